@@ -1,0 +1,10 @@
+//! The decision core of Backstop.
+//!
+//! The supervisor and its guards are deterministic: they do no I/O and read no clock. Events go in
+//! and instructions come out, so a live conversation and a replayed log get the same decisions.
+
+pub mod language;
+pub mod model;
+#[cfg(test)]
+mod testing;
+pub mod text;

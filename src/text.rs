@@ -1,0 +1,52 @@
+//! Shortening text on character boundaries.
+
+/// The first `chars` characters.
+pub fn head(text: &str, chars: usize) -> &str {
+    text.char_indices()
+        .nth(chars)
+        .map_or(text, |(end, _)| &text[..end])
+}
+
+/// The last `chars` characters.
+pub fn tail(text: &str, chars: usize) -> &str {
+    let start = text.char_indices().rev().take(chars).last();
+    start.map_or("", |(start, _)| &text[start..])
+}
+
+/// `text` as one line of at most `chars` characters, with no control characters.
+pub fn one_line(text: &str, chars: usize) -> String {
+    let mut words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .flat_map(|word| std::iter::once(' ').chain(word.chars()))
+        .skip(1);
+    let mut line: String = words.by_ref().take(chars).collect();
+    if words.next().is_some() && line.pop().is_some() {
+        line.push('…');
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_long_text_becomes_one_marked_line() {
+        assert_eq!(one_line("  a\n\tb\u{1b}c ", 10), "a b c");
+        assert_eq!(one_line("一二三四五", 4), "一二三…");
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn head_and_tail_make_up_the_whole(text: String, cut in 0..40_usize) {
+            let rest = text.chars().count().saturating_sub(cut);
+            prop_assert_eq!([head(&text, cut), tail(&text, rest)].concat(), text.clone());
+            prop_assert!(one_line(&text, cut).chars().count() <= cut);
+        }
+    }
+}
