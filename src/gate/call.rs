@@ -1,0 +1,212 @@
+//! A tool call, reduced to what the gate needs to know about it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde_json::value::RawValue;
+
+use super::digest;
+use crate::text::{head, one_line};
+
+/// Arguments that tell a person why a call is made, and change nothing that it does.
+const FREE_TEXT: [&str; 5] = [
+    "description",
+    "justification",
+    "explanation",
+    "reason",
+    "rationale",
+];
+/// Arguments that name the file that a call works on.
+const FILE_KEYS: [&str; 5] = ["file_path", "filePath", "path", "file", "filename"];
+/// Arguments that say most about a call, best first. The file ranks after them.
+const TELLING_KEYS: [&str; 8] = [
+    "command", "pattern", "query", "url", "text", "job_id", "prompt", "code",
+];
+/// Evidence lists several calls, and has to stay short.
+const PREVIEW_CHARS: usize = 100;
+/// A longer value is no path on any system.
+const MAX_PATH_BYTES: usize = 4096;
+/// What follows this much of a command is a file or a script that it carries.
+const COMMAND_CHARS: usize = 400;
+
+/// The value of one top-level argument.
+#[derive(Clone, Copy, Debug)]
+pub enum Arg<'a> {
+    /// A string value.
+    Text(&'a str),
+    /// Any other value, as JSON text.
+    Json(&'a str),
+}
+
+/// What a tool does, as far as its name tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Runs a command and reports how it exited.
+    Shell,
+    /// Asks after something that runs by itself.
+    Poll,
+    Read,
+    Search,
+    Write,
+    /// Speaks to the user, or keeps notes.
+    Talk,
+    Other,
+}
+
+impl Kind {
+    fn of(tool: &str, command: &str) -> Self {
+        match tool {
+            "bash" | "pwsh" => Self::Shell,
+            "job_output" | "job_list" | "terminal_read" | "terminal_list" | "list_agents"
+            | "wait_agent" | "team_task_get" | "team_task_list" => Self::Poll,
+            "read" | "read_image" => Self::Read,
+            "str_replace_editor" if command == "view" => Self::Read,
+            "grep" | "glob" => Self::Search,
+            "edit" | "write" | "str_replace_editor" => Self::Write,
+            "todo_write" | "ask_user_question" | "exit_plan_mode" | "report" => Self::Talk,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// One tool call. It is small however large the arguments were.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub tool: String,
+    /// Equal for calls that do the same thing.
+    pub identity: u64,
+    /// The file that it works on.
+    pub target: Option<String>,
+    /// One short line for evidence: the command, path or pattern.
+    pub preview: String,
+    /// The call only reads, even if its tool can also act.
+    pub only_looks: bool,
+    pub(super) kind: Kind,
+    /// It lets time pass on purpose.
+    pub(super) waits: bool,
+    /// The start of a shell command; empty for other tools.
+    pub(super) command: String,
+}
+
+impl Call {
+    /// A call from its top-level arguments, in any order.
+    pub fn new<'a>(tool: &str, args: impl IntoIterator<Item = (&'a str, Arg<'a>)>) -> Self {
+        let mut substance = None::<u64>;
+        let mut free_text = 0_u64;
+        let mut telling = [None; TELLING_KEYS.len()];
+        let mut files = [None; FILE_KEYS.len()];
+        let mut waits = tool == "wait_agent";
+        for (key, value) in args {
+            let entry = digest::pair(digest::text(key), value.digest());
+            match value {
+                Arg::Text(_) if FREE_TEXT.contains(&key) => {
+                    free_text = free_text.wrapping_add(entry);
+                    continue;
+                }
+                Arg::Text(text) => {
+                    note(&mut telling, &TELLING_KEYS, key, text);
+                    note(&mut files, &FILE_KEYS, key, text);
+                }
+                Arg::Json(json) => waits |= key == "wait" && json == "true",
+            }
+            substance = Some(substance.unwrap_or(0).wrapping_add(entry));
+        }
+
+        let command = head(telling[0].unwrap_or(""), COMMAND_CHARS);
+        let kind = Kind::of(tool, command);
+        let command = if kind == Kind::Shell { command } else { "" };
+        let file = files.into_iter().flatten().next();
+        let shown = match kind {
+            Kind::Read | Kind::Write => file,
+            _ => telling.into_iter().flatten().next().or(file),
+        };
+        Self {
+            tool: tool.to_owned(),
+            identity: digest::pair(digest::text(tool), substance.unwrap_or(free_text)),
+            target: file
+                .filter(|file| kind != Kind::Search && file.len() <= MAX_PATH_BYTES)
+                .map(str::to_owned),
+            preview: one_line(head(shown.unwrap_or(""), COMMAND_CHARS), PREVIEW_CHARS),
+            only_looks: matches!(kind, Kind::Read | Kind::Search | Kind::Poll),
+            kind,
+            waits: waits || sleeps(command),
+            command: command.to_owned(),
+        }
+    }
+
+    /// A call from the arguments as a log keeps them. What is no JSON object is one text argument.
+    pub fn from_json(tool: &str, raw: &str) -> Self {
+        let Ok(entries) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw) else {
+            return Self::new(tool, [("", Arg::Text(raw))]);
+        };
+        let texts: Vec<Option<String>> = entries
+            .values()
+            .map(|value| serde_json::from_str(value.get()).ok())
+            .collect();
+        let args = entries.iter().zip(&texts).map(|((key, value), text)| {
+            let arg = text.as_deref().map_or(Arg::Json(value.get()), Arg::Text);
+            (key.as_str(), arg)
+        });
+        Self::new(tool, args)
+    }
+
+    /// Whether this call reads `file`.
+    pub fn reads(&self, file: &str) -> bool {
+        self.kind == Kind::Read && self.works_on(file)
+    }
+
+    /// Whether `file` is the target. With no working directory at hand, a relative path matches
+    /// every path that ends in it.
+    pub(super) fn works_on(&self, file: &str) -> bool {
+        self.target.as_deref().is_some_and(|target| {
+            let (mut ours, mut theirs) = (segments(target), segments(file));
+            loop {
+                match (ours.next(), theirs.next()) {
+                    (Some(a), Some(b)) if a == b => {}
+                    (Some(_), Some(_)) => return false,
+                    (None, None) => return true,
+                    (None, _) => return is_relative(target),
+                    (_, None) => return is_relative(file),
+                }
+            }
+        })
+    }
+}
+
+impl Arg<'_> {
+    fn digest(self) -> u64 {
+        match self {
+            Self::Text(text) => digest::text(text),
+            Self::Json(json) => digest::json(json),
+        }
+    }
+}
+
+/// Keeps `text` in the slot that `key` has among `keys`.
+fn note<'a>(slots: &mut [Option<&'a str>], keys: &[&str], key: &str, text: &'a str) {
+    if let Some(rank) = keys.iter().position(|known| *known == key) {
+        slots[rank] = Some(text);
+    }
+}
+
+/// The names in a path, last first.
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\'])
+        .filter(|name| !matches!(*name, "" | "."))
+        .take_while(|name| *name != "..")
+}
+
+fn is_relative(path: &str) -> bool {
+    !path.starts_with(['/', '\\']) && path.get(1..2) != Some(":") && segments(path).next().is_some()
+}
+
+fn sleeps(command: &str) -> bool {
+    static SLEEP: LazyLock<Regex> = LazyLock::new(|| {
+        RegexBuilder::new(r"(?i)\bsleep[ (]+[-$0-9]")
+            .unicode(false)
+            .build()
+            .expect("a valid pattern")
+    });
+    command.contains("leep") && SLEEP.is_match(command.as_bytes())
+}
