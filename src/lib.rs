@@ -3,6 +3,7 @@
 //! The supervisor and its guards are deterministic: they do no I/O and read no clock. Events go in
 //! and instructions come out, so a live conversation and a replayed log get the same decisions.
 
+pub mod breaker;
 pub mod gate;
 pub mod language;
 pub mod model;
