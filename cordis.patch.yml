@@ -1,0 +1,3 @@
+- insert:
+    - id: backstop
+      name: dsh-backstop
