@@ -4,7 +4,10 @@
 //! and instructions come out, so a live conversation and a replayed log get the same decisions.
 
 pub mod breaker;
+pub mod effort;
+mod exhibit;
 pub mod gate;
+pub mod judge;
 pub mod language;
 pub mod model;
 #[cfg(test)]

@@ -2,11 +2,50 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::effort::ModelInfo;
+use crate::model::{Answer, Failure, Finish, Route};
+
 /// A quick property run that tries the same inputs every time.
 pub fn seeded() -> Config {
     Config {
         rng_seed: RngSeed::Fixed(0x0BAC_5709),
         failure_persistence: None,
         ..Config::default()
+    }
+}
+
+pub fn route() -> Route {
+    Route {
+        provider: "mock".into(),
+        model: "chat".into(),
+    }
+}
+
+/// A model that lists these efforts.
+pub fn listing(efforts: &[&str]) -> ModelInfo {
+    ModelInfo {
+        efforts: efforts.iter().map(|&effort| effort.into()).collect(),
+        max_tokens: None,
+    }
+}
+
+/// A side call that wrote `text` and ended with `finish`.
+pub fn answered(text: &str, finish: Finish) -> Answer {
+    Answer {
+        text: text.into(),
+        finish,
+        ..Answer::default()
+    }
+}
+
+/// A side call that failed before it wrote anything.
+pub fn failed(code: &str, status: Option<u32>, message: &str) -> Answer {
+    Answer {
+        failure: Some(Failure {
+            code: code.into(),
+            message: message.into(),
+            status,
+        }),
+        ..answered("", Finish::Error)
     }
 }

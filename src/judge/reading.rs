@@ -1,0 +1,180 @@
+//! Reading the judge's answer: which part of it speaks, and which scores in that part are its own.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::scores::{Place, Plain};
+use crate::model::{Answer, Finish};
+use crate::text::one_line;
+
+/// A FIX quotes a sentence and gives a line or two of advice.
+const FIX_CHARS: usize = 600;
+
+static FIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?x) "(?i-u:fix)" \ *:\ * " (?<json>(?:[^"\\]|\\.)*)
+         | (?: (?-u:\b|_)(?i-u:fix) | ＦＩＸ | 修改建议 | 修改意见 ) [*_`\ ]* [:：] (?:\*\*|__)?"#,
+    )
+    .expect("valid pattern")
+});
+static THINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)<(/?)think(?:ing)?>").expect("valid pattern"));
+
+/// A verdict on the reply as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overall {
+    Score(u8),
+    Fail,
+}
+
+/// What the judge has said so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// One for each criterion.
+    pub scores: Vec<Option<u8>>,
+    /// Only from an answer that scored no criterion.
+    pub overall: Option<Overall>,
+    pub fix: Option<String>,
+}
+
+impl Reading {
+    pub fn blank(criteria: usize) -> Self {
+        Self {
+            scores: vec![None; criteria],
+            overall: None,
+            fix: None,
+        }
+    }
+
+    /// Reads `answer`. `data` is the conversation text that the judge saw, and may be quoting.
+    pub fn of(answer: &Answer, criteria: usize, data: &str) -> Self {
+        let (thought, said) = split_thought(&answer.text);
+        let thinking = said.trim().is_empty();
+        let source = match (thinking, thought.trim().is_empty()) {
+            (false, _) => said,
+            (true, false) => thought,
+            (true, true) => &answer.reasoning,
+        };
+        let (body, fix) = split_fix(source, thinking);
+        let body = Plain::new(&body, answer.finish != Finish::Stop);
+        // An answer that opens as it was told to is taken at its first word. One that thinks
+        // aloud is taken at its last, and not where that repeats the conversation.
+        let direct = !thinking && body.opens_with_verdict();
+        let trusted = direct && thought.is_empty();
+        let data = Plain::new(data, false);
+        let scores = own_scores(&body, &data, criteria, thinking, direct, trusted);
+        let overall = own_overall(&body, &data, direct, trusted);
+        Self {
+            overall: overall.filter(|_| scores.iter().all(Option::is_none)),
+            scores,
+            fix,
+        }
+    }
+
+    /// Adds a later answer, which wins wherever it speaks.
+    pub fn update(&mut self, later: Self) {
+        for (score, later) in self.scores.iter_mut().zip(later.scores) {
+            *score = later.or(*score);
+        }
+        self.overall = later.overall.or(self.overall);
+        self.fix = later.fix.or(self.fix.take());
+    }
+}
+
+fn own_scores(
+    body: &Plain,
+    data: &Plain,
+    criteria: usize,
+    thinking: bool,
+    direct: bool,
+    trusted: bool,
+) -> Vec<Option<u8>> {
+    let least = if thinking {
+        Place::Apart
+    } else {
+        Place::Leading
+    };
+    let mut pairs = body.pairs();
+    pairs.retain(|pair| pair.place >= least && (1..=criteria).contains(&pair.number));
+    let quotable: std::collections::HashSet<_> =
+        data.pairs().iter().map(|p| (p.number, p.score)).collect();
+    // A list of scores ends where the numbering stops rising.
+    let mut lists: Vec<_> = pairs
+        .chunk_by(|a, b| a.number < b.number)
+        .enumerate()
+        .filter(|(index, list)| {
+            let is_new = |p: &super::scores::Pair| {
+                p.score.is_some() && !quotable.contains(&(p.number, p.score))
+            };
+            (trusted && *index == 0) || list.iter().any(is_new)
+        })
+        .map(|(_, list)| list)
+        .collect();
+    if direct {
+        lists.reverse();
+    }
+    let mut scores = vec![None; criteria];
+    for pair in lists.concat() {
+        scores[pair.number - 1] = pair.score;
+    }
+    scores
+}
+
+fn own_overall(body: &Plain, data: &Plain, direct: bool, trusted: bool) -> Option<Overall> {
+    let quotable = if trusted { Vec::new() } else { data.overall() };
+    let mut scores = body.overall().into_iter();
+    let own = |score: &Option<u8>| score.is_none() || !quotable.contains(score);
+    let score = if direct {
+        scores.find(own)
+    } else {
+        scores.rfind(own)
+    };
+    let fails = || body.says_fail() && (trusted || !data.says_fail());
+    let score = score.flatten().map(Overall::Score);
+    score.or_else(|| fails().then_some(Overall::Fail))
+}
+
+/// Some relays leave the reasoning in the text, in think tags, of which either may be missing.
+pub fn split_thought(text: &str) -> (&str, &str) {
+    let mut tags = THINK.captures_iter(text).peekable();
+    let opened = tags
+        .next_if(|tag| tag[1].is_empty() && text[..tag.get_match().start()].trim().is_empty())
+        .map(|tag| tag.get_match().end());
+    let closed = tags.find(|tag| !tag[1].is_empty()).map(|t| t.get_match());
+    match (opened, closed) {
+        (Some(start), Some(end)) => (&text[start..end.start()], &text[end.end()..]),
+        (Some(start), None) => (&text[start..], ""),
+        (None, Some(end)) if !Plain::new(text, false).opens_with_verdict() => {
+            (&text[..end.start()], &text[end.end()..])
+        }
+        (None, _) => ("", text),
+    }
+}
+
+/// Takes the FIX out, since it quotes the reply. In an answer it runs to the end; in reasoning,
+/// where it may be drafted several times, to the end of its line.
+fn split_fix(mut source: &str, thinking: bool) -> (String, Option<String>) {
+    let (mut body, mut fix) = (String::new(), String::new());
+    while let Some(found) = FIX.captures(source) {
+        body.push_str(&source[..found.get_match().start()]);
+        body.push('\n');
+        source = &source[found.get_match().end()..];
+        if let Some(json) = found.name("json").map(|json| json.as_str()) {
+            fix = serde_json::from_str(&format!("\"{json}\"")).unwrap_or_else(|_| json.into());
+        } else {
+            let end = source.find('\n').filter(|_| thinking);
+            let (advice, rest) = source.split_at(end.unwrap_or(source.len()));
+            (fix, source) = (advice.into(), rest);
+        }
+    }
+    body.push_str(source);
+    let fix = fix.trim().trim_end_matches("\n```");
+    let word = fix.trim_matches(|c: char| !c.is_alphanumeric());
+    let empty = ["", "none", "n/a", "无", "無"].contains(&word.to_lowercase().as_str());
+    (body, (!empty).then(|| one_line(fix, FIX_CHARS)))
+}
+
+#[cfg(test)]
+#[path = "reading_tests.rs"]
+mod tests;
