@@ -10,6 +10,8 @@ pub mod gate;
 pub mod judge;
 pub mod language;
 pub mod model;
+pub mod rescue;
 #[cfg(test)]
 mod testing;
 pub mod text;
+mod thought;

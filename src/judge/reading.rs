@@ -7,6 +7,7 @@ use regex::Regex;
 use super::scores::{Place, Plain};
 use crate::model::{Answer, Finish};
 use crate::text::one_line;
+use crate::thought::split_thought;
 
 /// A FIX quotes a sentence and gives a line or two of advice.
 const FIX_CHARS: usize = 600;
@@ -18,8 +19,6 @@ static FIX: LazyLock<Regex> = LazyLock::new(|| {
     )
     .expect("valid pattern")
 });
-static THINK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?i-u)<(/?)think(?:ing)?>").expect("valid pattern"));
 
 /// A verdict on the reply as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +48,11 @@ impl Reading {
 
     /// Reads `answer`. `data` is the conversation text that the judge saw, and may be quoting.
     pub fn of(answer: &Answer, criteria: usize, data: &str) -> Self {
-        let (thought, said) = split_thought(&answer.text);
+        let (thought, said) = if Plain::new(&answer.text, false).opens_with_verdict() {
+            ("", answer.text.as_str())
+        } else {
+            split_thought(&answer.text)
+        };
         let thinking = said.trim().is_empty();
         let source = match (thinking, thought.trim().is_empty()) {
             (false, _) => said,
@@ -133,23 +136,6 @@ fn own_overall(body: &Plain, data: &Plain, direct: bool, trusted: bool) -> Optio
     let fails = || body.says_fail() && (trusted || !data.says_fail());
     let score = score.flatten().map(Overall::Score);
     score.or_else(|| fails().then_some(Overall::Fail))
-}
-
-/// Some relays leave the reasoning in the text, in think tags, of which either may be missing.
-pub fn split_thought(text: &str) -> (&str, &str) {
-    let mut tags = THINK.captures_iter(text).peekable();
-    let opened = tags
-        .next_if(|tag| tag[1].is_empty() && text[..tag.get_match().start()].trim().is_empty())
-        .map(|tag| tag.get_match().end());
-    let closed = tags.find(|tag| !tag[1].is_empty()).map(|t| t.get_match());
-    match (opened, closed) {
-        (Some(start), Some(end)) => (&text[start..end.start()], &text[end.end()..]),
-        (Some(start), None) => (&text[start..], ""),
-        (None, Some(end)) if !Plain::new(text, false).opens_with_verdict() => {
-            (&text[..end.start()], &text[end.end()..])
-        }
-        (None, _) => ("", text),
-    }
 }
 
 /// Takes the FIX out, since it quotes the reply. In an answer it runs to the end; in reasoning,

@@ -1,0 +1,119 @@
+//! Picking out replies that announce an action and then stop. A model confirms each candidate.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub use super::confirmation::Confirmation;
+use crate::text::tail;
+
+/// Enough for the closing words, with a short plan or command after them.
+const ENDING_CHARS: usize = 600;
+
+fn pattern(source: &str) -> Regex {
+    // ASCII word boundaries keep the automaton small, and fast on Chinese text.
+    Regex::new(&format!("(?xm){}", source.replace(r"\b", r"(?-u:\b)"))).expect("valid pattern")
+}
+
+/// The next move is the user's: a question, an offer, a request or a wait.
+static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\?[*_)]*(?:\ |$) | ？ | [吗嗎呢][。\ ]*$
+        | \b(?: let\ (?:me|us)\ know | tell\ me | please | feel\ free | happy\ to | say\ the\ word
+              | (?:if|once|when|whenever|after|until|unless|before|should|as\ soon\ as)\ you
+              | (?:would|do|can|could)\ you | (?:shall|should|may)\ i | want\ me\ to | up\ to\ you
+              | your\ (?:approval|confirmation|permission|go|ok|okay|decision|call|reply|answer|input|review|word)
+              | (?:if|once|when|upon|pending|for|needs?)\ (?:approv|confirmed|confirmation|permission)[a-z]*
+              | if\ (?:needed|wanted|desired|so|that's\ ok|that\ works) | standing\ by | awaiting
+              | (?:i'll|i\ will)\ (?:wait|hold|stop|pause|leave) )\b
+        | (?:^|[^申邀])[请請](?:[^求]|$) | 告[诉訴]我 | 告知 | 要不要 | 是否(?:需要|要|同意|继续|繼續|允许) | 需要我
+        | (?:如果|若|如|要是|只要|一旦|等|待|等待|需要|由)[你您] | 如有?需要? | 需要的[话話] | [随隨][时時]
+        | [你您]的?(?:确认|確認|同意|批准|授权|授權|回复|回覆|决定|決定|指示|许可|点头)
+        | (?:确认|確認|同意|批准|授权|授權)(?:无误)?之?[后後] | 等待?(?:确认|確認|批准|审批|授权) | 我可以",
+    )
+});
+
+/// The agent says what it is about to do.
+static INTENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?: let\ me | let's | let\ us | (?:i|we)(?:'ll|\ will|\ shall)
+              | (?:i'm|i\ am|we're|we\ are)\ (?:now\ )?(?:going\ to|about\ to)
+              | (?:i|we)\ (?:now\ |still\ |also\ |just\ |first\ )?(?:need\ to|have\ to|must|should) )\b
+        | (?:^|[,;—]\ ?) (?: need\ to | time\ to | going\ to | on\ to | moving\ on | (?:now|next),?\ (?:to|for|up)
+                           | (?:now|next),?\ (?:i'm\ |i\ am\ )?[a-z]+ing | i'm\ now\ [a-z]+ing
+                           | (?:runn|rerunn|read|check|fix|apply|try|retry|start|proceed|continu)ing )\b
+        | ^(?:now|next|first),?\ (?:i\ |we\ )?(?:(?:re-?)?run|add|apply|check|create|fix|read|update|verify)\b
+        | \b[a-z]+ing\ .{0,60}\ (?:now|next)[.…!\ ]*$
+        | (?:^|[，,；;先]|现在|現在|那么)[让讓]我 | 我[们們]?(?:现在|現在|马上|馬上|接下[来來]|[这這]就|立即|还|還)?
+            (?:[来來去先再将將会會要]|需要|得|准备|準備|打算|继续|繼續|重新|开始|開始|直接|[试試]|看|查|[检檢]查|改|修|跑|把)
+        | (?:^|[，,；;]) (?: 现在|現在|接下[来來]|下一步|下面|接[着著]|然[后後]|最[后後]|马上|馬上|[这這]就|立即
+                         |正在|继续|繼續|开始|開始|先|再|重新|[还還]?需要)",
+    )
+});
+
+/// What looks like an intent but reports a state, advises the user, or only introduces words.
+static NO_ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?: summari[sz]e | recap | explain | clarify | show\ you | remember | keep\ (?:that|this|it)\ in\ mind
+              | (?:should|must)\ (?:note|mention) | you\ (?:can|may|should|need) | (?:will|'ll)\ not )\b
+        | [总總][结結] | 解[释釋] | [举舉][个個]?例 | [记記]住 | 我[们們]一起 | 建[议議] | 即可 | 就(?:能|可以|行|好) | [你您](?:可|需|只|要|再|先)
+        | \b(?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now
+        | (?:现在|現在)[^我，,]{0,30}(?:已|可以|能|都|正常|支持|是|会|會|通[过過])
+        | 我[们們]?[把先再重修改查检檢看跑][^，,]*了[^，,]*$ | 了[。！!]?$",
+    )
+});
+
+/// Whether `reply` may have stopped between announcing an action and taking it.
+pub fn announces_action(reply: &str) -> bool {
+    let ending = tail(reply.trim_end(), ENDING_CHARS);
+    let ending = ending.to_ascii_lowercase().replace('’', "'");
+    let (words, has_block) = before_closing_block(&ending);
+    let line = words.lines().next_back().unwrap_or_default();
+    let line = line.trim_matches(['*', '_', '#', ' ']);
+    let dangling = !has_block && line.ends_with([':', '：']);
+    // The announcement may be followed by one sentence on why.
+    let mut closing = sentences(line).rev().take(2);
+    (dangling || closing.any(|s| INTENT.is_match(s) && !NO_ACTION.is_match(s)))
+        && !HANDS_OVER.is_match(last_paragraphs(&ending, words))
+}
+
+/// Leaves out a closing command or list, which the words before it may announce.
+fn before_closing_block(ending: &str) -> (&str, bool) {
+    let fenced = ending
+        .strip_suffix("```")
+        .and_then(|e| e.rsplit_once("```"));
+    let mut words = fenced.map_or(ending, |(words, _)| words).trim_end();
+    while let Some((before, _)) = words.rsplit_once('\n').filter(|(_, line)| is_item(line)) {
+        words = before.trim_end();
+    }
+    let has_block = words.len() < ending.len();
+    if fenced.is_none() && ending.ends_with([':', '：']) {
+        return (ending, false);
+    }
+    (words, has_block)
+}
+
+fn is_item(line: &str) -> bool {
+    let line = line.trim_start();
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let numbered = unnumbered.len() < line.len() && unnumbered.starts_with(['.', ')', '、']);
+    numbered || line.starts_with("- ") || line.starts_with("* ")
+}
+
+/// `ending` from the line before the last line of `words`, which may hold the question.
+fn last_paragraphs<'a>(ending: &'a str, words: &str) -> &'a str {
+    let earlier = words.rsplit_once('\n').map_or("", |(e, _)| e.trim_end());
+    &ending[earlier.rfind('\n').unwrap_or(0)..]
+}
+
+fn sentences(line: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let parts = line.split_inclusive(['。', '！']).flat_map(|part| {
+        let sentences: Vec<_> = part.split(". ").flat_map(|s| s.split("! ")).collect();
+        sentences
+    });
+    parts.map(str::trim).filter(|sentence| !sentence.is_empty())
+}
+
+#[cfg(test)]
+#[path = "unfinished_tests.rs"]
+mod tests;

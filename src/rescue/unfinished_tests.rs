@@ -1,0 +1,117 @@
+use proptest::prelude::*;
+
+use super::announces_action;
+
+fn check(expected: bool, replies: &[&str]) {
+    let wrong = replies.iter().filter(|r| announces_action(r) != expected);
+    assert_eq!(wrong.collect::<Vec<_>>(), [&""; 0]);
+}
+
+#[test]
+fn an_english_announcement_is_a_candidate() {
+    let replies = [
+        "Now I'll reapply the patch:",
+        "The import is wrong. I’ll correct it in `main.rs`.",
+        "Found it! Let me rerun the suite. That will show whether the lock is gone.",
+        "Two tests still fail.\n\n**Next, the config loader:**\n",
+        "I'm going to bump the version and rebuild.",
+        "The build is green. Now running the linter...",
+        "Applying the migration now.",
+        "That was the wrong file, so I need to open the other one.",
+        "Now I rerun the linter.",
+        "Time to wire it into the router.",
+        "I'll run this:\n```sh\nnpm test\n```",
+        "I will now:\n1. Move the helper\n2. Update its callers",
+    ];
+    check(true, &replies);
+}
+
+#[test]
+fn a_chinese_announcement_is_a_candidate() {
+    let replies = [
+        "现在我重新应用修改",
+        "找到原因了。我来修改 `config.ts`。",
+        "补丁没有生效，让我再试一次。",
+        "接下来运行测试，确认修复有效。",
+        "依赖已经装好了，现在开始编译。",
+        "我先看一下日志里的请求参数。",
+        "问题出在缓存上。我将删除旧的缓存目录并重新构建。",
+        "好的，这就去改。",
+        "文件已读取，下面修改第二处：",
+        "还有两个用例失败，继续排查。",
+        "正在重新生成锁文件……",
+        "我需要检查该函数是否被其他模块调用。",
+        "現在我來更新設定檔。",
+        "讓我檢查一下測試結果。",
+        "现在我来修改配置，让测试能通过。",
+        "我来帮你修复这个问题。",
+        "接下来我会：\n1. 移动函数\n2. 更新调用方",
+        "我来执行：\n```\ncargo test\n```",
+    ];
+    check(true, &replies);
+}
+
+#[test]
+fn a_question_an_offer_or_a_wait_is_never_a_candidate() {
+    let replies = [
+        "I'll drop the table next. Is that OK?",
+        "Shall I push? I'll use the main branch.",
+        "Which one do you prefer?\n\nI'll start with that.",
+        "If you like, I'll add tests too.",
+        "Let me know and I'll carry on.",
+        "I'll deploy once you approve.",
+        "I need to have your confirmation before deleting these.",
+        "I'll wait for the go-ahead.",
+        "Please paste the log here:",
+        "I'll need to know:\n1. Which port?\n2. Which host?",
+        "接下来我要删除这些文件，可以吗？",
+        "要不要我继续修改其余文件",
+        "如果你同意，我就开始迁移。",
+        "如需补充测试，我会继续添加。",
+        "确认后我将执行删除。",
+        "我先停在这里，等你的指示。",
+        "请把报错贴在下面：",
+        "需要的话，我再加上文档。",
+        "等您確認，我再繼續。",
+    ];
+    check(false, &replies);
+}
+
+#[test]
+fn a_finished_reply_is_no_candidate() {
+    let replies = [
+        "",
+        "All 42 tests pass now.",
+        "Everything is working now.",
+        "Let me look.\n\nThe cause was a stale lock, which I removed.",
+        "Let me summarize:\n- Fixed the parser\n- Added a test",
+        "Start it with:\n```sh\nnpm start\n```",
+        "Got it, I'll remember that.",
+        "修改完成，所有测试均已通过。",
+        "现在所有测试都通过了。",
+        "现在可以正常启动。",
+        "我把超时改成了 30 秒。",
+        "我修改了两处配置。",
+        "这个结果让我很意外。",
+        "重新启动服务即可生效。",
+        "接下来你可以运行 `npm start`。",
+        "下一步建议补充集成测试。",
+        "我来总结一下：\n- 修复了解析器\n- 增加了测试",
+        "改动如下：\n1. 删除缓存\n2. 更新依赖",
+    ];
+    check(false, &replies);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn whatever_ends_in_a_question_is_no_candidate(
+        text in "(I'll |我来|```|[:：。.\n’-]|1. |\\PC){0,40}",
+        mark in "[?？]",
+    ) {
+        announces_action(&text);
+        let question = text + &mark;
+        prop_assert!(!announces_action(&question));
+    }
+}
