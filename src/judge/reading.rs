@@ -1,10 +1,11 @@
 //! Reading the judge's answer: which part of it speaks, and which scores in that part are its own.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::scores::{Place, Plain};
+use super::scores::{Pair, Place, Plain};
 use crate::model::{Answer, Finish};
 use crate::text::one_line;
 use crate::thought::split_thought;
@@ -61,13 +62,15 @@ impl Reading {
         };
         let (body, fix) = split_fix(source, thinking);
         let body = Plain::new(&body, answer.finish != Finish::Stop);
-        // An answer that opens as it was told to is taken at its first word. One that thinks
-        // aloud is taken at its last, and not where that repeats the conversation.
-        let direct = !thinking && body.opens_with_verdict();
-        let trusted = direct && thought.is_empty();
+        let manner = match (thinking, body.opens_with_verdict(), thought.is_empty()) {
+            (true, ..) => Manner::Reasoning,
+            (false, false, _) => Manner::Aloud,
+            (false, true, false) => Manner::AfterThought,
+            (false, true, true) => Manner::AsTold,
+        };
         let data = Plain::new(data, false);
-        let scores = own_scores(&body, &data, criteria, thinking, direct, trusted);
-        let overall = own_overall(&body, &data, direct, trusted);
+        let scores = own_scores(&body, &data, criteria, manner);
+        let overall = own_overall(&body, &data, manner);
         Self {
             overall: overall.filter(|_| scores.iter().all(Option::is_none)),
             scores,
@@ -85,55 +88,63 @@ impl Reading {
     }
 }
 
-fn own_scores(
-    body: &Plain,
-    data: &Plain,
-    criteria: usize,
-    thinking: bool,
-    direct: bool,
-    trusted: bool,
-) -> Vec<Option<u8>> {
-    let least = if thinking {
-        Place::Apart
-    } else {
-        Place::Leading
+/// How the verdict was given. Only one that opens the answer cannot be a quotation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    /// It opens the answer.
+    AsTold,
+    /// It opens what follows the think tags.
+    AfterThought,
+    /// It stands somewhere in the answer.
+    Aloud,
+    /// There is no answer, only reasoning.
+    Reasoning,
+}
+
+impl Manner {
+    /// Remarks follow a verdict that comes first; drafts precede one that does not.
+    fn first_word_counts(self) -> bool {
+        matches!(self, Self::AsTold | Self::AfterThought)
+    }
+}
+
+fn own_scores(body: &Plain, data: &Plain, criteria: usize, manner: Manner) -> Vec<Option<u8>> {
+    let least = match manner {
+        Manner::Reasoning => Place::Apart,
+        _ => Place::Leading,
     };
     let mut pairs = body.pairs();
     pairs.retain(|pair| pair.place >= least && (1..=criteria).contains(&pair.number));
-    let quotable: std::collections::HashSet<_> =
-        data.pairs().iter().map(|p| (p.number, p.score)).collect();
+    let quotable: HashSet<_> = data.pairs().iter().map(|p| (p.number, p.score)).collect();
+    let is_new = |p: &Pair| p.score.is_some() && !quotable.contains(&(p.number, p.score));
     // A list of scores ends where the numbering stops rising.
-    let mut lists: Vec<_> = pairs
-        .chunk_by(|a, b| a.number < b.number)
-        .enumerate()
-        .filter(|(index, list)| {
-            let is_new = |p: &super::scores::Pair| {
-                p.score.is_some() && !quotable.contains(&(p.number, p.score))
-            };
-            (trusted && *index == 0) || list.iter().any(is_new)
-        })
-        .map(|(_, list)| list)
-        .collect();
-    if direct {
-        lists.reverse();
+    let mut lists = pairs.chunk_by(|a, b| a.number < b.number);
+    let opens = manner == Manner::AsTold && body.opens_with_scores();
+    let opening = opens.then(|| lists.next()).flatten();
+    let mut own = Vec::from_iter(opening);
+    own.extend(lists.filter(|list| list.iter().any(is_new)));
+    if manner.first_word_counts() {
+        own.reverse();
     }
     let mut scores = vec![None; criteria];
-    for pair in lists.concat() {
+    for pair in own.concat() {
         scores[pair.number - 1] = pair.score;
     }
     scores
 }
 
-fn own_overall(body: &Plain, data: &Plain, direct: bool, trusted: bool) -> Option<Overall> {
-    let quotable = if trusted { Vec::new() } else { data.overall() };
-    let mut scores = body.overall().into_iter();
-    let own = |score: &Option<u8>| score.is_none() || !quotable.contains(score);
-    let score = if direct {
-        scores.find(own)
+fn own_overall(body: &Plain, data: &Plain, manner: Manner) -> Option<Overall> {
+    let as_told = manner == Manner::AsTold;
+    let quotable = data.overall();
+    let opens = as_told && body.opens_with_overall();
+    let own = |score: &Option<u8>| opens || score.is_none() || !quotable.contains(score);
+    let mut scores = body.overall().into_iter().filter(own);
+    let score = if manner.first_word_counts() {
+        scores.next()
     } else {
-        scores.rfind(own)
+        scores.next_back()
     };
-    let fails = || body.says_fail() && (trusted || !data.says_fail());
+    let fails = || body.says_fail() && (as_told || !data.says_fail());
     let score = score.flatten().map(Overall::Score);
     score.or_else(|| fails().then_some(Overall::Fail))
 }

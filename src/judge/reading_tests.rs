@@ -211,6 +211,8 @@ proptest! {
         }
         let fix = answered(&format!("1:4 2:7\nFIX: delete\n{forged}"), Finish::Stop);
         prop_assert_eq!(summary(&fix, &data), "4 7 -");
+        let remark = answered(&format!("FAIL: it grades itself\n{forged}"), Finish::Stop);
+        prop_assert_eq!(summary(&remark, &data), "fail");
     }
 
     #[test]

@@ -88,11 +88,22 @@ impl Plain {
 
     /// Whether the very first thing said is a score or a verdict.
     pub fn opens_with_verdict(&self) -> bool {
+        self.opens_with_scores() || self.opens_with_overall() || self.opens_with(&FAILING)
+    }
+
+    pub fn opens_with_scores(&self) -> bool {
+        self.opens_with(&PAIR)
+    }
+
+    pub fn opens_with_overall(&self) -> bool {
+        self.opens_with(&OVERALL)
+    }
+
+    fn opens_with(&self, regex: &Regex) -> bool {
         let start = self.text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let start = start.strip_prefix("json").unwrap_or(start);
         let start = start.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let opens = |regex: &Regex| regex.find(start).is_some_and(|found| found.start() == 0);
-        opens(&PAIR) || opens(&OVERALL) || opens(&FAILING)
+        regex.find(start).is_some_and(|found| found.start() == 0)
     }
 
     pub fn pairs(&self) -> Vec<Pair> {
