@@ -8,9 +8,10 @@ import AgentLoop from '@deepseek-ai/dsh-agent-loop'
 import Invariants from '@deepseek-ai/dsh-invariants'
 import { ScriptedAdapter } from './adapter.js'
 import { readAudit, Transcript } from './record.js'
+import { message } from './script.js'
 import { defineFake, fakeFileTools, fakeShell } from './tools.js'
 
-export { bash, calls, edit, read } from './script.js'
+export { bash, calls, edit, message, read } from './script.js'
 export { toolError } from './tools.js'
 
 const SERVICES = ['llm', 'session', 'system-prompt', 'tools', 'agent']
@@ -41,9 +42,6 @@ const DEFAULTS = {
   /** Fails a run that would never end. */
   maxRequests: 200,
 }
-
-/** A message for `agent.followup` or `agent.steer`. */
-export const message = (text, source = { kind: 'user' }) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source })
 
 class Conversation extends Transcript {
   constructor({ agent, dispose }) {

@@ -1,5 +1,7 @@
 // Reads what a run left behind, the same way for the in-process loop and the whole dsh.
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, globSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { zstdDecompressSync } from 'node:zlib'
 
 /** @typedef {{ type: string, data: any }} SessionEvent */
 
@@ -56,4 +58,30 @@ export class Transcript {
   get ends() {
     return this.dataOf('turn/end').map(({ reason }) => reason)
   }
+}
+
+/**
+ * A log is a series of zstd frames, and Node unpacks one at a time.
+ * @param {Buffer} bytes
+ */
+function unpackFrames(bytes) {
+  const frames = []
+  for (let at = 0; at < bytes.length; ) {
+    const { buffer, engine } = /** @type {any} */ (zstdDecompressSync(bytes.subarray(at), { info: true }))
+    frames.push(buffer)
+    at += engine.bytesWritten
+  }
+  return Buffer.concat(frames).toString()
+}
+
+/**
+ * The conversations stored under a dsh home's `sessions` folder, oldest first.
+ * @param {string} folder
+ */
+export function readSessions(folder) {
+  const sessions = globSync('*/*/session.jsonl.zstd', { cwd: folder }).map(file => {
+    const [header, ...events] = parseLines(unpackFrames(readFileSync(join(folder, file))))
+    return Object.assign(new Transcript(() => events), { header })
+  })
+  return sessions.sort((a, b) => a.header.createdAt - b.header.createdAt)
 }

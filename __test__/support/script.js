@@ -72,3 +72,10 @@ export const edit = (path, from, to) => ['edit', { file_path: path, old_string: 
 
 /** @type {(...list: [string, unknown][]) => Reply} */
 export const calls = (...list) => ({ calls: list })
+
+/**
+ * A message for `agent.followup` or `agent.steer`.
+ * @param {string} text
+ * @param {object} [source]
+ */
+export const message = (text, source = { kind: 'user' }) => ({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source })

@@ -1,0 +1,89 @@
+// A scripted model behind DeepSeek's chat completions API, on loopback.
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { argumentsOf, deltasOf, finishOf, replyTo } from './script.js'
+
+/**
+ * @typedef {object} Request
+ * @property {any} body As it was sent.
+ * @property {{ role: string, text: string }[]} messages
+ * @property {string} text All that the messages say.
+ * @property {string} last The last message.
+ * @property {string | undefined} sessionId
+ * @property {number} sent UTF-16 units of reasoning and text sent back so far.
+ * @property {boolean} closedEarly The client hung up before the reply's end.
+ *
+ * @typedef {import('./script.js').Script<Request>} Script
+ */
+
+/** A pause this often lets the client's hang-up arrive in the middle of a long reply. */
+const DELTAS_PER_PAUSE = 8
+const FIELDS = { reasoning: 'reasoning_content', text: 'content' }
+
+/**
+ * `agent` answers the agent loop, whose requests name a session; `aside` answers the rest, such as the judge's.
+ * @param {{ agent?: Script, aside?: Script }} scripts
+ */
+export async function startModel({ agent = ['Done.'], aside = ['1:10 2:10 3:10 4:10 5:10'] }) {
+  /** @type {{ agent: Request[], aside: Request[] }} */
+  const requests = { agent: [], aside: [] }
+
+  const server = createServer(async (incoming, response) => {
+    const request = await requestOf(incoming)
+    response.on('close', () => (request.closedEarly = !response.writableEnded))
+    const [script, seen] = request.sessionId ? [agent, requests.agent] : [aside, requests.aside]
+    await play(await replyTo(script, request, seen.push(request) - 1), request, response)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+
+  return {
+    url: `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`,
+    requests,
+    close() {
+      server.closeAllConnections()
+      server.close()
+    },
+  }
+}
+
+/**
+ * @param {import('node:http').IncomingMessage} incoming
+ * @returns {Promise<Request>}
+ */
+async function requestOf(incoming) {
+  const body = /** @type {{ messages: { role: string, content: string | null }[] }} */ (await json(incoming))
+  const messages = body.messages.map(({ role, content }) => ({ role, text: content ?? '' }))
+  const said = messages.map(({ text }) => text)
+  const sessionId = incoming.headers['x-deepseek-harness-session-id']?.toString()
+  return { body, messages, text: said.join('\n'), last: said.at(-1) ?? '', sessionId, sent: 0, closedEarly: false }
+}
+
+/**
+ * @param {import('./script.js').Reply} reply
+ * @param {Request} request
+ * @param {import('node:http').ServerResponse} response
+ */
+async function play(reply, request, response) {
+  if (reply.status) return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message ?? 'scripted' } }))
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  /** @type {(choice: object, usage?: object) => void} */
+  const send = (choice, usage) => void response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], usage })}\n\n`)
+
+  let deltas = 0
+  for await (const [type, text] of deltasOf(reply)) {
+    if (response.destroyed) return
+    send({ delta: { [FIELDS[type]]: text } })
+    request.sent += text.length
+    if (++deltas % DELTAS_PER_PAUSE === 0) await sleep(1)
+  }
+  if (reply.hang) return
+  if (reply.broken) return response.end()
+  for (const [index, [name, args]] of (reply.calls ?? []).entries()) {
+    const call = { index, id: `call-${crypto.randomUUID()}`, type: 'function', function: { name, arguments: argumentsOf(args) } }
+    send({ delta: { tool_calls: [call] } })
+  }
+  send({ delta: {}, finish_reason: finishOf(reply) }, { prompt_tokens: 100, completion_tokens: 20 })
+  response.end('data: [DONE]\n\n')
+}
