@@ -1,11 +1,14 @@
 //! A tool call, reduced to what the gate needs to know about it.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+pub(super) mod command;
+#[cfg(test)]
+mod tests;
 
-use regex::bytes::{Regex, RegexBuilder};
+use std::collections::BTreeMap;
+
 use serde_json::value::RawValue;
 
+use self::command::{Command, Purpose};
 use super::digest;
 use crate::text::{head, one_line};
 
@@ -17,6 +20,8 @@ const FREE_TEXT: [&str; 5] = [
     "reason",
     "rationale",
 ];
+/// A tool with one of these in its name stores its `description`, as a ticket or a task does.
+const RECORD_WORDS: [&str; 5] = ["create", "update", "_edit_", "_set_", "_add_"];
 /// Arguments that name the file that a call works on.
 const FILE_KEYS: [&str; 5] = ["file_path", "filePath", "path", "file", "filename"];
 /// Arguments that say most about a call, best first. The file ranks after them.
@@ -27,8 +32,8 @@ const TELLING_KEYS: [&str; 8] = [
 const PREVIEW_CHARS: usize = 100;
 /// A longer value is no path on any system.
 const MAX_PATH_BYTES: usize = 4096;
-/// What follows this much of a command is a file or a script that it carries.
-const COMMAND_CHARS: usize = 400;
+/// Enough to see what runs after a script that the command carries.
+const COMMAND_BYTES: usize = 16 << 10;
 
 /// The value of one top-level argument.
 #[derive(Clone, Copy, Debug)]
@@ -44,10 +49,15 @@ pub enum Arg<'a> {
 pub(super) enum Kind {
     /// Runs a command and reports how it exited.
     Shell,
-    /// Asks after something that runs by itself.
+    /// Reads a background command's output, and in the end how it exited.
+    Job,
+    /// Asks after something else that runs by itself.
     Poll,
+    /// Reads one file or folder.
     Read,
+    /// Looks for something, anywhere.
     Search,
+    /// Changes one file.
     Write,
     /// Speaks to the user, or keeps notes.
     Talk,
@@ -57,12 +67,14 @@ pub(super) enum Kind {
 impl Kind {
     fn of(tool: &str, command: &str) -> Self {
         match tool {
-            "bash" | "pwsh" => Self::Shell,
-            "job_output" | "job_list" | "terminal_read" | "terminal_list" | "list_agents"
-            | "wait_agent" | "team_task_get" | "team_task_list" => Self::Poll,
-            "read" | "read_image" => Self::Read,
+            "terminal_send" if command.trim().is_empty() => Self::Poll,
+            "bash" | "pwsh" | "terminal_send" => Self::Shell,
+            "job_output" => Self::Job,
+            "job_list" | "terminal_read" | "terminal_list" | "list_agents" | "wait_agent"
+            | "team_task_get" | "team_task_list" => Self::Poll,
+            "read" | "read_image" | "ls" => Self::Read,
             "str_replace_editor" if command == "view" => Self::Read,
-            "grep" | "glob" => Self::Search,
+            "grep" | "glob" | "lsp" | "skill" | "web_search" | "web_fetch" => Self::Search,
             "edit" | "write" | "str_replace_editor" => Self::Write,
             "todo_write" | "ask_user_question" | "exit_plan_mode" | "report" => Self::Talk,
             _ => Self::Other,
@@ -85,8 +97,8 @@ pub struct Call {
     pub(super) kind: Kind,
     /// It lets time pass on purpose.
     pub(super) waits: bool,
-    /// The start of a shell command; empty for other tools.
-    pub(super) command: String,
+    /// What its command is for. Other tools get the nearest match.
+    pub(super) command: Command,
 }
 
 impl Call {
@@ -96,11 +108,14 @@ impl Call {
         let mut free_text = 0_u64;
         let mut telling = [None; TELLING_KEYS.len()];
         let mut files = [None; FILE_KEYS.len()];
-        let mut waits = tool == "wait_agent";
+        let (mut waits, mut detaches) = (false, false);
+        let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
             let entry = digest::pair(digest::text(key), value.digest());
             match value {
-                Arg::Text(_) if FREE_TEXT.contains(&key) => {
+                Arg::Text(_)
+                    if FREE_TEXT.contains(&key) && !(keeps_records && key == "description") =>
+                {
                     free_text = free_text.wrapping_add(entry);
                     continue;
                 }
@@ -108,30 +123,56 @@ impl Call {
                     note(&mut telling, &TELLING_KEYS, key, text);
                     note(&mut files, &FILE_KEYS, key, text);
                 }
-                Arg::Json(json) => waits |= key == "wait" && json == "true",
+                Arg::Json("true") => {
+                    waits |= key == "wait";
+                    detaches |= key == "run_in_background";
+                }
+                Arg::Json(_) => {}
             }
             substance = Some(substance.unwrap_or(0).wrapping_add(entry));
         }
 
-        let command = head(telling[0].unwrap_or(""), COMMAND_CHARS);
-        let kind = Kind::of(tool, command);
-        let command = if kind == Kind::Shell { command } else { "" };
+        let identity = digest::pair(digest::text(tool), substance.unwrap_or(free_text));
+        let text = telling.into_iter().flatten().next();
+        let kind = Kind::of(tool, text.unwrap_or(""));
+        let plain = |purpose| Command {
+            purpose,
+            subject: identity,
+            ..Command::default()
+        };
+        let command = match (kind, text) {
+            // How it ends is for `job_output` to tell.
+            (Kind::Shell, _) if detaches => plain(Purpose::Edit),
+            (Kind::Shell, Some(text)) if text.len() <= COMMAND_BYTES => Command::new(text),
+            (Kind::Shell | Kind::Other, _) => plain(Purpose::Run),
+            (Kind::Write, _) => plain(Purpose::Edit),
+            (Kind::Job | Kind::Poll, job) => Command {
+                sleeps: waits || matches!(tool, "wait_agent" | "terminal_send"),
+                subject: digest::pair(digest::text(tool), digest::text(job.unwrap_or(""))),
+                ..plain(Purpose::Look)
+            },
+            _ => Command {
+                probes: kind == Kind::Search,
+                ..plain(Purpose::Look)
+            },
+        };
         let file = files.into_iter().flatten().next();
         let shown = match kind {
             Kind::Read | Kind::Write => file,
-            _ => telling.into_iter().flatten().next().or(file),
+            _ => text.or(file),
         };
         Self {
             tool: tool.to_owned(),
-            identity: digest::pair(digest::text(tool), substance.unwrap_or(free_text)),
+            identity,
             target: file
                 .filter(|file| kind != Kind::Search && file.len() <= MAX_PATH_BYTES)
                 .map(str::to_owned),
-            preview: one_line(head(shown.unwrap_or(""), COMMAND_CHARS), PREVIEW_CHARS),
-            only_looks: matches!(kind, Kind::Read | Kind::Search | Kind::Poll),
+            preview: one_line(head(shown.unwrap_or(""), 4 * PREVIEW_CHARS), PREVIEW_CHARS),
+            only_looks: matches!(kind, Kind::Read | Kind::Search | Kind::Job | Kind::Poll)
+                && tool != "terminal_send",
             kind,
-            waits: waits || sleeps(command),
-            command: command.to_owned(),
+            waits: waits || command.sleeps,
+            command,
         }
     }
 
@@ -156,6 +197,11 @@ impl Call {
         self.kind == Kind::Read && self.works_on(file)
     }
 
+    /// Whether it may change something.
+    pub(super) fn acts(&self) -> bool {
+        self.command.purpose != Purpose::Look
+    }
+
     /// Whether `file` is the target. With no working directory at hand, a relative path matches
     /// every path that ends in it.
     pub(super) fn works_on(&self, file: &str) -> bool {
@@ -163,7 +209,8 @@ impl Call {
             let (mut ours, mut theirs) = (segments(target), segments(file));
             loop {
                 match (ours.next(), theirs.next()) {
-                    (Some(a), Some(b)) if a == b => {}
+                    (Some(a), Some(b))
+                        if a == b || a.ends_with(':') && a.eq_ignore_ascii_case(b) => {}
                     (Some(_), Some(_)) => return false,
                     (None, None) => return true,
                     (None, _) => return is_relative(target),
@@ -199,14 +246,4 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 
 fn is_relative(path: &str) -> bool {
     !path.starts_with(['/', '\\']) && path.get(1..2) != Some(":") && segments(path).next().is_some()
-}
-
-fn sleeps(command: &str) -> bool {
-    static SLEEP: LazyLock<Regex> = LazyLock::new(|| {
-        RegexBuilder::new(r"(?i)\bsleep[ (]+[-$0-9]")
-            .unicode(false)
-            .build()
-            .expect("a valid pattern")
-    });
-    command.contains("leep") && SLEEP.is_match(command.as_bytes())
 }

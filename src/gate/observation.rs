@@ -1,7 +1,21 @@
 //! What came of a call.
 
+mod complaints;
+mod markers;
+mod mask;
+pub(super) mod signature;
+#[cfg(test)]
+mod tests;
+
+use self::markers::{Exit, Report};
+use self::signature::Signature;
+use super::call::command::Purpose;
 use super::call::{Call, Kind};
 use super::digest;
+use crate::text::head;
+
+/// A tool's own message says what is wrong long before this.
+const MESSAGE_CHARS: usize = 1000;
 
 /// A call's result as the host reports it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,26 +43,111 @@ pub struct Observation {
     pub status: Status,
     /// Equal for results that are the same.
     pub result: u64,
-    pub(super) failure: Option<String>,
+    pub(super) is_error: bool,
+    pub(super) failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Failure {
+    /// The tool itself reported an error.
+    Tool(Signature),
+    /// A command ended badly.
+    Exited(Signature),
+    /// A command exited with 0, but printed an error.
+    Printed(Signature),
 }
 
 impl Observation {
     pub fn new(call: Call, outcome: &Outcome) -> Self {
-        let exited = call.kind == Kind::Shell
-            && (outcome.exit_code.is_some_and(|code| code != 0)
-                || crate::text::tail(outcome.output, 20).contains("[exit code: "));
-        let status = if outcome.code.is_some_and(|code| code.contains("ABORTED")) {
-            Status::Void
-        } else if outcome.is_error || exited {
-            Status::Failed
-        } else {
-            Status::Succeeded
-        };
+        let (status, failure) =
+            if outcome.is_error && markers::is_void(outcome.output, outcome.code) {
+                (Status::Void, None)
+            } else {
+                match Failure::of(&call, outcome) {
+                    None => (Status::Succeeded, None),
+                    failure => (Status::Failed, failure),
+                }
+            };
+        // An edit that applies twice has done the same twice, however the tool shows the file.
+        let applied = call.kind == Kind::Write && status == Status::Succeeded;
+        let text = digest::text(if applied { "" } else { outcome.output });
+        let ending = u64::from(outcome.exit_code.unwrap_or(0).cast_unsigned()) << 1
+            | u64::from(outcome.is_error);
         Self {
             call,
             status,
-            result: digest::text(outcome.output),
-            failure: (status == Status::Failed).then(|| crate::text::one_line(outcome.output, 160)),
+            result: digest::pair(text, ending),
+            is_error: outcome.is_error,
+            failure,
         }
     }
+
+    pub(super) fn command_failure(&self) -> Option<&Signature> {
+        match self.failure.as_ref()? {
+            Failure::Tool(_) => None,
+            Failure::Exited(signature) | Failure::Printed(signature) => Some(signature),
+        }
+    }
+}
+
+impl Failure {
+    fn of(call: &Call, outcome: &Outcome) -> Option<Self> {
+        let runs_commands = matches!(call.kind, Kind::Shell | Kind::Job);
+        let report = if runs_commands {
+            Report::new(outcome.output)
+        } else {
+            Report::plain(outcome.output)
+        };
+        let command = call.command;
+        match report.exit.or(outcome.exit_code.map(Exit::Code)) {
+            None | Some(Exit::Code(0)) if outcome.is_error => {
+                Some(Self::Tool(tool_error(call, outcome)))
+            }
+            None | Some(Exit::Code(0)) if !runs_commands || command.purpose == Purpose::Look => {
+                None
+            }
+            None | Some(Exit::Code(0)) => {
+                Signature::of_printed(report.body, command.piped).map(Self::Printed)
+            }
+            Some(Exit::Code(1))
+                if command.probes
+                    && (command.purpose != Purpose::Run || report.body.is_empty()) =>
+            {
+                None
+            }
+            Some(exit) => {
+                // With no output to go by, only the same command can fail in the same way.
+                let silent = || match exit {
+                    Exit::Code(code) => {
+                        Signature::of_message(&format!("[exit code: {code}]"), command.subject)
+                    }
+                    Exit::Stopped(marker) => {
+                        Signature::of_message(head(marker, MESSAGE_CHARS), command.subject)
+                    }
+                };
+                Some(Self::Exited(
+                    Signature::of_failed(report.body).unwrap_or_else(silent),
+                ))
+            }
+        }
+    }
+
+    pub(super) fn signature(&self) -> &Signature {
+        let (Self::Tool(signature) | Self::Exited(signature) | Self::Printed(signature)) = self;
+        signature
+    }
+}
+
+fn tool_error(call: &Call, outcome: &Outcome) -> Signature {
+    let message = head(outcome.output, MESSAGE_CHARS);
+    let key = match (&call.target, outcome.code) {
+        (Some(_), Some(code)) => digest::text(code),
+        (Some(file), None) => mask::digest(&message.replace(file, "")).unwrap_or(0),
+        // Two sites that both refuse are two problems.
+        (None, _) => {
+            let site = Some(call.preview.as_str()).filter(|preview| preview.starts_with("http"));
+            return Signature::of_message(message, digest::text(site.unwrap_or("")));
+        }
+    };
+    Signature::keyed(key, message)
 }

@@ -1,0 +1,135 @@
+//! Finding the lines of a command's output that say what went wrong.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::{memchr, memrchr};
+use regex::bytes::{Regex, RegexBuilder};
+
+/// Compilers put the first error at the top.
+const HEAD_BYTES: usize = 8 << 10;
+/// Test runners put their summary at the bottom, and dsh puts stderr below that.
+const TAIL_BYTES: usize = 24 << 10;
+
+/// A line that reports a failure, whatever the exit code says.
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:Error|Exception)(?: ?\[\w+\])?:|^[\w.]+(?:Error|Exception)$|\berror(?:\[\w+\]| [A-Z]+\d+)?:",
+        r"|\b(?:ERROR|FAILED|FAIL|FATAL|TIMED OUT|Failure|fatal:|panic:|panicked at)(?:[ \t:!\]]|$)",
+        r"|^E  |^ *not ok |✕|✗|✖|❌|(?:错误|錯誤|失败|失敗|异常)(?::|：)",
+        r"|No such file or directory|command not found|Permission denied|Connection refused|Segmentation fault",
+        r"|没有那个文件或目录|未找到命令|权限不够",
+        // PowerShell names the cmdlet, and then speaks the system's language.
+        r"|^(?:Get|Set|New|Remove|Copy|Move|Invoke|Import|Start|Stop)-\w+ ?: |is not recognized as|无法将|無法辨識|不是内部或外部命令",
+    ))
+});
+/// A line that may tell what went wrong, once it is known that something did.
+static HINT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)\b(?:err(?:or)?|fail(?:ed|ure)?|cannot|can't|could not|unable to|not found|denied|refused|undefined)\b",
+        r"|^\s*(?:expected|received|actual|left|right)\b|^\s*\S+\.\w+:\d+(?::\d+)?: |CategoryInfo|^ +\| +[^ ~^]",
+        r"|●|×|错误|錯誤|失败|失敗|无法|無法|找不到|拒绝|不存在|期望|预期|实际",
+    ))
+});
+/// A line that only has a hint's words in it.
+static HARMLESS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)warn(?:ing)?\b|\bpassed\b|\.\.\. ok$|✓|✔|警告"));
+/// A line that says that something failed, and never why.
+static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)\*\*\* \[|^npm (?:err!|error) (?:command|a complete log|lifecycle)|elifecycle",
+        r"|\b(?:build|command) fail(?:ed|ure)(?:\.?$| in | with exit)|could not compile|aborting due to",
+    ))
+});
+/// A runner's count of what failed. What stands before the number tells it from a pid or a time.
+static FAILING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:^[ =]*|[,:;|.] +|\(|\b(?:[Ff]ound|to|with|Tests|and) +)(\d+) (?:of \d+ )?(?:tests? |previous )?",
+        r"(?:fail(?:ed|ing|ures?)?|errors?|problems?)\b",
+        r"|(\d+) ?(?:个|個|项)(?:测试|用例)?(?:失败|失敗|错误|錯誤)",
+        r"|(?:\b(?i:failures|errors|failed)(?:=|: +)|^(?:#|ℹ) fail |(?:失败|失敗)(?::|：)? *)(\d+)(?:[,;)]|，|$)",
+    ))
+});
+static PASSING: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,:;|.=] +(\d+) pass(?:ed|ing)\b"));
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
+
+/// ASCII classes keep the patterns quick to build, and on the fast engine for Chinese text too.
+fn pattern(source: &str) -> Regex {
+    let mut builder = RegexBuilder::new(source);
+    let built = builder.unicode(false).multi_line(true).crlf(true).build();
+    built.expect("the patterns in this file are valid")
+}
+
+#[derive(Default)]
+pub struct Complaints<'a> {
+    pub lines: Vec<&'a str>,
+    /// The last line that plainly reports an error.
+    pub headline: Option<&'a str>,
+}
+
+impl<'a> Complaints<'a> {
+    /// The lines that complain. An error that ends in a colon brings the next line with it.
+    pub fn find(text: &'a str) -> Self {
+        let mut found = Self::default();
+        let mut continued = false;
+        for line in text
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+        {
+            let is = |kind: &Regex| kind.is_match(line.as_bytes());
+            let plain = is(&ERROR);
+            let complains = (plain || is(&HINT) && !is(&HARMLESS)) && !is(&WRAPPER);
+            if complains || continued {
+                found.lines.push(line);
+            }
+            if complains && plain {
+                found.headline = Some(line);
+            }
+            continued = plain && line.ends_with([':', '：']);
+        }
+        found
+    }
+
+    /// The same, if some line plainly reports an error. Most output has none, and takes one scan.
+    pub fn find_plain(text: &'a str) -> Option<Self> {
+        let found = ERROR.is_match(text.as_bytes()).then(|| Self::find(text));
+        found.filter(|found| found.headline.is_some())
+    }
+}
+
+/// The start and end of `output`, without colours. Lines that were cut are left out.
+pub fn excerpt(output: &str) -> Cow<'_, str> {
+    let mut bytes = Cow::Borrowed(output.as_bytes());
+    if bytes.len() > HEAD_BYTES + TAIL_BYTES {
+        let (head, tail) = (&bytes[..HEAD_BYTES], &bytes[bytes.len() - TAIL_BYTES..]);
+        let head = &head[..memrchr(b'\n', head).unwrap_or(0)];
+        let tail = &tail[memchr(b'\n', tail).unwrap_or(0)..];
+        bytes = Cow::Owned([head, tail].concat());
+    }
+    if memchr(0x1b, &bytes).is_some() {
+        bytes = Cow::Owned(COLOUR.replace_all(&bytes, &b""[..]).into_owned());
+    }
+    match bytes {
+        Cow::Borrowed(_) => Cow::Borrowed(output),
+        Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}
+
+/// How many tests or checks fail by the output's own counts.
+pub fn failing(text: &str) -> u64 {
+    add_up(&FAILING, text)
+}
+
+/// How many tests pass by the output's own counts.
+pub fn passing(text: &str) -> u64 {
+    add_up(&PASSING, text)
+}
+
+fn add_up(tally: &Regex, text: &str) -> u64 {
+    let counts = tally.captures_iter(text.as_bytes()).filter_map(|found| {
+        let count = found.iter().skip(1).flatten().next()?;
+        text.get(count.range())?.parse::<u32>().ok()
+    });
+    counts.map(u64::from).sum()
+}

@@ -1,0 +1,113 @@
+//! Reading what dsh writes into a result's text. Logs keep nothing else, and a replay has to
+//! decide as the live run did.
+
+use crate::text::head;
+
+/// How dsh words a refusal by the user. These results carry no error code.
+const REFUSALS: [&str; 6] = [
+    "the user rejected ",
+    "approval for tool ",
+    "approval for escalating ",
+    "The user chose to keep planning",
+    "The user dismissed the plan review",
+    "tool call aborted",
+];
+/// The persistent shells say this first, and print no marker.
+const PERSISTENT_TIMEOUT: &str = "Your command timed out after ";
+const PERSISTENT_RESET: &str = " shell was reset; ";
+/// More lines than dsh ever appends.
+const MAX_MARKERS: usize = 8;
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit<'a> {
+    Code(i32),
+    /// Timed out, killed, or stopped by the sandbox, as this marker says.
+    Stopped(&'a str),
+}
+
+/// A command's result, taken apart.
+pub struct Report<'a> {
+    /// What the command printed.
+    pub body: &'a str,
+    /// How it ended, if the text says so.
+    pub exit: Option<Exit<'a>>,
+}
+
+impl<'a> Report<'a> {
+    /// The result of a tool that prints no markers.
+    pub fn plain(output: &'a str) -> Self {
+        Self {
+            body: output.trim_end(),
+            exit: None,
+        }
+    }
+
+    /// Markers count only at the very end, so output that quotes one is not mistaken for it.
+    pub fn new(output: &'a str) -> Self {
+        let mut report = Self::plain(output);
+        for _ in 0..MAX_MARKERS {
+            let start = memchr::memrchr(b'\n', report.body.as_bytes()).map_or(0, |at| at + 1);
+            let (rest, line) = report.body.split_at(start);
+            match exit(line) {
+                Some(Exit::Code(_)) if report.exit.is_some() => break,
+                Some(exit) => report.exit = Some(exit),
+                None if is_remark(line) => {}
+                None => break,
+            }
+            report.body = rest.trim_end();
+        }
+        if report.body.starts_with(PERSISTENT_TIMEOUT) {
+            let (marker, body) = report.body.split_once('\n').unwrap_or((report.body, ""));
+            (report.exit, report.body) = (Some(Exit::Stopped(marker)), body);
+        }
+        report
+    }
+}
+
+fn exit(line: &str) -> Option<Exit<'_>> {
+    let marker = line.strip_prefix('[')?.strip_suffix(']')?;
+    let coded = [
+        "exit code: ",
+        "shell exited: code ",
+        "status: completed, exit code: ",
+    ];
+    let stopped = [
+        "timed out after ",
+        "killed by signal: ",
+        "shell killed by signal: ",
+        "sandbox: file access denied",
+        "sandbox: the sandbox runner itself failed",
+        "status: failed",
+    ];
+    match coded.iter().find_map(|start| marker.strip_prefix(start)) {
+        // Windows has exit codes beyond `i32::MAX`.
+        Some(code) => code.parse::<i64>().ok().map(|code| Exit::Code(code as i32)),
+        None => stopped
+            .iter()
+            .any(|start| marker.starts_with(start))
+            .then_some(Exit::Stopped(line)),
+    }
+}
+
+/// A line of dsh's that says nothing about success.
+fn is_remark(line: &str) -> bool {
+    let starts = [
+        "[sandbox: ",
+        "[output truncated",
+        "[status: ",
+        "[wait: ",
+        "[session: ",
+        "[shell exited",
+    ];
+    matches!(line, "(no output)" | "(no new output)")
+        || starts.iter().any(|start| line.starts_with(start))
+        || line.starts_with("The persistent ") && head(line, 60).contains(PERSISTENT_RESET)
+}
+
+/// Whether an error only says that the user cancelled or refused the call.
+pub fn is_void(message: &str, code: Option<&str>) -> bool {
+    let message = message.strip_prefix("Error: ").unwrap_or(message);
+    code.is_some_and(|code| code.contains("ABORTED") || code.ends_with("CANCELLED"))
+        || REFUSALS.iter().any(|start| message.starts_with(start))
+}

@@ -1,0 +1,143 @@
+//! The rules for calls that bring nothing new.
+
+use std::collections::VecDeque;
+
+use super::streak::Streak;
+use super::{Limits, Rule};
+use crate::gate::call::Kind;
+use crate::gate::call::command::Purpose;
+use crate::gate::digest;
+use crate::gate::observation::Observation;
+use crate::gate::observation::signature::Signature;
+
+/// Different calls that are remembered, and so the longest cycle that is found.
+const MEMORY: usize = 32;
+/// Unchanged polls in a row. A few are normal while a job starts.
+const POLL_LEASH: u32 = 7;
+/// Unchanged waits. At half a minute each, this outlasts most quiet builds.
+const WAIT_LEASH: u32 = 30;
+/// Attempts in a row without news that make a cycle. Two are only a second look.
+const CYCLE_ATTEMPTS: u32 = 3;
+
+/// The different calls of one attempt.
+#[derive(Clone, Copy, Debug, Default)]
+struct Batch {
+    /// A sum, which their order does not change.
+    sum: u64,
+    /// One of them polls or waits.
+    patient: bool,
+    /// The attempts in a row that made exactly these calls.
+    run: Streak,
+}
+
+#[derive(Debug, Default)]
+pub struct Repeats {
+    /// Calls with their results, and the attempts that had them; latest first.
+    known: VecDeque<(u64, Streak)>,
+    previous: Batch,
+    current: Batch,
+    /// Attempts since the last news or wait.
+    idle: Streak,
+    /// Waits since the last news.
+    waits: Streak,
+    /// The last attempt that brought news.
+    news: u64,
+}
+
+impl Repeats {
+    pub fn record(
+        &mut self,
+        attempt: u64,
+        seen: &Observation,
+        limits: &Limits,
+    ) -> Option<(Rule, Streak)> {
+        let call = &seen.call;
+        let threshold = limits.repeat_threshold.max(2);
+        let polls = matches!(call.kind, Kind::Job | Kind::Poll);
+        let (exact, gist) = if limits.strict {
+            (call.identity, call.identity)
+        } else {
+            // Neither the length of a wait nor the time in an error is news.
+            let what = if call.waits || polls {
+                call.command.subject
+            } else {
+                call.identity
+            };
+            let result = seen
+                .command_failure()
+                .map_or(seen.result, Signature::digest);
+            (
+                digest::pair(call.identity, seen.result),
+                digest::pair(what, result),
+            )
+        };
+        let (before, sightings) = self.remember(attempt, gist)?;
+        let batch = self.extend_batch(attempt, exact, call.waits || polls);
+        let repeat = batch.run.at_least(threshold).map(|run| (Rule::Repeat, run));
+        if limits.strict {
+            return repeat;
+        }
+
+        if sightings.count == 1 && call.kind != Kind::Talk {
+            (self.idle, self.waits, self.news) = (Streak::default(), Streak::default(), attempt);
+        }
+        if call.waits {
+            self.idle = Streak::default();
+            self.waits.add(attempt);
+            return Some((Rule::Poll, self.waits.at_least(WAIT_LEASH.max(threshold))?));
+        }
+        if self.news != attempt {
+            self.idle.add(attempt);
+        }
+        if batch.patient {
+            return Some((Rule::Poll, self.idle.at_least(POLL_LEASH.max(threshold))?));
+        }
+        // Checks that pass again after each edit are no cycle: it must come round without news.
+        let came_round = before >= self.idle.first && sightings.count > threshold;
+        let cycle = self.idle.at_least(CYCLE_ATTEMPTS).filter(|_| came_round);
+        // Going back to a clean file once or twice is ordinary care.
+        let undo = sightings.at_least(threshold.saturating_add(2));
+        let undo = undo.filter(|_| call.command.purpose == Purpose::Undo);
+        repeat
+            .or(cycle.map(|idle| {
+                (
+                    Rule::Cycle,
+                    Streak {
+                        count: sightings.count,
+                        ..idle
+                    },
+                )
+            }))
+            .or(undo.map(|sightings| (Rule::Undo, sightings)))
+    }
+
+    /// The attempt that last had `key`, and all that have. Nothing if this one already had it.
+    fn remember(&mut self, attempt: u64, key: u64) -> Option<(u64, Streak)> {
+        let at = self.known.iter().position(|known| known.0 == key);
+        let known = at.and_then(|at| self.known.remove(at));
+        let mut sightings = known.map(|known| known.1).unwrap_or_default();
+        let before = sightings.last;
+        sightings.add(attempt);
+        self.known.truncate(MEMORY - 1);
+        self.known.push_front((key, sightings));
+        (before != attempt).then_some((before, sightings))
+    }
+
+    /// Adds a call to its attempt. No event marks the end of a step, so it repeats the one before
+    /// as soon as it has made all of that one's calls and no others.
+    fn extend_batch(&mut self, attempt: u64, key: u64, patient: bool) -> Batch {
+        if self.current.run.last != attempt {
+            self.previous = std::mem::take(&mut self.current);
+        }
+        let batch = &mut self.current;
+        batch.sum = batch.sum.wrapping_add(key);
+        batch.patient |= patient;
+        batch.run = if batch.sum == self.previous.sum {
+            self.previous.run
+        } else {
+            Streak::default()
+        };
+        batch.run.add(attempt);
+        *batch
+    }
+}

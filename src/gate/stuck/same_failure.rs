@@ -1,0 +1,148 @@
+//! The rule for commands that keep failing in the same way.
+
+use super::streak::Streak;
+use crate::gate::call::command::Purpose;
+use crate::gate::call::{Call, Kind};
+use crate::gate::observation::Observation;
+use crate::gate::observation::signature::Signature;
+
+/// Failures that are followed at once.
+const MAX_TRAILS: usize = 16;
+/// After more runs of other things than this, the agent has moved on.
+const MAX_OTHER_RUNS: u32 = 3;
+/// After more looks around than this, another command that meets the failure is another errand.
+const MAX_LOOKS: u32 = 6;
+
+/// One failure that has not gone away.
+#[derive(Debug)]
+struct Trail {
+    /// The call that last met it.
+    call: Call,
+    signature: Signature,
+    /// Attempts in a row that met it.
+    sightings: Streak,
+    /// Times that it came back after giving way to another failure.
+    returns: Streak,
+    since: Since,
+}
+
+/// What has happened since a failure was last seen.
+#[derive(Debug, Default)]
+struct Since {
+    effort: Effort,
+    /// The same command has failed in another way.
+    gave_way: bool,
+    runs: u32,
+    ran_clean: bool,
+    looks: u32,
+}
+
+/// The most that was done about a failure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Effort {
+    #[default]
+    Nothing,
+    Waited,
+    Acted,
+}
+
+#[derive(Debug, Default)]
+pub struct SameFailure {
+    /// Latest first.
+    trails: Vec<Trail>,
+}
+
+impl SameFailure {
+    /// For a failed command, the attempts in a row that have ended in its failure, or the times
+    /// that it has come back if they are more.
+    pub fn record(&mut self, attempt: u64, seen: &Observation) -> Option<Streak> {
+        let call = &seen.call;
+        let failure = seen.command_failure();
+        let at = failure.and_then(|failure| {
+            self.trails
+                .iter()
+                .position(|trail| trail.is_met_by(call, failure))
+        });
+        let known = at.map(|at| self.trails.remove(at));
+        self.trails.retain_mut(|trail| trail.outlasts(seen));
+        let signature = failure?.clone();
+
+        let (mut sightings, mut returns) = known
+            .as_ref()
+            .map(|known| (known.sightings, known.returns))
+            .unwrap_or_default();
+        match known.map(|known| known.since) {
+            // Waiting for a server to come up is no attempt to mend it.
+            Some(Since {
+                effort: Effort::Waited,
+                ..
+            }) => {}
+            Some(Since {
+                effort: Effort::Nothing,
+                ..
+            }) if call.waits => {}
+            Some(Since { gave_way: true, .. }) => {
+                sightings = Streak::default();
+                sightings.add(attempt);
+                returns.add(attempt);
+            }
+            _ => sightings.add(attempt),
+        }
+        self.trails.truncate(MAX_TRAILS - 1);
+        let (call, since) = (call.clone(), Since::default());
+        self.trails.insert(
+            0,
+            Trail {
+                call,
+                signature,
+                sightings,
+                returns,
+                since,
+            },
+        );
+        Some(if returns.count > sightings.count {
+            returns
+        } else {
+            sightings
+        })
+    }
+}
+
+impl Trail {
+    fn is_met_by(&self, call: &Call, failure: &Signature) -> bool {
+        if call.identity == self.call.identity {
+            failure.repeats(&self.signature) && !failure.passes_more_than(&self.signature)
+        } else if call.command.subject == self.call.command.subject {
+            failure.retells(&self.signature)
+        } else {
+            // A broken environment shows up now and then in work that is going well.
+            !self.since.ran_clean
+                && self.since.looks <= MAX_LOOKS
+                && failure.repeats(&self.signature)
+        }
+    }
+
+    /// Whether the failure still stands after a call that did not meet it.
+    fn outlasts(&mut self, seen: &Observation) -> bool {
+        let (call, since) = (&seen.call, &mut self.since);
+        if call.waits {
+            since.effort = since.effort.max(Effort::Waited);
+        } else if call.acts() {
+            since.effort = Effort::Acted;
+        }
+        match (call.kind, call.command.purpose) {
+            (Kind::Shell, Purpose::Run) => {
+                since.runs += 1;
+                since.ran_clean |= seen.failure.is_none();
+            }
+            (Kind::Shell | Kind::Read | Kind::Search, Purpose::Look) => {
+                since.looks = since.looks.saturating_add(1)
+            }
+            _ => {}
+        }
+        let same_command = call.command.subject == self.call.command.subject;
+        since.gave_way |= same_command;
+        let mended = same_command && seen.failure.is_none();
+        !mended && since.runs <= MAX_OTHER_RUNS
+    }
+}

@@ -1,0 +1,100 @@
+//! The rule for tools that keep reporting errors on one problem.
+
+use super::streak::Streak;
+use crate::gate::call::Call;
+use crate::gate::observation::signature::Signature;
+use crate::gate::observation::{Failure, Observation};
+
+/// Problems that are followed at once.
+const MAX_PROBLEMS: usize = 16;
+/// After this many calls about other things, the agent is no longer attacking the problem.
+const MAX_GAP: u32 = 12;
+
+/// A file, or for a tool without one an error, that has not given way.
+#[derive(Debug)]
+struct Problem {
+    /// The call that last failed on it.
+    call: Call,
+    error: Signature,
+    errors: Streak,
+    /// The file has been read since this error first came.
+    reread: bool,
+    gap: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct ToolErrors {
+    problems: Vec<Problem>,
+}
+
+impl ToolErrors {
+    /// For a tool error, the attempts that have failed on its problem with no progress between.
+    pub fn record(&mut self, attempt: u64, seen: &Observation) -> Option<Streak> {
+        let call = &seen.call;
+        let error = match &seen.failure {
+            Some(Failure::Tool(error)) => error,
+            Some(_) => return None,
+            None => {
+                self.problems.retain_mut(|problem| problem.outlasts(call));
+                return None;
+            }
+        };
+        let at = self
+            .problems
+            .iter()
+            .position(|problem| problem.is_met_by(call, error));
+        let known = at.map(|at| self.problems.remove(at));
+        let reread = known
+            .as_ref()
+            .is_some_and(|known| known.reread && error.repeats(&known.error));
+        let mut errors = known.map(|known| known.errors).unwrap_or_default();
+        errors.add(attempt);
+        self.problems.truncate(MAX_PROBLEMS - 1);
+        let (call, error) = (call.clone(), error.clone());
+        self.problems.insert(
+            0,
+            Problem {
+                call,
+                error,
+                errors,
+                reread,
+                gap: 0,
+            },
+        );
+        Some(errors)
+    }
+}
+
+impl Problem {
+    fn is_met_by(&self, call: &Call, error: &Signature) -> bool {
+        let (same_tool, same_error) = (self.call.tool == call.tool, error.repeats(&self.error));
+        match &call.target {
+            Some(file) => self.call.works_on(file) && (same_tool || same_error),
+            None => same_tool && same_error,
+        }
+    }
+
+    /// Whether the problem still stands after `call` succeeded.
+    fn outlasts(&mut self, call: &Call) -> bool {
+        let same_file = self
+            .call
+            .target
+            .as_deref()
+            .is_none_or(|file| call.works_on(file));
+        if call.acts() || same_file && call.kind == self.call.kind && call.tool == self.call.tool {
+            return false;
+        }
+        // Reading the file is dsh's own advice after a failed edit. It helps once.
+        if !self.reread
+            && self
+                .call
+                .target
+                .as_deref()
+                .is_some_and(|file| call.reads(file))
+        {
+            (self.reread, self.errors) = (true, Streak::default());
+        }
+        self.gap += 1;
+        self.gap <= MAX_GAP
+    }
+}
