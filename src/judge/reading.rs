@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::scores::{Pair, Place, Plain};
+use super::scores::{Mark, Pair, Place, Plain};
 use crate::model::{Answer, Finish};
 use crate::text::one_line;
 use crate::thought::split_thought;
@@ -137,15 +137,18 @@ fn own_overall(body: &Plain, data: &Plain, manner: Manner) -> Option<Overall> {
     let as_told = manner == Manner::AsTold;
     let quotable = data.overall();
     let opens = as_told && body.opens_with_overall();
-    let own = |score: &Option<u8>| opens || score.is_none() || !quotable.contains(score);
-    let mut scores = body.overall().into_iter().filter(own);
-    let score = if manner.first_word_counts() {
-        scores.next()
+    let mut marks = body.overall();
+    // "Score: 9/10" among others, or in reasoning that may have more to come, is one criterion's.
+    let alone = marks.len() == 1 && manner != Manner::Reasoning;
+    let quoted = |mark: &Mark| !opens && mark.score.is_some() && quotable.contains(mark);
+    marks.retain(|mark| !quoted(mark) && (alone || !mark.small));
+    let mark = if manner.first_word_counts() {
+        marks.first()
     } else {
-        scores.next_back()
+        marks.last()
     };
     let fails = || body.says_fail() && (as_told || !data.says_fail());
-    let score = score.flatten().map(Overall::Score);
+    let score = mark.and_then(|mark| mark.score).map(Overall::Score);
     score.or_else(|| fails().then_some(Overall::Fail))
 }
 

@@ -122,6 +122,15 @@ fn without_criterion_scores_an_overall_verdict_counts() {
 }
 
 #[test]
+fn one_criterions_score_is_not_taken_for_the_overall_score() {
+    let each = "Answer first. Score: 3/10\nPlain words. Score: 10/10\n";
+    let cases = [(each, "- - -"), (&format!("{each}Total: 65"), "=65")];
+    check(Finish::Stop, &cases);
+    let begun = thought("It opens well. Score: 10/10. Next, the", "");
+    assert_eq!(summary(&begun, ""), "- - -");
+}
+
+#[test]
 fn a_draft_in_think_tags_yields_to_the_answer() {
     let cases = [
         ("<think>1:9 2:9 3:9\nFIX: x</think>1:2 2:8", "2 8 -"),

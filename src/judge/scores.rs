@@ -64,6 +64,15 @@ pub enum Place {
     Apart,
 }
 
+/// A number that follows a word such as `SCORE:`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// 0 to 100, or `None` when unusable.
+    pub score: Option<u8>,
+    /// It was written the way that one criterion's score would be.
+    pub small: bool,
+}
+
 /// A text without case, width, markdown or quotation marks.
 pub struct Plain {
     text: String,
@@ -136,15 +145,20 @@ impl Plain {
         found.iter().enumerate().filter_map(pair).collect()
     }
 
-    /// Each overall score, as 0 to 100, or `None` for one that is unusable.
-    pub fn overall(&self) -> Vec<Option<u8>> {
-        let usable = |found: Captures| {
-            // The judge was asked for 0 to 10, so a bare 8 may mean 8 or 80.
+    pub fn overall(&self) -> Vec<Mark> {
+        let mark = |found: Captures| {
+            let score = self.value(&found, 100.0);
             let bare = found.name("scale").is_none() && !found[0].ends_with('%');
-            let score = self.value(&found, 100.0)?;
-            (!bare || !(6..=10).contains(&score)).then_some(score)
+            let short_scale = found
+                .name("scale")
+                .is_some_and(|scale| scale.as_str() != "100");
+            Mark {
+                // The judge was asked for 0 to 10, so a bare 8 may mean 8 or 80.
+                score: score.filter(|score| !bare || !(6..=10).contains(score)),
+                small: short_scale || (bare && score.is_some_and(|score| score <= 10)),
+            }
         };
-        OVERALL.captures_iter(&self.text).map(usable).collect()
+        OVERALL.captures_iter(&self.text).map(mark).collect()
     }
 
     pub fn says_fail(&self) -> bool {
