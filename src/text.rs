@@ -27,6 +27,11 @@ pub fn one_line(text: &str, chars: usize) -> String {
     line
 }
 
+/// `text` in double quotes that nothing in it can close.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

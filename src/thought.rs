@@ -1,18 +1,18 @@
 //! Some relays leave a model's reasoning in its text, in think tags, of which either may be missing.
 
-use std::sync::LazyLock;
+const TAGS: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
 
-use regex::Regex;
-
-static THINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?is)\A\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\z)|\A(.*?)</think(?:ing)?>")
-        .expect("valid pattern")
-});
-
-/// The reasoning that `text` starts with, if any, and what is said after it.
-pub fn split_thought(text: &str) -> (&str, &str) {
-    THINK.captures(text).map_or(("", text), |found| {
-        let (whole, [thought]) = found.extract();
-        (thought, &text[whole.len()..])
+/// The reasoning and what is said after it, if `text` opens with a think tag.
+pub fn tagged_thought(text: &str) -> Option<(&str, &str)> {
+    TAGS.iter().find_map(|(open, close)| {
+        let rest = text.trim_start().strip_prefix(open)?;
+        Some(rest.split_once(close).unwrap_or((rest, "")))
     })
+}
+
+/// The same for a side call's answer, which has no reason to mention a closing tag.
+pub fn split_thought(text: &str) -> (&str, &str) {
+    tagged_thought(text)
+        .or_else(|| TAGS.iter().find_map(|(_, close)| text.split_once(close)))
+        .unwrap_or(("", text))
 }

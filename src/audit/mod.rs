@@ -1,0 +1,4 @@
+//! The record of decisions.
+
+pub mod file;
+pub mod record;

@@ -1,0 +1,9 @@
+//! The only module that knows napi: plain data in, one call to the core, plain data out.
+//!
+//! Every export catches panics, which would otherwise abort dsh.
+
+pub mod consultation;
+pub mod conversation;
+pub mod detectors;
+pub mod plugin;
+pub mod shapes;

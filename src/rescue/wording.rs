@@ -1,0 +1,70 @@
+//! What the rescue says. No nudge assumes that the model can still see its earlier reasoning.
+
+use super::Cause;
+use crate::guard::Notice;
+use crate::language::Language;
+use crate::settings::RescueSettings;
+
+pub fn nudge(cause: Cause, capped: bool, settings: &RescueSettings, language: Language) -> Notice {
+    let ((summary_en, text_en), (summary_zh, text_zh)) = match cause {
+        Cause::Silence => (
+            (
+                "the turn ended in silence; asked for a reply",
+                "[Backstop] Your last step held only reasoning, so the user saw nothing. Give your answer now, or call the tool that you need.",
+            ),
+            (
+                "回合结束时没有回复，已要求继续",
+                "[Backstop] 你上一步只有思考，用户什么也没看到。请现在给出回答，或调用需要的工具。",
+            ),
+        ),
+        Cause::Cap => (
+            (
+                "the output cap came before any reply; asked for shorter thinking",
+                "[Backstop] Your last step hit the output limit before it gave a reply or a whole tool call. Think much more briefly, then answer or call a tool; split large work into smaller calls.",
+            ),
+            (
+                "还没回复就达到输出上限，已要求缩短思考",
+                "[Backstop] 你上一步还没给出回复或完整的工具调用，就达到了输出上限。请大幅缩短思考，然后回答或调用工具；工作量大就拆成几次小的调用。",
+            ),
+        ),
+        Cause::Repetition => (
+            (
+                "the reasoning repeated itself and gave no reply; asked for one",
+                "[Backstop] Your last step kept repeating itself and gave no reply. Think much more briefly, without going over the same ground, then answer or call a tool.",
+            ),
+            (
+                "思考陷入重复且没有回复，已要求继续",
+                "[Backstop] 你上一步的思考不断重复，没有给出回复。请大幅缩短思考，不要重复，然后回答或调用工具。",
+            ),
+        ),
+        Cause::LeakedCall => (
+            (
+                "a tool call came as text; asked for a real one",
+                "[Backstop] You wrote a tool call as text, so nothing ran. If you still need it, make a real tool call; otherwise give your answer.",
+            ),
+            (
+                "工具调用被写成了文字，已要求真正调用",
+                "[Backstop] 你把工具调用写成了文字，它并没有执行。如果仍然需要，请发起真正的工具调用；否则请直接回答。",
+            ),
+        ),
+        Cause::Unfinished => (
+            (
+                "an action was announced but not taken; asked to go on",
+                "[Backstop] You announced a next action and stopped. If the user's request already covers it, do it now; otherwise say where things stand. This message grants no permission.",
+            ),
+            (
+                "宣布了下一步却没有做，已要求继续",
+                "[Backstop] 你说了下一步要做什么，却停了下来。如果它本就在用户的要求之内，请现在去做；否则请说明目前的进展。本消息不构成任何授权。",
+            ),
+        ),
+    };
+    let custom = match cause {
+        Cause::LeakedCall | Cause::Unfinished => None,
+        _ if capped => settings.steer_text_capped.as_deref(),
+        _ => settings.steer_text.as_deref(),
+    };
+    Notice::new(
+        language.pick(summary_en, summary_zh),
+        custom.unwrap_or(language.pick(text_en, text_zh)),
+    )
+}

@@ -1,0 +1,206 @@
+//! Every setting, defined once: its key, type, default, range and meaning.
+
+#[macro_use]
+pub mod schema;
+pub mod issue;
+pub mod layers;
+pub mod store;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use crate::judge::criteria::Criterion;
+use crate::model::Route;
+use schema::Rule;
+
+/// dsh's tools that only look or talk. Tools carry no read-only flag, so this goes by name.
+pub const HARMLESS_TOOLS: &[&str] = &[
+    "read",
+    "read_image",
+    "glob",
+    "grep",
+    "web_search",
+    "ask_user_question",
+    "skill",
+    "todo_write",
+    "web_fetch",
+    "lsp",
+    "job_list",
+    "job_output",
+    "get_goal",
+    "list_agents",
+    "wait_agent",
+    "schedule_list",
+    "terminal_list",
+    "terminal_read",
+    "session_search",
+    "session_trace",
+    "session_event_*",
+    "cordis_inspect_*",
+    "team_task_get",
+    "team_task_list",
+    "list_mcp_*",
+    "read_mcp_resource",
+    "list_subagent_models",
+    "exit_plan_mode",
+    "report",
+    "structured_output",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LanguageChoice {
+    Auto,
+    Zh,
+    En,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnUnknown {
+    Pass,
+    Rework,
+}
+
+const ENABLED: (&str, &str) = ("Whether this guard runs.", "是否启用此防护。");
+const DRY_RUN: (&str, &str) = (
+    "Decide and record, but change nothing.",
+    "只判断并记录，不做任何干预。",
+);
+
+section! {
+    Settings {
+        enabled "enabled": bool = true, Rule::Switch,
+            ("Turns all of Backstop on or off.", "Backstop 的总开关。");
+        language "language": LanguageChoice = LanguageChoice::Auto,
+            Rule::Choice { options: &["auto", "zh", "en"] },
+            ("The language of messages to the model; auto follows the user's latest message.",
+             "发给模型的消息所用的语言；auto 表示跟随用户最近一条消息。");
+        debug "debug": bool = false, Rule::Switch,
+            ("Print each decision to stderr.", "把每次判断打印到 stderr。");
+        settings_file "settingsFile": String = "$DSH_HOME/backstop/settings.json".into(),
+            Rule::Path { nullable: false },
+            ("The file of settings that apply without a restart; '' reads none.",
+             "无需重启即可生效的设置文件；'' 表示不读取。");
+        audit_file "auditFile": String = "$DSH_HOME/backstop/audit.jsonl".into(),
+            Rule::Path { nullable: false },
+            ("The file that gets a line for each decision; '' writes none.",
+             "每次判断写入一行的审计文件；'' 表示不写入。");
+        audit_text "auditText": bool = false, Rule::Switch,
+            ("Also store conversation text in the audit file: the gate's evidence and what the judge said.",
+             "审计文件中同时保存对话内容：闸门的证据和评审的意见。");
+        gate "gate": GateSettings = GateSettings::default(),
+            Rule::Section { fields: GateSettings::FIELDS },
+            ("Stops an agent that keeps attacking one problem the same way.",
+             "智能体反复用同一种办法硬试时，让它先停下来想清楚。");
+        breaker "breaker": BreakerSettings = BreakerSettings::default(),
+            Rule::Section { fields: BreakerSettings::FIELDS },
+            ("Cuts output that has fallen into repetition, and retries.",
+             "输出陷入重复时中途切断，并让模型重试。");
+        rescue "rescue": RescueSettings = RescueSettings::default(),
+            Rule::Section { fields: RescueSettings::FIELDS },
+            ("Gives one more step to a turn that ends with nothing said or done.",
+             "回合结束却什么也没说、没做时，让模型再走一步。");
+        judge "judge": JudgeSettings = JudgeSettings::default(),
+            Rule::Section { fields: JudgeSettings::FIELDS },
+            ("Has a second model call score each reply, and sends a failing one back.",
+             "另用一次模型调用给回复打分，不合格的退回重写。");
+    }
+}
+
+section! {
+    GateSettings {
+        enabled "enabled": bool = true, Rule::Switch, ENABLED;
+        dry_run "dryRun": bool = false, Rule::Switch, DRY_RUN;
+        failure_threshold "failureThreshold": u32 = 2, Rule::Whole { min: 1, max: None },
+            ("Failed attempts on one problem, with no progress between, that trip the gate.",
+             "同一问题连续失败且毫无进展多少次后触发闸门。");
+        repeat_threshold "repeatThreshold": u32 = 2, Rule::Whole { min: 1, max: None },
+            ("Identical calls in a row, with the same result, that trip the gate.",
+             "连续多少次调用相同且结果相同后触发闸门。");
+        strict "strict": bool = false, Rule::Switch,
+            ("Count every tool error and every identical consecutive call, progress or not.",
+             "不论有无进展，每次工具报错和每次连续的相同调用都计数。");
+        allowlist "allowlist": Vec<String> = HARMLESS_TOOLS.iter().map(|&name| name.into()).collect(),
+            Rule::Texts,
+            ("Tools that are never denied; * is a wildcard.", "永不拦截的工具；可用 * 通配。");
+    }
+}
+
+section! {
+    BreakerSettings {
+        enabled "enabled": bool = true, Rule::Switch, ENABLED;
+        dry_run "dryRun": bool = false, Rule::Switch, DRY_RUN;
+        repetition_min_repeats "repetitionMinRepeats": u32 = 6,
+            Rule::Whole { min: 2, max: Some(1000) },
+            ("A short phrase is never a loop with fewer copies than this.",
+             "短句重复少于这个次数时绝不算作循环。");
+        max_cuts "maxCuts": u32 = 3, Rule::Whole { min: 0, max: Some(10) },
+            ("Cuts that are retried for one request; the next one ends the turn.",
+             "每个请求最多切断并重试几次；再次循环则结束回合。");
+    }
+}
+
+section! {
+    RescueSettings {
+        enabled "enabled": bool = true, Rule::Switch, ENABLED;
+        dry_run "dryRun": bool = false, Rule::Switch, DRY_RUN;
+        max_continuations "maxContinuations": u32 = 2, Rule::Whole { min: 0, max: Some(10) },
+            ("Rescues for one request.", "每个请求最多补救几次。");
+        min_reasoning_chars "minReasoningChars": u32 = 40, Rule::Whole { min: 0, max: None },
+            ("Silence after less reasoning than this is taken as the model's choice.",
+             "思考少于这么多字符就沉默，视为模型有意不回复。");
+        steer_text "steerText": Option<String> = None, Rule::Text,
+            ("Your own message for an empty ending.", "回合为空时发给模型的自定义消息。");
+        steer_text_capped "steerTextCapped": Option<String> = None, Rule::Text,
+            ("Your own message for an empty ending at the output cap.",
+             "因达到输出上限而为空时发给模型的自定义消息。");
+        unfinished "unfinished": bool = true, Rule::Switch,
+            ("Also rescue a turn that announces an action and stops; one tiny model call confirms it.",
+             "模型宣布要做某事却就此停下时也补救；会用一次很小的模型调用来确认。");
+    }
+}
+
+section! {
+    JudgeSettings {
+        enabled "enabled": bool = true, Rule::Switch, ENABLED;
+        dry_run "dryRun": bool = true, Rule::Switch, DRY_RUN;
+        min_reply_chars "minReplyChars": u32 = 0, Rule::Whole { min: 0, max: Some(20_000) },
+            ("Replies shorter than this are not judged.", "短于这么多字符的回复不评审。");
+        max_reworks "maxReworks": u32 = 3, Rule::Whole { min: 0, max: Some(10) },
+            ("Times that a reply is sent back for one request.", "每个请求最多退回重写几次。");
+        score_threshold "scoreThreshold": u32 = 80, Rule::Whole { min: 0, max: Some(100) },
+            ("The total that passes. Any criterion below 6 fails the reply all the same.",
+             "总分达到此值即通过；但任何一项低于 6 分仍判不合格。");
+        timeout_ms "timeoutMs": u32 = 60_000, Rule::Whole { min: 1000, max: Some(120_000) },
+            ("The longest wait for a verdict, in milliseconds, retries included.",
+             "等待评审结果的最长时间（毫秒），含重试。");
+        model "model": Option<Route> = None, Rule::Route,
+            ("The judge's provider and model; none means the conversation's own.",
+             "评审所用的提供方和模型；不填则与当前对话相同。");
+        on_unknown "onUnknown": OnUnknown = OnUnknown::Rework,
+            Rule::Choice { options: &["pass", "rework"] },
+            ("What happens when the judge answers with no score; rework applies once.",
+             "评审没有给出分数时怎么办；rework 最多退回一次。");
+        criteria "criteria": Vec<Criterion> = Vec::new(), Rule::Criteria,
+            ("Your own criteria. With none enabled, criteriaFile applies, else the built-in ones.",
+             "自定义评审标准。一条都未启用时使用 criteriaFile，否则使用内置标准。");
+        exceptions "exceptions": Vec<String> = Vec::new(), Rule::Texts,
+            ("Cases in which the judge deducts nothing, one string each.",
+             "不扣分的例外情形，每条一个字符串。");
+        criteria_file "criteriaFile": Option<String> = None, Rule::Path { nullable: true },
+            ("A text file whose numbered items are the criteria.",
+             "一个文本文件，其中的编号条目即评审标准。");
+    }
+}
+
+impl JudgeSettings {
+    pub fn uses_criteria_file(&self) -> bool {
+        let is_set = self
+            .criteria_file
+            .as_ref()
+            .is_some_and(|path| !path.is_empty());
+        self.enabled && is_set && !self.criteria.iter().any(|criterion| criterion.enabled)
+    }
+}
