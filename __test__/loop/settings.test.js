@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { bash, calls, start, until } from '../support/loop.js'
+
+const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
+const NO_JUDGE = { judge: { enabled: false } }
+
+function stderr(t) {
+  const { mock } = t.mock.method(console, 'error', () => {})
+  return () => mock.calls.map(call => call.arguments[0])
+}
+
+test('bad static config throws at load, naming the key and what is allowed', async t => {
+  const run = await start(t, { plugin: false })
+  for (const [config, expected] of [
+    [{ gate: { failureThreshold: 0 } }, /gate\.failureThreshold: must be a whole number, 1 or more, not 0/],
+    [{ judge: { timeoutMs: '5s' } }, /judge\.timeoutMs: must be a whole number from 1000 to 120000/],
+    [{ rescue: { retries: 1 } }, /rescue\.retries: unknown key; allowed here: .*maxContinuations/],
+    [{ language: 'zh', debug: 1 }, /debug: 应为 true 或 false/],
+  ]) {
+    await assert.rejects(run.mount(config), expected)
+  }
+})
+
+test('settings.json applies from the next decision, in the middle of a turn', async t => {
+  const agent = (_, index) => {
+    if (index === 1) run.writeSettings({ rescue: { steerText: 'Changed.' } })
+    return index < 2 ? SILENT : 'Done.'
+  }
+  const run = await start(t, { agent, config: { ...NO_JUDGE, rescue: { steerText: 'Static.' } } })
+  await run.say('Why is that?')
+  assert.deepEqual(run.notices.map(({ text }) => text), ['Static.', 'Changed.'])
+})
+
+test('turning the gate off lifts it at once', async t => {
+  const agent = (_, index) => {
+    if (index === 2) run.writeSettings({ gate: { enabled: false } })
+    return index < 3 ? calls(bash('make')) : 'Done.'
+  }
+  const run = await start(t, { agent, shell: [{ stderr: 'make: no rule', exitCode: 2 }], config: NO_JUDGE })
+  await run.say('Build the site')
+  assert.deepEqual([run.notices.length, run.results.at(-1).isError], [1, false])
+})
+
+test('a broken settings.json leaves the last good settings, is reported once, and is left alone', async t => {
+  const printed = stderr(t)
+  const run = await start(t, { agent: [SILENT], config: NO_JUDGE })
+  run.writeSettings('\uFEFF{ "rescue": { "maxContinuations": 1 } }\r\n')
+  await run.say('Why is that?')
+  run.writeSettings('{ "rescue": { "maxContinu')
+  await run.say('Why is that?')
+  await run.say('Why is that?')
+  assert.equal(run.notices.length, 3)
+  assert.equal(printed().length, 1)
+  assert.match(printed()[0], /last good settings.*settings\.json.*line 1/)
+  assert.equal(readFileSync(run.settingsFile, 'utf8'), '{ "rescue": { "maxContinu')
+})
+
+test('enabled: false turns every guard off', async t => {
+  const run = await start(t, { agent: [{ loop: 'Round and round. ' }], config: { enabled: false } })
+  await run.say('Why is that?')
+  assert.deepEqual([run.requests.agent.length, run.requests.aside, run.audit()], [1, [], []])
+})
+
+for (const auditText of [false, true]) {
+  test(`the audit file is private, and holds conversation text only with auditText (${auditText})`, async t => {
+    const run = await start(t, {
+      agent: [calls(bash('make SECRET')), calls(bash('make SECRET')), 'SECRET reply'],
+      aside: ['1:2 2:9 3:9 4:9 5:9\nFIX: Drop the SECRET.'],
+      shell: [{ stderr: 'error: SECRET is missing', exitCode: 2 }],
+      config: { auditText },
+    })
+    await run.say('Build the SECRET')
+    const [trip, verdict] = await until(() => run.audit().length === 2 && run.audit())
+    assert.deepEqual([trip, verdict].map(line => JSON.stringify(line).includes('SECRET')), [auditText, auditText])
+    const { time, text: _, ...facts } = trip
+    assert.ok(Date.parse(time) > 0)
+    assert.deepEqual(facts, { version: 1, session: 'main', turn: 1, step: 2, guard: 'gate', action: 'trip', reason: 'repeat', dryRun: false, model: 'mock', tool: 'bash', count: 2 })
+    if (process.platform !== 'win32') assert.equal(statSync(run.auditFile).mode & 0o777, 0o600)
+  })
+}
+
+test("paths may start at $DSH_HOME, auditFile '' writes none, and debug prints each decision", async t => {
+  const printed = stderr(t)
+  const moved = await start(t, { agent: [SILENT, 'Done.'], config: { ...NO_JUDGE, auditFile: '$DSH_HOME/logs/a.jsonl' } })
+  await moved.say('Why is that?')
+  assert.ok(existsSync(join(moved.home, 'logs', 'a.jsonl')))
+
+  const run = await start(t, { agent: [SILENT, 'Done.'], config: { ...NO_JUDGE, auditFile: '', debug: true } })
+  await run.say('Why is that?')
+  assert.equal(existsSync(join(run.home, 'backstop')), false)
+  assert.equal(printed().length, 1)
+  assert.match(printed()[0], /"guard":"rescue"/)
+})

@@ -1,0 +1,64 @@
+/** The cordis listeners: each shows the supervisor an event and carries out what it says. */
+import { argumentsOf } from './crossing.js'
+import { inbound, noticeMessage, toolResult } from './host.js'
+import { attempt, reportFault } from './safety.js'
+import { stop } from './stop.js'
+import { watchStream } from './stream.js'
+
+/**
+ * Outermost, so that we see what the loop sees, deny before the user is asked for an approval, and
+ * get our own errors before dsh's retry plugin does.
+ */
+const FIRST = { prepend: true }
+
+/**
+ * @param {import('@deepseek-ai/cordis').Context} ctx
+ * @param {import('./watches.js').Watches} watches
+ */
+export function registerHooks(ctx, watches) {
+  ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
+    const decision = await next()
+    if (decision.kind !== 'enter' || signal.aborted) return decision
+    const questions = attempt(() => {
+      const watch = watches.open(agent)
+      const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
+      watches.expectRequest(watch, signal)
+      return notice && noticeMessage(agent.session, notice)
+    })
+    return questions ? { ...decision, messages: [...decision.messages, questions] } : decision
+  }, FIRST)
+
+  ctx.on('llm/stream', (request, next) => {
+    const watch = watches.senderOf(request)
+    return watch ? watchStream(watch, request, next, watches.signal) : next()
+  }, FIRST)
+
+  ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {
+    const interruption = watches.find(agent)?.interruption
+    if (!interruption || interruption.code !== failure.code) return next()
+    const { retry } = interruption
+    if (!retry || signal.aborted) return undefined
+    // A steer would arrive only after the retry.
+    attempt(() => agent.session.append('user/message', noticeMessage(agent.session, retry), { surfaceOp: 'append' }))
+    return { kind: 'retry' }
+  }, FIRST)
+
+  ctx.on('tools/pre-execute', (exec, next) => {
+    const conversation = watches.find(exec.agent)?.conversation
+    const reason = attempt(
+      () => conversation?.screens() && conversation.screen(exec.callId, exec.name, argumentsOf(exec.arguments)),
+    )
+    return reason ? Promise.resolve({ kind: 'deny', reason }) : next()
+  }, FIRST)
+
+  ctx.on('tools/result', (exec, result) => {
+    const conversation = watches.find(exec.agent)?.conversation
+    const parent = exec.parent ? exec.rootCallId : undefined
+    attempt(() => conversation?.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)))
+  })
+
+  ctx.on('agent/turn-stopping', ({ agent, signal }) => {
+    const watch = watches.find(agent)
+    return watch && stop(ctx, agent, watch.conversation, [signal, watches.signal]).catch(reportFault)
+  })
+}

@@ -1,0 +1,118 @@
+/** dsh's shapes, in every version, turned into the addon's and back. */
+import { randomUUID } from 'node:crypto'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+
+/**
+ * @import { Context } from '@deepseek-ai/cordis'
+ * @import { Agent } from '@deepseek-ai/dsh-agent'
+ * @import { Message, UserMessage } from '@deepseek-ai/dsh-llm'
+ * @import { Session } from '@deepseek-ai/dsh-session'
+ * @import { ToolExecutionResult } from '@deepseek-ai/dsh-tools'
+ * @import { Inbound, Notice, ToolResult } from '../native/index.cjs'
+ */
+
+const PLUGIN = 'dsh-backstop'
+/** From this log version a plugin's name is part of the source's kind. Each shape breaks the other's logs. */
+const NAMED_KIND_VERSION = 4
+
+/** @param {Context} ctx */
+export function dshHome(ctx) {
+  /** @type {(() => string) | undefined} */
+  const homePath = ctx.get('dshHomePath')
+  return homePath?.() ?? (process.env.DSH_HOME || join(homedir(), '.dsh'))
+}
+
+/**
+ * Whether the process exits when the turn ends.
+ * @param {Context} ctx
+ */
+export function isOneShot(ctx) {
+  return ctx.get('headlessStartup') !== undefined
+}
+
+/**
+ * Whether the turn has been cancelled, or already has input for another step.
+ * @param {Agent} agent
+ * @param {AbortSignal} signal
+ */
+export function isOvertaken(agent, signal) {
+  return signal.aborted || agent.inbox.nextStep.length > 0
+}
+
+/**
+ * A message without an id is accepted, and then the log no longer restores.
+ * @param {string} text
+ * @param {object} source
+ */
+function message(text, source) {
+  /** @type {unknown} */
+  const built = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+  return /** @type {UserMessage} */ (built)
+}
+
+/**
+ * @param {Session} session
+ * @param {Notice} notice
+ */
+export function noticeMessage(session, { summary, text }) {
+  const sender =
+    session.header.version >= NAMED_KIND_VERSION ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
+  return message(text, { ...sender, form: 'notice', summary })
+}
+
+/**
+ * The prompt of a side call, which enters no log.
+ * @param {string} text
+ */
+export function promptMessage(text) {
+  return message(text, { kind: 'user' })
+}
+
+/** @param {Pick<Message, 'content'>} holder */
+function textOf({ content }) {
+  let text = ''
+  for (const block of content) if (block.type === 'text') text += block.text
+  return text
+}
+
+/**
+ * @param {UserMessage} received
+ * @returns {Inbound}
+ */
+export function inbound(received) {
+  const { source } = received
+  return { kind: source.kind, plugin: source.kind === 'plugin' ? source.plugin : undefined, text: textOf(received) }
+}
+
+/**
+ * The user's last message in a session's history, and the last reply to it.
+ * @param {Session} session
+ * @returns {[question: string, reply: string] | undefined}
+ */
+export function lastExchange(session) {
+  const history = session.deriveMessages()
+  const asked = history.findLastIndex(({ source }) => source.kind === 'user')
+  const [question, ...rest] = asked < 0 ? [] : history.slice(asked)
+  const replies = rest.filter(({ role }) => role === 'assistant').map(textOf)
+  return question && [textOf(question), replies.findLast(Boolean) ?? '']
+}
+
+/** @param {Session} session */
+export function lastReplyId(session) {
+  return session.deriveMessages().findLast(({ role }) => role === 'assistant')?.id
+}
+
+/**
+ * @param {ToolExecutionResult} result
+ * @returns {ToolResult}
+ */
+export function toolResult(result) {
+  const value = /** @type {{ kind?: unknown, exitCode?: unknown } | null | undefined} */ (result.value)
+  return {
+    output: textOf(result),
+    isError: result.isError,
+    exitCode: value?.kind === 'foreground' && typeof value.exitCode === 'number' ? value.exitCode : undefined,
+    code: result.error?.info?.code,
+  }
+}

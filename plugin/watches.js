@@ -1,0 +1,76 @@
+/** The supervisor of each agent, held only as long as dsh holds the agent. */
+import { lastExchange } from './host.js'
+
+/**
+ * @import { Agent } from '@deepseek-ai/dsh-agent'
+ * @import { GenerateOptions } from '@deepseek-ai/dsh-llm'
+ * @import { Backstop, Conversation, Interruption } from '../native/index.cjs'
+ */
+
+/**
+ * @typedef {object} Watch
+ * @property {Conversation} conversation
+ * @property {string} sessionId
+ * @property {boolean} awaitsModel whether the step that is under way has yet to get its reply
+ * @property {Interruption} [interruption] what we failed the last request with
+ */
+
+export class Watches {
+  #backstop
+  #lifetime = new AbortController()
+  /** @type {WeakMap<Agent, Watch>} */
+  #byAgent = new WeakMap()
+  /** @type {WeakMap<AbortSignal, Watch>} */
+  #byTurn = new WeakMap()
+
+  /** @param {Backstop} backstop */
+  constructor(backstop) {
+    this.#backstop = backstop
+  }
+
+  /** Aborts when the plugin is unloaded, which may be in the middle of a turn. */
+  get signal() {
+    return this.#lifetime.signal
+  }
+
+  close() {
+    this.#lifetime.abort()
+  }
+
+  /** @param {Agent | undefined} agent */
+  find(agent) {
+    return agent && this.#byAgent.get(agent)
+  }
+
+  /** @param {Agent} agent */
+  open(agent) {
+    let watch = this.#byAgent.get(agent)
+    if (!watch) {
+      const { session } = agent
+      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent')
+      watch = { conversation, sessionId: session.id, awaitsModel: false }
+      this.#byAgent.set(agent, watch)
+      const exchange = lastExchange(session)
+      if (exchange) conversation.recall(...exchange)
+    }
+    return watch
+  }
+
+  /**
+   * @param {Watch} watch
+   * @param {AbortSignal} signal the turn's
+   */
+  expectRequest(watch, signal) {
+    watch.awaitsModel = true
+    this.#byTurn.set(signal, watch)
+  }
+
+  /**
+   * The watch whose agent loop sent this request. Titles, compaction and judges have none.
+   * @param {GenerateOptions} request
+   */
+  senderOf({ signal, sessionId, purpose }) {
+    const watch = signal && this.#byTurn.get(signal)
+    return watch?.awaitsModel && watch.sessionId === sessionId && !purpose ? watch : undefined
+  }
+}
