@@ -18,63 +18,77 @@ fn pattern(source: &str) -> Regex {
 /// The next move is the user's: a question, an offer, a request or a wait.
 static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\?[*_)]*(?:\ |$) | ？ | [吗嗎呢][。\ ]*$
-        | \b(?: let\ (?:me|us)\ know | tell\ me | please | feel\ free | happy\ to | say\ the\ word
+        r#"\?[*_)]*(?:\ |$) | ？ | [吗嗎呢][。\ ]*$ | 行不行 | 好不好 | 可不可以 | 要不要
+        | \b(?: let\ (?:me|us)\ know | tell\ me | feel\ free | happy\ to | say\ the\ word | up\ to\ you
               | (?:if|once|when|whenever|after|until|unless|before|should|as\ soon\ as)\ you
-              | (?:would|do|can|could)\ you | (?:shall|should|may)\ i | want\ me\ to | up\ to\ you
-              | your\ (?:approval|confirmation|permission|go|ok|okay|decision|call|reply|answer|input|review|word)
-              | (?:if|once|when|upon|pending|for|needs?)\ (?:approv|confirmed|confirmation|permission)[a-z]*
-              | if\ (?:needed|wanted|desired|so|that's\ ok|that\ works) | standing\ by | awaiting
-              | (?:i'll|i\ will)\ (?:wait|hold|stop|pause|leave) )\b
-        | (?:^|[^申邀])[请請](?:[^求]|$) | 告[诉訴]我 | 告知 | 要不要 | 是否(?:需要|要|同意|继续|繼續|允许) | 需要我
-        | (?:如果|若|如|要是|只要|一旦|等|待|等待|需要|由)[你您] | 如有?需要? | 需要的[话話] | [随隨][时時]
+              | (?:would|do|can|could)\ you | (?:shall|should|may)\ i | want\ me\ to | ok(?:ay)?\ to
+              | please | just\ (?:confirm|say|ask) | (?:reply|say|type)\ (?:with|["“'`]yes)
+              | (?:with|for|on|need|have|get)\ your
+                \ (?:approval|confirmation|permission|blessing|go|ok|okay|decision|reply|answer|input|review)
+              | (?:if|once|when|upon|pending|for|needs?)\ (?:approv[a-z]+|confirmed|confirmation)
+              | needs?\ permission | if\ (?:needed|wanted|desired|so|anything|that's\ ok)
+              | standing\ by | awaiting | (?:i'll|i\ will)\ (?:wait|hold|stop|pause|leave) )\b
+        | (?:^|[^申邀])[请請](?:[^求稍]|$) | 告[诉訴]我 | 告知 | 需要我 | 我可以 | [随隨][时時]
+        | (?:^|[，,。])是否 | 如有?需要? | (?:需要|同意|可以|愿意|没问题|沒問題)的[话話] | 回[复覆]\ ?["“「]
+        | (?:如果|若|如|要是|只要|一旦|等|待|需要|由)[你您]
         | [你您]的?(?:确认|確認|同意|批准|授权|授權|回复|回覆|决定|決定|指示|许可|点头)
-        | (?:确认|確認|同意|批准|授权|授權)(?:无误)?之?[后後] | 等待?(?:确认|確認|批准|审批|授权) | 我可以",
+        | (?:确认|確認|同意|批准|授权|授權)(?:无误)?之?[后後] | 等待?(?:确认|確認|批准|审批|授权)"#,
     )
 });
 
-/// The agent says what it is about to do.
+/// The agent says what it is about to do. Chinese has no tense, so there any clause about
+/// oneself, or one that opens with a word of sequence, counts until `NO_ACTION` rules it out.
 static INTENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?: let\ me | let's | let\ us | (?:i|we)(?:'ll|\ will|\ shall)
-              | (?:i'm|i\ am|we're|we\ are)\ (?:now\ )?(?:going\ to|about\ to)
-              | (?:i|we)\ (?:now\ |still\ |also\ |just\ |first\ )?(?:need\ to|have\ to|must|should) )\b
-        | (?:^|[,;—]\ ?) (?: need\ to | time\ to | going\ to | on\ to | moving\ on | (?:now|next),?\ (?:to|for|up)
-                           | (?:now|next),?\ (?:i'm\ |i\ am\ )?[a-z]+ing | i'm\ now\ [a-z]+ing
-                           | (?:runn|rerunn|read|check|fix|apply|try|retry|start|proceed|continu)ing )\b
+        r"\b(?: let\ me | let's | let\ us | (?:i|we)(?:'ll|\ will|\ shall) | next\ step
+              | (?:i'm|i\ am|we're|we\ are)\ (?:now\ )?(?:about\ to|[a-z]+ing)
+              | (?:i|we)\ (?:now\ |still\ |also\ |just\ |first\ )?(?:(?:need|have|want)\ to|must|should) )\b
+        | (?:^|[,;—]\ ?) (?: need\ to | time\ to | going\ to | on\ to | moving\ on
+                           | (?:now|next|ok|okay),?\ (?:to|for|up|[a-z]+ing) )\b
+        | ^(?:runn|rerunn|read|check|fix|apply|try|retry|start|proceed|continu)ing\b
         | ^(?:now|next|first),?\ (?:i\ |we\ )?(?:(?:re-?)?run|add|apply|check|create|fix|read|update|verify)\b
         | \b[a-z]+ing\ .{0,60}\ (?:now|next)[.…!\ ]*$
-        | (?:^|[，,；;先]|现在|現在|那么)[让讓]我 | 我[们們]?(?:现在|現在|马上|馬上|接下[来來]|[这這]就|立即|还|還)?
-            (?:[来來去先再将將会會要]|需要|得|准备|準備|打算|继续|繼續|重新|开始|開始|直接|[试試]|看|查|[检檢]查|改|修|跑|把)
-        | (?:^|[，,；;]) (?: 现在|現在|接下[来來]|下一步|下面|接[着著]|然[后後]|最[后後]|马上|馬上|[这這]就|立即
-                         |正在|继续|繼續|开始|開始|先|再|重新|[还還]?需要)",
+        | 一下 | 看看 | [试試]{2} | 我[们們]?[来來去先再将將]
+        | (?:^|[，,；;：]) (?: [那好]?[让讓]?我[^的] | 现在|現在|接下[来來]|下一步|下面|接[着著]|首先|然[后後]|最[后後]
+                           |马上|馬上|[这這那]就|立即|正在|继续|繼續|开始|開始|先|再|重新|[换換改][个個一用]|[还還]?需要 )",
     )
 });
 
 /// What looks like an intent but reports a state, advises the user, or only introduces words.
 static NO_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?: summari[sz]e | recap | explain | clarify | show\ you | remember | keep\ (?:that|this|it)\ in\ mind
-              | (?:should|must)\ (?:note|mention) | you\ (?:can|may|should|need) | (?:will|'ll)\ not )\b
-        | [总總][结結] | 解[释釋] | [举舉][个個]?例 | [记記]住 | 我[们們]一起 | 建[议議] | 即可 | 就(?:能|可以|行|好) | [你您](?:可|需|只|要|再|先)
-        | \b(?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now
-        | (?:现在|現在)[^我，,]{0,30}(?:已|可以|能|都|正常|支持|是|会|會|通[过過])
-        | 我[们們]?[把先再重修改查检檢看跑][^，,]*了[^，,]*$ | 了[。！!]?$",
+        r"\b(?: summari[sz]e | recap | explain | clarify | show\ you | remember | in\ mind
+              | (?:should|must)\ (?:note|mention) | you\ (?:can|may|should|need) | (?:will|'ll)\ not
+              | (?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now )\b
+        | [来來][总總][结結] | 解[释釋] | [举舉][个個]?例 | [记記]住 | 建[议議] | 注意 | 即可 | 就(?:能|可以|行|好)
+        | [你您](?:可|需|只|要|再|先) | 我[们們]?(?:一起|认为|認為|觉得|覺得|相信|希望|无法|無法|没|沒|不)
+        | (?:现在|現在|最[后後]，?)[^我，,]{0,16}(?:已|可以|能|[都均]|正常|支持|是|会|會)
+        | 我[^，,]*(?:了|已)[^，,]*(?:$|[，,][^我现現接下再先][^我，,]*$) | 了[。！!]?$",
     )
 });
+
+/// Where a sentence turns from the action to its aim, which may well name a finished state.
+static AIM: LazyLock<Regex> = LazyLock::new(|| pattern("是否|[确確]保|以便|使其"));
 
 /// Whether `reply` may have stopped between announcing an action and taking it.
 pub fn announces_action(reply: &str) -> bool {
     let ending = tail(reply.trim_end(), ENDING_CHARS);
     let ending = ending.to_ascii_lowercase().replace('’', "'");
+    // Asking for patience hands nothing over.
+    let ending = ending.replace("please hold", "").replace("please wait", "");
     let (words, has_block) = before_closing_block(&ending);
     let line = words.lines().next_back().unwrap_or_default();
     let line = line.trim_matches(['*', '_', '#', ' ']);
     let dangling = !has_block && line.ends_with([':', '：']);
     // The announcement may be followed by one sentence on why.
     let mut closing = sentences(line).rev().take(2);
-    (dangling || closing.any(|s| INTENT.is_match(s) && !NO_ACTION.is_match(s)))
+    (dangling || closing.any(states_intent))
         && !HANDS_OVER.is_match(last_paragraphs(&ending, words))
+}
+
+fn states_intent(sentence: &str) -> bool {
+    let action = || AIM.split(sentence).next().unwrap_or_default();
+    INTENT.is_match(sentence) && !NO_ACTION.is_match(action())
 }
 
 /// Leaves out a closing command or list, which the words before it may announce.
