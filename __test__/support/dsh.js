@@ -37,6 +37,12 @@ export const TOOL_PATH = [join(DSH_PACKAGE, 'node_modules', '.bin'), dirname(pro
 /** @type {(command: string) => [string, object]} */
 export const shell = command => [process.platform === 'win32' ? 'pwsh' : 'bash', { command, description: 'Run a command' }]
 
+/**
+ * A run's audit lines as `guard action`, without the checks that found nothing.
+ * @param {{ audit: { guard: string, action: string }[] }} run
+ */
+export const decisionsOf = ({ audit }) => audit.filter(({ action }) => action !== 'pass').map(({ guard, action }) => `${guard} ${action}`)
+
 /** @type {string | undefined} */
 let packed
 

@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { test } from 'node:test'
+import { scenarioNamed } from '../../demo/scenarios.js'
+import { Dsh } from '../support/dsh.js'
+
+const { task, agent, config } = scenarioNamed('buried')
+
+test('a dry run changes nothing, and its verdict is recorded before headless exits', async () => {
+  const dsh = await Dsh.withBackstop()
+  const run = await dsh.run(task, { agent, aside: [{ text: '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port.', delay: 500 }] })
+
+  assert.match(run.stdout, /^There are many things/)
+  assert.deepEqual([run.code, run.requests.agent.length, run.session.notices], [0, 1, []])
+  assert.equal(run.audit.length, 1)
+  assert.partialDeepStrictEqual(run.audit[0], { guard: 'judge', action: 'rework', dryRun: true, total: 59, session: run.session.header.id })
+  assert.doesNotMatch(readFileSync(dsh.auditFile, 'utf8'), /port|PostgreSQL/)
+})
+
+test("the judge asks the conversation's model with a low effort, a small budget and no tools", async () => {
+  const dsh = await Dsh.withBackstop()
+  const { requests } = await dsh.run(task, { agent })
+
+  const [{ body: asked }, { body: judged, last }] = [...requests.agent, ...requests.aside]
+  assert.deepEqual([judged.model, judged.reasoning_effort, judged.tools], [asked.model, 'low', undefined])
+  assert.ok(judged.max_tokens < asked.max_tokens / 4)
+  assert.ok(last.includes(task))
+  assert.doesNotMatch(last, /runtime context/)
+})
+
+for (const [fault, reply] of Object.entries({ 'a provider error': { status: 500 }, 'a judge that never answers': { hang: true } })) {
+  test(`${fault} lets the reply through`, async () => {
+    const dsh = await Dsh.withBackstop()
+    const run = await dsh.run(task, { agent, aside: [reply], config: { judge: { ...config.judge, timeoutMs: 1000 } } })
+
+    assert.match(run.stdout, /^There are many things/)
+    assert.deepEqual([run.code, run.audit.map(({ action }) => action)], [0, ['pass']])
+  })
+}

@@ -1,0 +1,57 @@
+// What the packed plugin holds, once dsh has installed it.
+import assert from 'node:assert/strict'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join, relative, sep } from 'node:path'
+import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { ROOT } from '../../scripts/lib/run.js'
+import { Dsh } from '../support/dsh.js'
+
+const { profileFolder } = await Dsh.withBackstop()
+const installed = join(profileFolder, 'node_modules', 'dsh-backstop')
+const require = createRequire(join(profileFolder, 'package.json'))
+const manifest = require('dsh-backstop/package.json')
+const files = readdirSync(installed, { recursive: true, withFileTypes: true })
+  .filter(entry => entry.isFile())
+  .map(entry => relative(installed, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
+
+test('it holds no sources, tests, tooling or lock files', () => {
+  const needed = /^((LICENSE|README[\w.]*|package\.json|cordis\.patch\.yml|icon\.svg)|(bin|cli|locale|native|panel\/dist|plugin)\/.*\.(js|cjs|d\.cts|json|node))$/
+  assert.deepEqual(files.filter(file => !needed.test(file)), [])
+})
+
+test('it holds every file that its manifest names', () => {
+  const leaves = value => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(leaves))
+  const named = leaves([manifest.main, manifest.exports, manifest.bin, manifest.icon, manifest.dsh.bundle.patch])
+  assert.deepEqual(named.filter(path => !existsSync(join(installed, path.replace('*', 'en')))), [])
+})
+
+test('it needs no dsh package, no platform package and no install script', () => {
+  const needs = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies })
+  assert.deepEqual(needs.filter(name => /dsh|deepseek/.test(name)), [])
+  assert.deepEqual(Object.keys(manifest.scripts).filter(name => name.endsWith('install')), [])
+  for (const file of files.filter(name => name.startsWith('plugin/'))) {
+    assert.doesNotMatch(readFileSync(join(installed, file), 'utf8'), /^(import|export)\b.*'@deepseek-ai\//m, file)
+  }
+})
+
+test('its title, description and icon are where dsh 0.2 looks for them', () => {
+  const [en, zh] = ['en', 'zh'].map(language => require(`dsh-backstop/locale/${language}.json`).meta)
+  assert.deepEqual([en.title, zh.title], ['Backstop', 'Backstop'])
+  assert.match(en.description, /agent/)
+  assert.match(zh.description, /\p{Script=Han}/u)
+  assert.match(manifest.icon, /^\.\/.*\.svg$/)
+  assert.ok(statSync(join(installed, manifest.icon)).size <= 256 * 1024)
+})
+
+test('dsh-backstop/core detects a loop from the installed copy', async () => {
+  const { LoopDetector } = await import(pathToFileURL(require.resolve('dsh-backstop/core')))
+  assert.ok(new LoopDetector('reasoning').push('Let me check that once more. '.repeat(500)))
+})
+
+test('the crate and a platform package for each target carry its version', () => {
+  const platforms = readdirSync(join(ROOT, 'npm')).map(name => require(join(ROOT, 'npm', name, 'package.json')))
+  assert.deepEqual(platforms.map(({ version }) => version), manifest.napi.targets.map(() => manifest.version))
+  assert.equal(/^version = "(.*)"/m.exec(readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))[1], manifest.version)
+})
