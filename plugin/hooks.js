@@ -2,7 +2,7 @@
 import { argumentsOf } from './crossing.js'
 import { inbound, noticeMessage, toolResult } from './host.js'
 import { attempt, reportFault } from './safety.js'
-import { stop } from './stop.js'
+import { stop, withdraw } from './stop.js'
 import { watchStream } from './stream.js'
 
 /**
@@ -59,6 +59,11 @@ export function registerHooks(ctx, watches) {
 
   ctx.on('agent/turn-stopping', ({ agent, signal }) => {
     const watch = watches.find(agent)
-    return watch && stop(ctx, agent, watch.conversation, [signal, watches.signal]).catch(reportFault)
+    return watch && stop(ctx, agent, watch, [signal, watches.signal]).catch(reportFault)
+  })
+
+  ctx.on('agent/status', ({ agent, status }) => {
+    const watch = watches.find(agent)
+    if (watch && status === 'idle') attempt(() => withdraw(agent, watch))
   })
 }

@@ -21,6 +21,8 @@ const DONE = { done: true, value: undefined }
  */
 export function watchStream(watch, request, send, unloaded) {
   watch.interruption = undefined
+  // A router or vision bridge may send this request on, and that copy must not be watched as well.
+  watch.awaitsModel = false
   const opening = attempt(() => watch.conversation.beginAttempt(request.provider, request.model))
   if (opening === undefined) return send()
   if (typeof opening === 'object') return only(interrupt(watch, opening))
@@ -50,7 +52,8 @@ class Tap {
   #source
   #showsDeltas
   #unloaded
-  #isCut = false
+  /** @type {'open' | 'finished' | 'cut'} */
+  #state = 'open'
   #beganToolCall = false
   /** Deltas of one channel that the supervisor has yet to see. */
   #held = ''
@@ -79,11 +82,13 @@ class Tap {
 
   /** @returns {Promise<Item>} */
   next() {
-    return this.#isCut ? Promise.resolve(DONE) : this.#source.next().then(this.#pass)
+    return this.#state === 'cut' ? Promise.resolve(DONE) : this.#source.next().then(this.#pass)
   }
 
   /** @returns {Promise<Item>} */
   async return() {
+    // Whoever leaves a stream unfinished may retry it.
+    if (this.#state !== 'finished') this.#watch.awaitsModel = true
     await this.#source.return?.()
     return DONE
   }
@@ -139,7 +144,7 @@ class Tap {
    * @returns {Promise<Item>}
    */
   async #cut(interruption) {
-    this.#isCut = true
+    this.#state = 'cut'
     await this.return().catch(reportFault)
     return { done: false, value: interrupt(this.#watch, interruption) }
   }
@@ -149,6 +154,7 @@ class Tap {
    * @param {string} kind
    */
   #finish(kind) {
+    this.#state = 'finished'
     this.#watch.awaitsModel = kind === 'error' || kind === 'aborted'
     const text = this.#closed.text || this.#streamed.text
     const reasoning = this.#closed.reasoning || this.#streamed.reasoning

@@ -3,7 +3,7 @@ import { lastExchange } from './host.js'
 
 /**
  * @import { Agent } from '@deepseek-ai/dsh-agent'
- * @import { GenerateOptions } from '@deepseek-ai/dsh-llm'
+ * @import { GenerateOptions, MessageId } from '@deepseek-ai/dsh-llm'
  * @import { Backstop, Conversation, Interruption } from '../native/index.cjs'
  */
 
@@ -11,7 +11,8 @@ import { lastExchange } from './host.js'
  * @typedef {object} Watch
  * @property {Conversation} conversation
  * @property {string} sessionId
- * @property {boolean} awaitsModel whether the step that is under way has yet to get its reply
+ * @property {boolean} awaitsModel whether the step that is under way has a request still to send
+ * @property {MessageId} [instructionId] what we last put in the inbox, until the agent is idle
  * @property {Interruption} [interruption] what we failed the last request with
  */
 

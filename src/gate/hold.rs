@@ -50,7 +50,7 @@ impl Hold {
         if seen.status != Status::Succeeded {
             return;
         }
-        let user_answered = seen.call.tool == "ask_user_question";
+        let user_answered = matches!(&*seen.call.tool, "ask_user_question" | "exit_plan_mode");
         self.culprits.retain(|held| {
             if held.call.identity == seen.call.identity {
                 return held.result == seen.result;

@@ -1,0 +1,167 @@
+// What other dsh versions and other plugins do differently. The 0.2 shapes come from its source and run on the installed loop.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { bash, calls, message, start, until } from '../support/loop.js'
+
+const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
+const LOOP = { loop: 'Round and round we go. ' }
+const CUT_OFF = { ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }
+const ANSWERS = 'blocker=the missing rule ruled_out=a stale cache best_path=add the rule by hand'
+const make = calls(bash('make'))
+const shell = [{ stderr: 'make: *** No rule to make target', exitCode: 2 }]
+
+const kinds = run => run.ends.map(({ kind }) => kind)
+const decisions = (run, guard) => run.audit().filter(line => line.guard === guard).map(({ action, reason }) => `${action} ${reason}`)
+const isDenied = ({ text }) => text.includes('Backstop')
+
+/** Leaves the gate waiting for its answers, then opens a turn from `source` in which the model only acts. */
+async function actAfterTrip(t, source, text) {
+  const run = await start(t, { version: 4, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
+  await run.say('Build the site')
+  await run.say(text, source)
+  return run
+}
+
+for (const [source, text] of [
+  [{ kind: 'user-question-reply', callId: 'c1', outcome: 'answered' }, '{"answers":[{"id":"how","selected":["Use ninja"]}]}'],
+  [{ kind: 'im' }, 'Use ninja instead'],
+]) {
+  test(`a message of kind ${source.kind} is the user speaking: it resets the gate and reaches the judge`, async t => {
+    const run = await actAfterTrip(t, source, text)
+    assert.ok(!isDenied(run.results.at(-1)))
+    await until(() => run.requests.aside.some(request => request.text.includes('Use ninja')))
+  })
+}
+
+for (const kind of ['subagent-settled', 'tool-jobs', 'time-context']) {
+  test(`a message of kind ${kind} is only news: the gate stays shut`, async t => {
+    const run = await actAfterTrip(t, { kind }, 'Something has happened.')
+    assert.ok(isDenied(run.results.at(-1)))
+  })
+}
+
+for (const kind of ['goal', 'schedule', 'webhook']) {
+  test(`a message of kind ${kind} is the question that the judge gets`, async t => {
+    const run = await start(t, { version: 4 })
+    await run.say('Summarise the open tickets', { kind })
+    assert.match((await until(() => run.requests.aside[0])).text, /Summarise the open tickets/)
+  })
+}
+
+test('the Continue button renews the budgets and keeps the question and its language', async t => {
+  const run = await start(t, { version: 4, config: { breaker: { maxCuts: 1 } }, agent: [LOOP, LOOP, LOOP, '好了。'] })
+  await run.say('请构建网站')
+  run.agent.followup({ ...message('', { kind: 'retry', rpcId: 'r1' }), content: [] })
+  await run.agent.whenIdle()
+
+  assert.deepEqual(kinds(run), ['error', 'completed'])
+  assert.match(run.notices.at(-1).text, /已被丢弃/)
+  assert.match((await until(() => run.requests.aside[0])).text, /请构建网站/)
+})
+
+test("0.2's tools that only look or talk pass a shut gate, and those that act do not", async t => {
+  const harmless = ['cordis_inspect', 'schedule_view', 'list_session', 'list_workspace', 'user_terminal_read', 'plugin_market', 'present', 'im_reply']
+  const acting = ['apply_patch', 'plugin_manager', 'schedule_edit', 'send_message', 'stagehand_act', 'im_send_file']
+  const names = [...harmless, ...acting]
+  const tools = Object.fromEntries(names.map(name => [name, () => name]))
+  const run = await start(t, { version: 4, shell, tools, agent: [make, make, calls(...names.map(name => [name, {}])), 'Done.'] })
+  await run.say('Build the site')
+
+  assert.deepEqual(run.results.filter(isDenied).map(({ name }) => name), acting)
+})
+
+test('a plan that the user approves frees the held call', async t => {
+  const review = { text: ANSWERS, calls: [['exit_plan_mode', { plan: '# Build it again' }]] }
+  const run = await start(t, { shell, tools: { exit_plan_mode: () => 'Plan approved' }, agent: [make, make, review, make, 'Done.'] })
+  await run.say('Build the site')
+
+  assert.deepEqual(run.results.map(isDenied), [false, false, false, false])
+})
+
+test('a background verdict is recorded after its agent is gone, when 0.2 no longer lets the inbox be read', async t => {
+  const verdict = Promise.withResolvers()
+  const run = await start(t, { version: 4, aside: () => verdict.promise })
+  await run.say('Build the site')
+  const nextStep = t.mock.getter(run.agent.inbox, 'nextStep', () => assert.fail('cannot read inbox state'))
+  verdict.resolve('1:9 2:9 3:9 4:9 5:9')
+
+  await until(() => run.audit().length)
+  nextStep.mock.restore()
+  assert.deepEqual(decisions(run, 'judge'), ['pass pass'])
+})
+
+test("a nudge is taken back when the web UI's stop button keeps the inbox", async t => {
+  const run = await start(t, { agent: [SILENT, 'Hello.'] })
+  const once = run.ctx.on('agent/turn-stopping', ({ agent }) => {
+    once()
+    agent.cancel({ kind: 'user' }, { keepInbox: true })
+  })
+  await run.say('Build the site')
+  await run.say('Never mind, say hello')
+
+  assert.deepEqual([kinds(run), run.notices], [['aborted', 'completed'], []])
+})
+
+test('a nudge is taken back when 0.2 returns it to the queue from a cancelled step', async t => {
+  const run = await start(t, { version: 4, agent: [SILENT, 'Hello.'] })
+  run.ctx.on('agent/pre-step', ({ agent, messages, step }, next) => {
+    if (step === 2) {
+      agent.cancel({ kind: 'user' }, { keepInbox: true })
+      agent.inbox.prepend('next-turn', messages[0])
+    }
+    return next()
+  })
+  await run.say('Build the site')
+  await run.say('Never mind, say hello')
+
+  assert.deepEqual([kinds(run), run.notices], [['aborted', 'completed'], []])
+})
+
+test("a rescue that needs a new turn goes ahead of the user's queued message", async t => {
+  const run = await start(t, { agent: [CUT_OFF, 'Built.', 'Deployed.'] })
+  run.agent.followup(message('Build the site'))
+  await run.say('Then deploy it')
+
+  assert.deepEqual(run.requests.agent.map(({ last }) => last), ['Build the site', run.notices[0].text, 'Then deploy it'])
+})
+
+/** As vision bridges and routers do: the loop's request is sent on, with its session id and signal. */
+function forwarding(ctx) {
+  ctx.on('llm/stream', async function* (request, next) {
+    yield* request.provider === 'mock' ? ctx.get('llm').stream({ ...request, provider: 'other' }) : next()
+  })
+}
+
+test('a request that a plugin forwards to another route is watched once', async t => {
+  const run = await start(t, { plugins: [forwarding], agent: [LOOP, { ...SILENT, finish: 'length' }, 'Done.'] })
+  await run.say('Build the site')
+
+  assert.deepEqual([decisions(run, 'breaker').length, decisions(run, 'rescue'), kinds(run)], [1, ['steer cap'], ['completed']])
+})
+
+test('a request that a plugin ahead of us abandons and sends again is still watched', async t => {
+  const run = await start(t, { agent: ['Too slow.', SILENT, 'Done.'] })
+  const once = run.ctx.on('llm/stream', async function* (request, next) {
+    once()
+    const stream = next()[Symbol.asyncIterator]()
+    await stream.next()
+    await stream.return()
+    yield* run.ctx.llm.stream({ ...request })
+  }, { prepend: true })
+  await run.say('Build the site')
+
+  assert.deepEqual(run.replies, ['', 'Done.'])
+})
+
+test('a rewritten finish keeps the replay state that holds a thinking signature', async t => {
+  const replayState = { response: { id: 'r1' }, blocks: [{ signature: 'c2ln' }] }
+  const signing = ctx => {
+    ctx.on('llm/stream', async function* (_request, next) {
+      for await (const chunk of next()) yield chunk.type === 'finish' ? { ...chunk, replayState } : chunk
+    })
+  }
+  const run = await start(t, { version: 4, plugins: [signing], agent: [{ ...SILENT, finish: 'length' }, 'Done.'] })
+  await run.say('Build the site')
+
+  assert.deepEqual([run.dataOf('assistant/message')[0].message.source.replayState, kinds(run)], [replayState, ['completed']])
+})
