@@ -21,6 +21,7 @@ export function registerHooks(ctx, watches) {
     if (decision.kind !== 'enter' || signal.aborted) return decision
     const questions = attempt(() => {
       const watch = watches.open(agent)
+      withdraw(agent, watch)
       const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
       watches.expectRequest(watch, signal)
       return notice && noticeMessage(agent.session, notice)

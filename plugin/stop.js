@@ -37,8 +37,8 @@ export async function stop(ctx, agent, watch, signals) {
 }
 
 /**
- * Takes back an instruction that a cancelled or failed turn left in the inbox, where it would go to
- * the model with the user's next message.
+ * Takes back an instruction that is still in the inbox after its moment: the turn was cancelled or
+ * failed, or another step came first.
  * @param {import('@deepseek-ai/dsh-agent').Agent} agent
  * @param {import('./watches.js').Watch} watch
  */

@@ -12,7 +12,7 @@ import { lastExchange } from './host.js'
  * @property {Conversation} conversation
  * @property {string} sessionId
  * @property {boolean} awaitsModel whether the step that is under way has a request still to send
- * @property {MessageId} [instructionId] what we last put in the inbox, until the agent is idle
+ * @property {MessageId} [instructionId] what we last put in the inbox, until the next step or the agent is idle
  * @property {Interruption} [interruption] what we failed the last request with
  */
 

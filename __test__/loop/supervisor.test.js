@@ -79,6 +79,16 @@ test('later listeners still get a stop that we steered', async t => {
   assert.equal(stops, 2)
 })
 
+test('a follow-up is dropped when the user gives the turn another step first', async t => {
+  const run = await start(t, { agent: [{ ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }, 'Stopped.'] })
+  const dispose = run.ctx.on('agent/turn-stopping', ({ agent }) => {
+    dispose()
+    agent.steer(message('Leave it'))
+  })
+  await run.say('Build the site')
+  assert.deepEqual([run.notices, run.replies.at(-1), run.ends.length], [[], 'Stopped.', 1])
+})
+
 test('a steer that throws, as during disposal on dsh 0.2, does not fail the turn', async t => {
   const { mock } = t.mock.method(console, 'error', () => {})
   const run = await start(t, { agent: [SILENT] })
