@@ -4,6 +4,8 @@
 pub mod schema;
 pub mod issue;
 pub mod layers;
+#[cfg(test)]
+mod reference;
 pub mod store;
 #[cfg(test)]
 mod tests;
