@@ -1,0 +1,89 @@
+// The three ways to install, through the real `dsh plugin add`, and the user's own config.
+import assert from 'node:assert/strict'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { cpSync, existsSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { ROOT } from '../../scripts/lib/run.js'
+import { decisionsOf, Dsh, scratchFolder, tarball, TOOL_PATH, write } from '../support/dsh.js'
+
+const SILENT_THEN_HELLO = [{ reasoning: 'The user greets me, so a short greeting in return is all that is needed.' }, 'Hello.']
+
+async function dumpConfig(dsh) {
+  const { code, stdout, stderr } = await dsh.command(['--profile', dsh.profile, '--dump-config']).exit
+  assert.equal(code, 0, stderr)
+  return stdout
+}
+
+async function assertGuarded(dsh, env) {
+  assert.equal((await dumpConfig(dsh)).match(/- id: backstop\s+name: dsh-backstop/g)?.length, 1)
+  const run = await dsh.run('Hi.', { agent: SILENT_THEN_HELLO, env })
+  assert.deepEqual([run.code, run.stdout, run.stderr, decisionsOf(run)], [0, 'Hello.\n', '', ['rescue steer']])
+}
+
+/** A repository of the files as they are now, committed or not, and nothing built. */
+function scratchRepository() {
+  const folder = scratchFolder()
+  const git = (cwd, ...args) => execFileSync('git', args, { cwd, encoding: 'utf8', stdio: 'pipe' })
+  for (const file of git(ROOT, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file))
+  }
+  git(folder, 'init')
+  git(folder, 'add', '.')
+  git(folder, '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false', 'commit', '-m', 'Snapshot')
+  return folder
+}
+
+test('the tarball installs with no Rust on the PATH and no build approval', async () => {
+  const hasRust = folder => ['cargo', 'cargo.exe', 'rustc', 'rustc.exe'].some(name => existsSync(join(folder, name)))
+  const env = { PATH: [TOOL_PATH, ...process.env.PATH.split(delimiter).filter(folder => !hasRust(folder))].join(delimiter) }
+  assert.equal(spawnSync('cargo', ['--version'], { env }).error?.code, 'ENOENT')
+
+  const dsh = await new Dsh().plugin(['add', tarball()], env)
+
+  assert.doesNotMatch(readFileSync(join(dsh.profileFolder, 'pnpm-workspace.yaml'), 'utf8'), /allowBuilds/)
+  await assertGuarded(dsh, env)
+})
+
+test('a git URL builds and installs with one command', async () => {
+  const url = `git+${pathToFileURL(scratchRepository())}`
+  // The clone reuses this checkout's compiled dependencies.
+  const env = { CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(ROOT, 'target') }
+
+  await assertGuarded(await new Dsh().plugin(['add', `--allow-build=dsh-backstop@${url}`, url], env))
+})
+
+test('link: uses a built checkout', async () => {
+  await assertGuarded(await new Dsh().plugin(['add', `link:${ROOT}`]))
+})
+
+async function withUserPatch(config) {
+  const dsh = await Dsh.withBackstop()
+  write(join(dsh.profileFolder, 'cordis.patch.yml'), `- id: backstop\n  config:\n    ${config}\n`)
+  return dsh
+}
+
+test("the user's cordis.patch.yml overrides one key and leaves the other defaults", async () => {
+  const dsh = await withUserPatch('rescue: { steerText: Speak up. }')
+  const run = await dsh.run('Hi.', { agent: SILENT_THEN_HELLO })
+
+  assert.match(await dumpConfig(dsh), /steerText: Speak up\./)
+  assert.equal(run.requests.agent[1].last, 'Speak up.')
+  assert.equal(run.requests.aside.length, 1)
+})
+
+const BAD_CONFIGS = [
+  ['a number out of range', 'judge: { maxReworks: 11 }', /judge\.maxReworks.*\b0\b.*\b10\b/],
+  ['a wrong type', 'gate: { strict: sometimes }', /gate\.strict.*true/],
+  ['an unknown key', 'gate: { failureTreshold: 3 }', /gate\.failureTreshold.*failureThreshold/],
+]
+
+for (const [fault, config, complaint] of BAD_CONFIGS) {
+  test(`${fault} stops the load, naming the key and what is allowed`, async () => {
+    const run = await (await withUserPatch(config)).run('Hi.')
+
+    assert.match(run.stderr, complaint)
+    assert.deepEqual([run.code, run.requests.agent], [1, []])
+  })
+}
