@@ -31,9 +31,9 @@ function showOutcome(label, { code, stdout, stderr, requests }, answer) {
   return good
 }
 
-/** @param {string[]} names */
-function chosen(names) {
+function chosen() {
   try {
+    const { positionals: names } = parseArgs({ allowPositionals: true })
     return names.length > 0 ? names.map(scenarioNamed) : SCENARIOS
   } catch (error) {
     console.error(/** @type {Error} */ (error).message)
@@ -41,7 +41,7 @@ function chosen(names) {
   }
 }
 
-const scenarios = chosen(parseArgs({ allowPositionals: true }).positionals)
+const scenarios = chosen()
 
 console.log(`
 dsh, its tools and the packed plugin are real, in a throwaway home. The model is scripted, so no key is needed:
