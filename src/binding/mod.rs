@@ -6,4 +6,5 @@ pub mod consultation;
 pub mod conversation;
 pub mod detectors;
 pub mod plugin;
+pub mod replay;
 pub mod shapes;

@@ -1,0 +1,287 @@
+//! Lines of any log version, turned into one kind of event.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::Deserialize;
+
+use super::output::Output;
+use super::report::Ending;
+use super::shapes::{self, Assistant, BlockType, Dispatch, Envelope, Reason, Record, text_of};
+use crate::gate::call::Call;
+use crate::model::{Finish, Route};
+use crate::supervisor::inbound::Sender;
+
+/// Every error finish of ours has a code that starts so.
+const OUR_CODES: &str = "BACKSTOP_";
+
+pub enum Event {
+    /// dsh loaded the conversation anew. If `inherited`, all that came before belongs to another.
+    Restart {
+        inherited: bool,
+    },
+    Title(String),
+    Route(Route),
+    TurnStart {
+        time: i64,
+    },
+    TurnEnd(Ending),
+    StepStart {
+        turn: u32,
+        step: u32,
+    },
+    StepEnd,
+    Inbound(Sender, String),
+    /// Stream records, one a line and not yet parsed.
+    Chunks(Vec<u8>),
+    Finish(Finished),
+    /// The attempt is over, with the message that it left, if any.
+    Settle(Option<Stored>),
+    Call {
+        id: String,
+        parent: Option<String>,
+        call: Box<Call>,
+    },
+    Result(ToolResult),
+}
+
+#[derive(Clone, Copy)]
+pub struct Finished {
+    pub finish: Finish,
+    /// Backstop itself failed the attempt.
+    pub is_ours: bool,
+}
+
+pub struct Stored {
+    pub output: Output,
+    pub route: Option<Route>,
+    pub interrupted: bool,
+}
+
+pub struct ToolResult {
+    pub id: String,
+    pub output: String,
+    pub is_error: bool,
+    pub code: Option<String>,
+}
+
+/// The events of a block of lines.
+#[derive(Default)]
+pub struct Batch {
+    pub events: Vec<Event>,
+    pub bad_lines: u64,
+    /// Events with a lower `seq` are inherited, in a log that says so in its header.
+    seed_length: u64,
+}
+
+impl Batch {
+    pub fn parse(mut block: &[u8], seed_length: u64) -> Self {
+        let mut batch = Self {
+            seed_length,
+            ..Self::default()
+        };
+        while let Some(end) = memchr::memchr(b'\n', block) {
+            let line = block[..end].trim_ascii();
+            batch.bad_lines += u64::from(!line.is_empty() && batch.add(line).is_err());
+            block = &block[end + 1..];
+        }
+        // A last line with no break is whole or torn, and neither is damage.
+        let _ = batch.add(block);
+        batch
+    }
+
+    fn add(&mut self, line: &[u8]) -> serde_json::Result<()> {
+        match &*type_of(line)? {
+            b"text-chunks" | b"reasoning-chunks" | b"tool-call-chunks" => self.keep_chunks(line),
+            b"assistant/chunk" => match finish_of(line)? {
+                Some(finished) => self.events.push(Event::Finish(finished)),
+                None => self.keep_chunks(line),
+            },
+            b"assistant/message" | b"assistant/attempt" => {
+                if let Some(envelope) = self.open(line)? {
+                    self.add_attempt(envelope.data)?;
+                }
+            }
+            b"turn/start" => {
+                let start = self.open::<shapes::Position>(line)?;
+                self.events
+                    .extend(start.map(|start| Event::TurnStart { time: start.time }));
+            }
+            b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
+                Event::TurnEnd(if is_ours(&reason) {
+                    Ending::Halted
+                } else {
+                    Ending::of(&reason.kind)
+                })
+            })?,
+            b"step/start" => self.map(line, |shapes::Position { turn, step }| {
+                Event::StepStart { turn, step }
+            })?,
+            b"step/end" => self.events.push(Event::StepEnd),
+            b"user/message" => self.map(
+                line,
+                |shapes::Message {
+                     source, content, ..
+                 }| {
+                    Event::Inbound(
+                        Sender::of(&source.kind, source.plugin.as_deref()),
+                        text_of(content),
+                    )
+                },
+            )?,
+            b"tool/call" => self.map(
+                line,
+                |shapes::ToolCall {
+                     call_id,
+                     name,
+                     arguments,
+                 }| Event::Call {
+                    id: call_id,
+                    parent: None,
+                    call: Call::from_json(&name, &arguments.0).into(),
+                },
+            )?,
+            b"tool/result" => self.map(line, tool_result)?,
+            b"tool/code-dispatch-start" | b"tool/ptc-dispatch-start" => {
+                self.map(line, |start: Dispatch| Event::Call {
+                    id: start.sub_call_id,
+                    parent: start.root_call_id.or(Some(start.parent_call_id)),
+                    call: Call::from_json(&start.name, start.arguments.get()).into(),
+                })?
+            }
+            b"tool/code-dispatch" | b"tool/ptc-dispatch" => self.map(line, |end: Dispatch| {
+                Event::Result(ToolResult {
+                    id: end.sub_call_id,
+                    output: text_of(end.content),
+                    is_error: end.is_error,
+                    code: end.error.and_then(|error| error.code),
+                })
+            })?,
+            b"request/header" => self.map(line, |request: shapes::RequestHeader| {
+                Event::Route(request.header.config)
+            })?,
+            b"session/title" => self.map(line, |shapes::Title { title }| {
+                Event::Title(title.0.into_owned())
+            })?,
+            b"session/end-seed" => self.map(line, |shapes::EndSeed { inherited }| {
+                Event::Restart { inherited }
+            })?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The event on `line`, unless it is inherited or only rewrites an earlier one.
+    fn open<'a, D: Deserialize<'a>>(
+        &self,
+        line: &'a [u8],
+    ) -> serde_json::Result<Option<Envelope<'a, D>>> {
+        let envelope: Envelope<D> = serde_json::from_slice(line)?;
+        Ok((envelope.seq >= self.seed_length && !envelope.replaces()).then_some(envelope))
+    }
+
+    fn map<'a, D: Deserialize<'a>>(
+        &mut self,
+        line: &'a [u8],
+        event: impl FnOnce(D) -> Event,
+    ) -> serde_json::Result<()> {
+        let envelope = self.open(line)?;
+        self.events
+            .extend(envelope.map(|envelope| event(envelope.data)));
+        Ok(())
+    }
+
+    fn keep_chunks(&mut self, record: &[u8]) {
+        if !matches!(self.events.last(), Some(Event::Chunks(_))) {
+            self.events.push(Event::Chunks(Vec::new()));
+        }
+        if let Some(Event::Chunks(lines)) = self.events.last_mut() {
+            lines.extend_from_slice(record);
+            lines.push(b'\n');
+        }
+    }
+
+    /// Gives an embedded stream the order that version 0 has: chunks, finish, message.
+    fn add_attempt(
+        &mut self,
+        Assistant {
+            message,
+            interrupted,
+            stream,
+        }: Assistant,
+    ) -> serde_json::Result<()> {
+        let finished = stream
+            .last()
+            .map_or(Ok(None), |last| finish_of(last.get().as_bytes()))?;
+        if message.is_none()
+            || finished.is_some_and(|finished| finished.finish == Finish::MaxTokens)
+        {
+            stream
+                .iter()
+                .for_each(|record| self.keep_chunks(record.get().as_bytes()));
+        }
+        self.events.extend(finished.map(Event::Finish));
+        self.events.push(Event::Settle(message.map(
+            |shapes::Message {
+                 content, source, ..
+             }| Stored {
+                output: Output::of_message(content),
+                route: source.model.map(|model| Route {
+                    provider: source.provider,
+                    model,
+                }),
+                interrupted,
+            },
+        )));
+        Ok(())
+    }
+}
+
+/// dsh writes the type first, so most lines are passed over or put aside without being parsed.
+fn type_of(line: &[u8]) -> serde_json::Result<Cow<'_, [u8]>> {
+    let rest = line
+        .strip_prefix(br#"{"type":""#)
+        .filter(|_| line.ends_with(b"}"));
+    match rest.and_then(|rest| Some(&rest[..memchr::memchr(b'"', rest)?])) {
+        Some(name) => Ok(name.into()),
+        None => serde_json::from_slice(line)
+            .map(|typed: shapes::Typed| typed.r#type.as_bytes().to_vec().into()),
+    }
+}
+
+fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
+    static FINISH: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""finish""#));
+    if FINISH.find(record).is_none() {
+        return Ok(None);
+    }
+    let reason = Record::parse(record)?.chunk.and_then(|chunk| chunk.reason);
+    Ok(reason.map(|reason| Finished {
+        finish: reason.kind,
+        is_ours: is_ours(&reason),
+    }))
+}
+
+fn is_ours<K>(reason: &Reason<K>) -> bool {
+    let code = reason
+        .error
+        .as_ref()
+        .and_then(|error| error.code.as_deref());
+    code.is_some_and(|code| code.starts_with(OUR_CODES))
+}
+
+fn tool_result(result: shapes::ToolResult) -> Event {
+    let (id, mut content, mut is_error) = match result.message {
+        Some(message) => (message.source.call_id, message.content, message.is_error),
+        None => (result.call_id, result.content, result.is_error),
+    };
+    if let Some(wrapper) = content.pop_if(|block| block.r#type == BlockType::ToolResult) {
+        (content, is_error) = (wrapper.content, wrapper.is_error);
+    }
+    Event::Result(ToolResult {
+        id,
+        output: text_of(content),
+        is_error,
+        code: result.error.and_then(|error| error.code),
+    })
+}

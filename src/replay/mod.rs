@@ -1,0 +1,109 @@
+//! What the guards would have done in past conversations.
+//!
+//! dsh's logs go through the supervisor that the plugin runs, with every guard in a dry run.
+//! Nothing is written and no model is called.
+//!
+//! `logs` finds the files; `read` takes each through `blocks`, `event` and `playback` into a
+//! `report`; `cli` is the command around that.
+
+mod args;
+mod blocks;
+pub mod cli;
+mod event;
+mod fault;
+mod header;
+mod ledger;
+mod logs;
+mod output;
+mod playback;
+mod read;
+mod reasons;
+pub mod report;
+mod shapes;
+mod summary;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
+use jiff::Timestamp;
+use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
+
+use crate::audit::record::Guard;
+use crate::language::Language;
+use crate::settings::Settings;
+pub use read::Progress;
+use report::Report;
+
+/// The judge is missing because only a model can score a reply.
+pub const GUARDS: [Guard; 3] = [Guard::Gate, Guard::Breaker, Guard::Rescue];
+
+pub struct Options {
+    dry_run: Settings,
+    acting: Settings,
+    pub language: Language,
+    /// Only turns that began at or after this count.
+    pub since: Option<Timestamp>,
+    /// Whether findings carry conversation text.
+    pub excerpts: bool,
+}
+
+impl Options {
+    /// The thresholds of `settings`, with just `guards` running, whatever their switches say.
+    pub fn new(settings: &Settings, guards: &[Guard], language: Language) -> Self {
+        let [dry_run, acting] = [true, false].map(|dry_run| {
+            let mut settings = settings.clone();
+            let switches = |guard| (guards.contains(&guard), dry_run);
+            (settings.gate.enabled, settings.gate.dry_run) = switches(Guard::Gate);
+            (settings.breaker.enabled, settings.breaker.dry_run) = switches(Guard::Breaker);
+            (settings.rescue.enabled, settings.rescue.dry_run) = switches(Guard::Rescue);
+            (settings.enabled, settings.judge.enabled) = (true, false);
+            settings
+        });
+        Self {
+            dry_run,
+            acting,
+            language,
+            since: None,
+            excerpts: false,
+        }
+    }
+}
+
+/// Where dsh keeps its logs.
+pub fn logs_folder(dsh_home: &Path) -> PathBuf {
+    dsh_home.join("sessions")
+}
+
+/// What `Progress::bytes` will come to.
+pub fn total_bytes(paths: &[PathBuf]) -> u64 {
+    logs::find(paths).flat_map(|log| log.size).sum()
+}
+
+/// Replays the logs in `paths` on all cores.
+pub fn replay(
+    paths: &[PathBuf],
+    options: &Options,
+    progress: &Progress,
+) -> Result<Report, ThreadPoolBuildError> {
+    let queue = Mutex::new(logs::find(paths));
+    let next = || {
+        queue
+            .lock()
+            .ok()?
+            .next()
+            .filter(|_| !progress.abandoned.load(Ordering::Relaxed))
+    };
+    // One log for each thread at a time, which bounds memory. A pool of our own leaves no thread behind in dsh.
+    let reports = ThreadPoolBuilder::new().build()?.broadcast(|_| {
+        let reports = std::iter::from_fn(next).map(|log| read::read(log, options, progress));
+        reports.fold(Report::default(), Report::merge)
+    });
+    Ok(reports
+        .into_iter()
+        .fold(Report::default(), Report::merge)
+        .ranked())
+}

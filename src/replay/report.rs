@@ -1,0 +1,202 @@
+//! What a replay found, in the shape that `--json` prints and the panel shows.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::fault::Fault;
+use crate::audit::record::{Action, Details, Guard};
+use crate::language::Language;
+
+/// So that the worst cases of all guards fit on one screen.
+const WORST_OF_EACH_GUARD: usize = 3;
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// The logs that were read, and how many of them fall into the time that was asked for.
+    pub logs: u64,
+    pub sessions: u64,
+    /// Sessions in which Backstop itself stepped in.
+    pub guarded_sessions: u64,
+    pub turns: u64,
+    pub endings: BTreeMap<Ending, u64>,
+    pub models: BTreeMap<String, Tally>,
+    /// Characters of reasoning and text, and how many of them came after an alarm of the breaker.
+    pub output_chars: u64,
+    pub chars_after_cuts: u64,
+    pub worst: Vec<Finding>,
+    pub findings: Vec<Finding>,
+    /// Endings that look unfinished. Live, a model call would have confirmed or dismissed each.
+    pub candidates: Vec<Finding>,
+    pub skipped: Vec<Remark>,
+    /// Logs that count as far as they could be read.
+    pub damaged: Vec<Remark>,
+}
+
+/// How a turn ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Completed,
+    MaxTokens,
+    Aborted,
+    Error,
+    /// Backstop ended it.
+    Halted,
+    Blocked,
+    /// dsh crashed or was killed.
+    Interrupted,
+    /// The log stops in the middle of it.
+    Open,
+    Other,
+}
+
+impl Ending {
+    pub fn of(kind: &str) -> Self {
+        match kind {
+            "completed" => Self::Completed,
+            "max-tokens" => Self::MaxTokens,
+            "aborted" => Self::Aborted,
+            "error" => Self::Error,
+            "blocked" => Self::Blocked,
+            "interrupted" => Self::Interrupted,
+            _ => Self::Other,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub turns: u64,
+    pub trips: u64,
+    pub loops: u64,
+    pub empty_endings: u64,
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: &Self) {
+        self.turns += other.turns;
+        self.trips += other.trips;
+        self.loops += other.loops;
+        self.empty_endings += other.empty_endings;
+    }
+}
+
+/// One time that a guard would have stepped in.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub guard: Guard,
+    pub session: String,
+    pub turn: u32,
+    pub step: u32,
+    /// A candidate has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
+    pub reason: String,
+    pub model: Option<String>,
+    /// When the turn began.
+    pub time: Option<Timestamp>,
+    pub file: String,
+    #[serde(flatten)]
+    pub details: Details,
+    /// Breaker: the characters that the attempt went on for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chars_after: Option<u64>,
+    /// Gate: the tool calls that the turn went on for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls_after: Option<u64>,
+    /// Conversation text, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Remark {
+    pub file: String,
+    pub reason: &'static str,
+    pub message: String,
+}
+
+impl Remark {
+    pub fn new(path: &Path, fault: &Fault, language: Language) -> Self {
+        Self {
+            file: path.display().to_string(),
+            reason: fault.word(),
+            message: fault.describe(language),
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn model(&mut self, name: Option<&str>) -> &mut Tally {
+        self.models
+            .entry(name.unwrap_or("unknown").to_owned())
+            .or_default()
+    }
+
+    pub(super) fn add(&mut self, finding: Finding) {
+        let tally = self.model(finding.model.as_deref());
+        match finding.guard {
+            Guard::Gate => tally.trips += 1,
+            Guard::Breaker => tally.loops += 1,
+            Guard::Rescue => tally.empty_endings += 1,
+            Guard::Judge => {}
+        }
+        self.chars_after_cuts += finding.chars_after.unwrap_or(0);
+        self.findings.push(finding);
+    }
+
+    pub(super) fn merge(mut self, other: Self) -> Self {
+        self.logs += other.logs;
+        self.sessions += other.sessions;
+        self.guarded_sessions += other.guarded_sessions;
+        self.turns += other.turns;
+        for (ending, count) in other.endings {
+            *self.endings.entry(ending).or_default() += count;
+        }
+        for (model, tally) in other.models {
+            self.models.entry(model).or_default().merge(&tally);
+        }
+        self.output_chars += other.output_chars;
+        self.chars_after_cuts += other.chars_after_cuts;
+        self.findings.extend(other.findings);
+        self.candidates.extend(other.candidates);
+        self.skipped.extend(other.skipped);
+        self.damaged.extend(other.damaged);
+        self
+    }
+
+    /// Puts everything in an order that does not depend on which core was quicker, and picks the worst.
+    pub(super) fn ranked(mut self) -> Self {
+        for findings in [&mut self.findings, &mut self.candidates] {
+            findings.sort_by(|a, b| a.file.cmp(&b.file));
+        }
+        self.skipped.sort();
+        self.damaged.sort();
+        for guard in [Guard::Breaker, Guard::Gate, Guard::Rescue] {
+            let mut cases: Vec<_> = self
+                .findings
+                .iter()
+                .filter(|finding| finding.guard == guard)
+                .collect();
+            cases.sort_by_key(|finding| {
+                Reverse((finding.chars_after, finding.calls_after, finding.time))
+            });
+            let mut turns = HashSet::new();
+            let distinct = cases
+                .into_iter()
+                .filter(|finding| turns.insert((&finding.file, finding.turn)));
+            self.worst
+                .extend(distinct.take(WORST_OF_EACH_GUARD).cloned());
+        }
+        self
+    }
+}

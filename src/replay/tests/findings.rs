@@ -1,0 +1,334 @@
+//! What counts as a finding, in every log version.
+
+use serde_json::{Value, json};
+
+use super::Home;
+use super::writer::{Attempt, FAILURE, Log, THOUGHT, VERSIONS, looping};
+use crate::gate::wording;
+use crate::language::Language;
+
+/// Plays `script` in every version, which must all give `expected`. Returns one of the reports.
+#[track_caller]
+fn finds(expected: &[&str], script: impl Fn(&mut Log) -> &mut Log) -> Value {
+    let reports = VERSIONS.map(|version| {
+        let home = Home::with(&[script(&mut Log::new("a", version))]);
+        assert_eq!(home.findings(&[]), expected, "version {version}");
+        let report = home.report(&[]);
+        assert_eq!(report["damaged"], json!([]), "version {version}");
+        report
+    });
+    reports.last().unwrap()
+}
+
+fn looped<'a>(reasoning: &'a str, finish: &'a str) -> Attempt<'a> {
+    Attempt {
+        reasoning,
+        finish,
+        ..Attempt::default()
+    }
+}
+
+#[test]
+fn each_version_gives_the_same_findings_and_counts() {
+    for version in VERSIONS {
+        let home = Home::with(&[&Log::troubled("a", version)]);
+        assert_eq!(
+            home.findings(&[]),
+            ["a 1.2 gate", "a 2.1 breaker", "a 3.1 rescue"],
+            "version {version}"
+        );
+        let report = home.report(&[]);
+        assert_eq!(
+            report["models"],
+            json!({ "flash": { "turns": 3, "trips": 1, "loops": 1, "emptyEndings": 1 } })
+        );
+        assert_eq!(
+            (&report["sessions"], &report["guardedSessions"]),
+            (&json!(1), &json!(0))
+        );
+        assert_eq!(report["findings"][0]["callsAfter"], 1);
+        let at = report["findings"][1]["at"].as_u64().unwrap();
+        assert_eq!(
+            report["charsAfterCuts"],
+            looping().chars().count() as u64 - at + "Done.".len() as u64
+        );
+    }
+}
+
+#[test]
+fn endings_are_counted_by_kind_and_turns_by_model() {
+    let report = finds(&[], |log| {
+        for kind in [
+            "completed",
+            "max-tokens",
+            "aborted",
+            "SERVER",
+            "BACKSTOP_STUCK",
+            "blocked",
+            "interrupted",
+            "forked",
+        ] {
+            log.ask("Hello there").say("Hi.").end(kind);
+        }
+        log.model = "pro";
+        log.ask("Hello again")
+    });
+    let kinds = [
+        "completed",
+        "max-tokens",
+        "aborted",
+        "error",
+        "halted",
+        "blocked",
+        "interrupted",
+        "open",
+        "other",
+    ];
+    assert_eq!(
+        report["endings"],
+        Value::from_iter(kinds.map(|kind| (kind, 1)))
+    );
+    assert_eq!(
+        [
+            &report["models"]["flash"]["turns"],
+            &report["models"]["pro"]["turns"]
+        ],
+        [8, 1]
+    );
+}
+
+#[test]
+fn a_loop_in_a_failed_attempt_is_found_and_its_retry_is_not_blamed() {
+    let report = finds(&["a 1.1 breaker"], |log| {
+        log.ask("Go")
+            .attempt(looped(THOUGHT, "RATE_LIMIT"))
+            .attempt(looped(&looping(), "TRANSPORT"))
+            .answer()
+    });
+    assert_eq!(
+        report["outputChars"],
+        THOUGHT.len() + looping().chars().count() + "All is well.".len()
+    );
+}
+
+#[test]
+fn a_loop_that_the_user_cancelled_is_one_loop_and_no_empty_ending() {
+    finds(&["a 1.1 breaker"], |log| {
+        log.ask("Go")
+            .attempt(looped(&looping(), ""))
+            .end("aborted")
+            .ask("Stop that")
+            .answer()
+    });
+}
+
+#[test]
+fn a_loop_that_dsh_was_killed_in_is_found_from_its_chunks() {
+    let mut log = Log::new("a", 0);
+    log.ask("Go").attempt(looped(&looping(), ""));
+    let lines = log.lines();
+    let home = Home::new();
+    let file = home.write("killed.jsonl", lines[..lines.len() - 1].concat());
+    assert_eq!(home.findings(&[&file]), ["a 1.1 breaker"]);
+}
+
+#[test]
+fn a_capped_step_with_a_dropped_call_is_an_empty_ending() {
+    let report = finds(&["a 1.1 rescue"], |log| {
+        log.ask("Go")
+            .attempt(Attempt {
+                calls: true,
+                ..looped(THOUGHT, "max-tokens")
+            })
+            .end("max-tokens")
+    });
+    assert_eq!(report["findings"][0]["reason"], "cap");
+}
+
+#[test]
+fn silence_that_another_plugin_answers_or_an_error_ends_is_no_empty_ending() {
+    finds(&[], |log| {
+        log.ask("Go").fall_silent().step().notice("other").answer()
+    });
+    finds(&[], |log| {
+        log.ask("Go")
+            .attempt(looped(THOUGHT, "SERVER"))
+            .end("SERVER")
+    });
+}
+
+#[test]
+fn nested_calls_of_code_mode_trip_the_gate() {
+    let report = finds(&["a 1.2 gate"], |log| {
+        log.ask("Go")
+            .fail_nested("one()")
+            .step()
+            .fail_nested("two()")
+            .step()
+            .answer()
+    });
+    assert_eq!(report["findings"][0]["tool"], "deploy");
+}
+
+#[test]
+fn results_from_before_dsh_wrapped_them_in_messages_are_read() {
+    let mut log = Log::new("a", 0);
+    log.ask("Go");
+    for _ in 0..2 {
+        let result = json!({ "callId": "c", "content": [{ "type": "text", "text": FAILURE }], "isError": true });
+        log.begin_call("deploy", "ledger")
+            .event("tool/result", result)
+            .step();
+    }
+    assert_eq!(Home::with(&[log.answer()]).findings(&[]), ["a 1.2 gate"]);
+}
+
+#[test]
+fn what_compaction_rewrites_is_not_new() {
+    finds(&[], |log| {
+        log.ask("Go")
+            .fail()
+            .step()
+            .begin_call("deploy", "ledger")
+            .result(FAILURE, true)
+            .replacing();
+        log.result("deployed", false).step().answer()
+    });
+    finds(&["a 1.2 gate"], |log| {
+        log.ask("Go")
+            .fail()
+            .step()
+            .message(json!({ "kind": "user" }), "Go")
+            .replacing()
+            .fail()
+            .step()
+            .answer()
+    });
+}
+
+#[test]
+fn a_result_that_dsh_made_up_after_a_crash_is_no_failure() {
+    finds(&[], |log| {
+        log.ask("Go")
+            .fail()
+            .step()
+            .fail()
+            .coded("TOOL_OUTCOME_UNKNOWN")
+            .step()
+            .answer()
+    });
+}
+
+#[test]
+fn an_unfinished_ending_is_a_candidate_and_no_finding() {
+    let report = finds(&[], |log| {
+        log.ask("Fix it")
+            .call("bash", "ls", "a.txt", false)
+            .step()
+            .say("Now let me run the tests.")
+            .end("completed")
+    });
+    assert_eq!(report["candidates"][0]["reason"], "unfinished");
+    assert_eq!(report["candidates"][0]["step"], 2);
+}
+
+#[test]
+fn a_forks_inherited_turns_count_once() {
+    for version in VERSIONS {
+        let parent = Log::troubled("a", version);
+        let mut child = parent.fork("b");
+        child.header["origin"] = "subagent".into();
+        child.ask("Look into it").fall_silent().end("completed");
+        let mut grandchild = child.fork("c");
+        grandchild.ask("And then").answer();
+        let home = Home::with(&[&parent, &child, &grandchild]);
+        assert_eq!(
+            home.findings(&[]),
+            [
+                "a 1.2 gate",
+                "a 2.1 breaker",
+                "a 3.1 rescue",
+                "b 4.1 rescue"
+            ]
+        );
+        assert_eq!(
+            [&home.report(&[])["sessions"], &home.report(&[])["turns"]],
+            [3, 5]
+        );
+    }
+}
+
+#[test]
+fn a_resumed_conversation_keeps_its_earlier_findings() {
+    finds(&["a 1.1 rescue"], |log| {
+        log.ask("Go")
+            .fall_silent()
+            .end("completed")
+            .event("session/end-seed", json!({}))
+            .ask("Go on")
+            .answer()
+    });
+}
+
+#[test]
+fn backstops_own_denials_are_no_failures() {
+    for language in [Language::En, Language::Zh] {
+        for denial in [
+            wording::unanswered(&[], language),
+            wording::unchanged(language),
+        ] {
+            let report = finds(&["a 1.2 gate"], |log| {
+                log.ask("Go")
+                    .fail()
+                    .step()
+                    .fail()
+                    .step()
+                    .notice("dsh-backstop");
+                for _ in 0..3 {
+                    log.call("deploy", "ledger", &format!("Error: {denial}"), true)
+                        .step();
+                }
+                log.answer()
+            });
+            assert_eq!(report["guardedSessions"], 1);
+        }
+    }
+}
+
+#[test]
+fn backstops_own_rescues_count_once_each_within_their_budget() {
+    finds(&["a 1.1 rescue", "a 1.2 rescue"], |log| {
+        log.ask("Go")
+            .fall_silent()
+            .step()
+            .notice("dsh-backstop")
+            .fall_silent()
+            .step()
+            .notice("dsh-backstop");
+        log.fall_silent().end("completed")
+    });
+}
+
+#[test]
+fn backstops_own_cuts_count_once_each_even_where_the_log_stops_short_of_the_alarm() {
+    let report = finds(&["a 1.1 breaker"; 4], |log| {
+        log.ask("Go");
+        for _ in 0..3 {
+            log.attempt(looped("Again. Again. Again.", "BACKSTOP_LOOP"))
+                .notice("dsh-backstop");
+        }
+        log.attempt(looped("Again. Again. Again.", "BACKSTOP_LOOP"))
+            .end("BACKSTOP_LOOP")
+    });
+    assert_eq!(
+        [
+            &report["findings"][0]["reason"],
+            &report["findings"][3]["action"]
+        ],
+        ["cut-live", "halt"]
+    );
+    assert_eq!(
+        (&report["charsAfterCuts"], &report["endings"]),
+        (&json!(0), &json!({ "halted": 1 }))
+    );
+}
