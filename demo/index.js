@@ -2,6 +2,7 @@
 import { parseArgs, styleText } from 'node:util'
 import { playWith, playWithout } from './play.js'
 import { scenarioNamed, SCENARIOS } from './scenarios.js'
+import { openInBrowser, playOnWeb } from './web.js'
 
 /** @typedef {Awaited<ReturnType<typeof playWith>>} Run */
 
@@ -33,19 +34,26 @@ function showOutcome(label, { code, stdout, stderr, requests }, answer) {
 
 function chosen() {
   try {
-    const { positionals: names } = parseArgs({ allowPositionals: true })
-    return names.length > 0 ? names.map(scenarioNamed) : SCENARIOS
+    const { values, positionals: names } = parseArgs({ allowPositionals: true, options: { web: { type: 'boolean' } } })
+    return { scenarios: names.length > 0 ? names.map(scenarioNamed) : SCENARIOS, onWeb: values.web }
   } catch (error) {
     console.error(/** @type {Error} */ (error).message)
     process.exit(2)
   }
 }
 
-const scenarios = chosen()
+const { scenarios, onWeb } = chosen()
 
 console.log(`
 dsh, its tools and the packed plugin are real, in a throwaway home. The model is scripted, so no key is needed:
 it fails on cue, and changes course only when a notice from Backstop is in the request that it receives.`)
+
+if (onWeb) {
+  const { url, exit } = await playOnWeb(scenarios, title => row('playing', title))
+  console.log(`\nOpen ${styleText('bold', url)} and choose Backstop in the sidebar. Ctrl+C ends the demo.`)
+  openInBrowser(url)
+  process.exit((await exit).code)
+}
 
 let saved = 0
 for (const scenario of scenarios) {

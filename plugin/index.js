@@ -3,6 +3,7 @@ import { loadAddon } from './addon.js'
 import { registerCommand } from './command.js'
 import { registerHooks } from './hooks.js'
 import { dshHome } from './host.js'
+import { registerPanel } from './panel.js'
 import { attempt, warn } from './safety.js'
 import { Watches } from './watches.js'
 
@@ -30,6 +31,7 @@ export const Config = {
 export function apply(ctx, config) {
   if (advice) warn(advice)
   const backstop = addon && attempt(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))
+  registerPanel(ctx, () => backstop && new addon.Panel(backstop), advice)
   if (!backstop) return
 
   const watches = new Watches(backstop)

@@ -1,4 +1,4 @@
-// Usage: npm run demo [-- SCENARIO...]
+// Usage: npm run demo [-- [--web] SCENARIO...]
 import { run } from './lib/run.js'
 import { buildAddon, DSH_PACKAGE, installDependencies, nodeForDsh } from './lib/setup.js'
 

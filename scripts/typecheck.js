@@ -5,3 +5,4 @@ import { buildAddon } from './lib/setup.js'
 // The shim is checked against the types that the build generates from the Rust exports.
 buildAddon({ debug: true })
 tool('typescript', 'tsc', [])
+tool('typescript', 'tsc', ['--project', 'panel'])

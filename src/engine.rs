@@ -1,11 +1,13 @@
 //! What all conversations of one running plugin share: the settings, the audit trail and stderr.
 //! This is where the files and the clock are, so that the supervisor needs neither.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use crate::audit::file::AuditFile;
+use crate::audit::recent::Recent;
 use crate::audit::record::{self, Decision, Record};
 use crate::effort::RefusedEfforts;
 use crate::files;
@@ -16,7 +18,10 @@ use crate::settings::store::Store;
 pub struct Engine {
     pub store: Store,
     pub refused_efforts: RefusedEfforts,
+    /// Only where there is a panel to show it.
+    pub recent: Option<Recent>,
     audit: Option<AuditFile>,
+    audit_error: Option<io::Error>,
     criteria_file: Option<PathBuf>,
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
@@ -41,6 +46,8 @@ impl Engine {
         let criteria_file = config.judge.criteria_file.as_deref().unwrap_or_default();
         Self {
             refused_efforts: RefusedEfforts::default(),
+            recent: None,
+            audit_error: None,
             audit: files::resolve(&config.audit_file, home).map(AuditFile::new),
             criteria_file: files::resolve(criteria_file, home),
             audit_alarm: Alarm::default(),
@@ -85,25 +92,25 @@ impl Engine {
         if !self.settings().judge.uses_criteria_file() {
             return None;
         }
-        let (path, language) = (self.criteria_file.as_ref()?, self.language());
-        let text = files::read_text(path)
-            .map_err(|error| error.to_string())
-            .and_then(|text| {
-                if text.trim().is_empty() {
-                    Err(language.pick("it is empty", "文件为空").into())
-                } else {
-                    Ok(text)
-                }
-            });
-        let fault = text.as_ref().err().map(|cause| {
-            let path = path.display();
-            language.pick(
-                format!("not judging until judge.criteriaFile {path} can be read: {cause}"),
-                format!("无法读取 judge.criteriaFile {path}，暂停评审：{cause}"),
-            )
-        });
+        let text = self.read_criteria_file(self.language())?;
+        let fault = text.as_ref().err().cloned();
         self.messages.extend(self.criteria_alarm.update(fault));
         text.ok()
+    }
+
+    /// The text of `judge.criteriaFile`, or why there is none, if one is configured.
+    pub fn read_criteria_file(&self, language: Language) -> Option<Result<String, String>> {
+        let path = self.criteria_file.as_ref()?;
+        let cause = match files::read_text(path) {
+            Ok(text) if text.trim().is_empty() => language.pick("it is empty", "文件为空").into(),
+            Ok(text) => return Some(Ok(text)),
+            Err(error) => error.to_string(),
+        };
+        let path = path.display();
+        Some(Err(language.pick(
+            format!("not judging until judge.criteriaFile {path} can be read: {cause}"),
+            format!("无法读取 judge.criteriaFile {path}，暂停评审：{cause}"),
+        )))
     }
 
     pub fn record(&mut self, session: &str, decision: Decision) {
@@ -113,25 +120,36 @@ impl Engine {
             session: session.to_owned(),
             decision,
         };
-        if !self.settings().audit_text {
-            record.decision.details.text = None;
-        }
+        let text = &mut record.decision.details.text;
+        let withheld = text.take_if(|_| !self.settings().audit_text);
         let Ok(line) = serde_json::to_string(&record) else {
             return;
         };
         if let Some(audit) = &self.audit {
-            let fault = audit.append(&line).err().map(|error| {
-                let path = audit.path().display();
-                self.language().pick(
-                    format!("the guards keep working, but decisions cannot be written to {path}: {error}"),
-                    format!("防护照常工作，但无法把记录写入 {path}：{error}"),
-                )
-            });
+            self.audit_error = audit.append(&line).err();
+            let fault = self.audit_fault(self.language());
             self.messages.extend(self.audit_alarm.update(fault));
+        }
+        if let Some(recent) = &mut self.recent {
+            let is_on_file = self.audit.is_some() && self.audit_error.is_none();
+            recent.keep(record, withheld, &line, is_on_file);
         }
         if self.settings().debug {
             self.messages.push(line);
         }
+    }
+
+    pub fn audit(&self) -> Option<&AuditFile> {
+        self.audit.as_ref()
+    }
+
+    /// Why the last decision did not reach the audit file.
+    pub fn audit_fault(&self, language: Language) -> Option<String> {
+        let (path, error) = (self.audit()?.path().display(), self.audit_error.as_ref()?);
+        Some(language.pick(
+            format!("the guards keep working, but decisions cannot be written to {path}: {error}"),
+            format!("防护照常工作，但无法把记录写入 {path}：{error}"),
+        ))
     }
 
     pub fn take_messages(&mut self) -> Vec<String> {

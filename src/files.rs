@@ -1,5 +1,6 @@
 //! Finding and reading the small files that users write.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -26,10 +27,19 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    if metadata.len() > MAX_TEXT_BYTES {
+    let mut bytes = Vec::with_capacity(metadata.len().min(MAX_TEXT_BYTES) as usize + 1);
+    fs::File::open(path)?
+        .take(MAX_TEXT_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    decode(&bytes)
+}
+
+/// As `read_text`, for a file that was uploaded.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
-    match encoding_rs::UTF_8.decode(&fs::read(path)?) {
+    match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
     }

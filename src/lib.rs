@@ -16,6 +16,7 @@ pub mod guard;
 pub mod judge;
 pub mod language;
 pub mod model;
+pub mod panel;
 pub mod replay;
 pub mod rescue;
 pub mod settings;

@@ -1,7 +1,7 @@
 // Everything a fresh clone lacks. Each step does nothing when its result is already fresh.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { npm, ROOT, tool } from './run.js'
+import { npm, ROOT, run, tool } from './run.js'
 
 /** The package that holds the whole dsh, so that the root stays light. */
 export const DSH_PACKAGE = join(ROOT, '__test__', 'dsh')
@@ -41,11 +41,12 @@ export function nodeForDsh() {
 }
 
 /**
- * Builds the addon, its loader and its types into `native/`.
+ * Builds the addon, its loader and its types into `native/`, and the panel into `panel/dist/`.
  * @param {{ debug?: boolean, flags?: string[] }} [options] `flags` go to `napi build`.
  */
 export function buildAddon({ debug = false, flags = [] } = {}) {
   installDependencies()
+  run(process.execPath, ['scripts/panel.js'])
   const output = ['--platform', '--output-dir', 'native', '--js', 'index.cjs', '--dts', 'index.d.cts']
   tool('@napi-rs/cli', 'napi', ['build', ...output, ...(debug ? [] : ['--release']), ...flags])
 }

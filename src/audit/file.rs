@@ -9,6 +9,7 @@ pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// With the live file, 128 MiB in all.
 pub const KEPT_ARCHIVES: usize = 15;
 
+#[derive(Clone)]
 pub struct AuditFile {
     path: PathBuf,
     max_bytes: u64,

@@ -1,4 +1,8 @@
 //! The record of decisions.
 
 pub mod file;
+pub mod history;
+pub mod index;
+pub mod recent;
 pub mod record;
+pub mod summary;

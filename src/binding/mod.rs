@@ -5,6 +5,7 @@
 pub mod consultation;
 pub mod conversation;
 pub mod detectors;
+pub mod panel;
 pub mod plugin;
 pub mod replay;
 pub mod shapes;

@@ -103,7 +103,7 @@ pub fn built_in_exceptions(language: Language) -> Vec<String> {
 #[derive(Clone, Debug)]
 pub struct Rubric {
     /// Never empty, and each has an id and a label. The judge knows them by position, from 1.
-    pub(super) criteria: Vec<Criterion>,
+    pub(crate) criteria: Vec<Criterion>,
     /// The file that the criteria came from, as written.
     pub(super) file: Option<String>,
     pub(super) exceptions: Vec<String>,

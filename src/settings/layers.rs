@@ -56,7 +56,7 @@ pub fn overrides_of(mut document: Value) -> Result<Overrides, Vec<Issue>> {
     }
 }
 
-pub(super) fn unreadable(cause: impl ToString) -> Vec<Issue> {
+pub fn unreadable(cause: impl ToString) -> Vec<Issue> {
     vec![Issue::of_file(Problem::Unreadable(cause.to_string()))]
 }
 

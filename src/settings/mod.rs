@@ -2,10 +2,13 @@
 
 #[macro_use]
 pub mod schema;
+pub mod changes;
+pub mod document;
 pub mod issue;
 pub mod layers;
 #[cfg(test)]
 mod reference;
+pub mod save;
 pub mod store;
 #[cfg(test)]
 mod tests;

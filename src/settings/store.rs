@@ -42,6 +42,19 @@ impl Store {
         &self.current
     }
 
+    /// The defaults under the static config.
+    pub fn base(&self) -> &Settings {
+        &self.base
+    }
+
+    pub fn overrides(&self) -> &Overrides {
+        &self.overrides
+    }
+
+    pub(super) fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

@@ -1,0 +1,27 @@
+/** How often Backstop stepped in here. dsh 0.2 hides our rows in the chat, so this may be the only sign. */
+import { Rows } from '../decisions/Rows.tsx'
+import { stepsIn } from '../decisions/words.ts'
+import { say } from '../host.ts'
+import { Popover } from '../ui/Dialog.tsx'
+import { Icon } from '../ui/Icon.tsx'
+import { tallied, useRecord } from './record.ts'
+
+/** The tab has the rest. */
+const SHOWN_ROWS = 8
+
+export function HeaderCount({ sessionId }: { sessionId: string }) {
+  const { data } = useRecord(sessionId)
+  if (!data) return null
+  const { tally } = data
+  const latest = data.rows.filter(stepsIn).slice(0, SHOWN_ROWS)
+  return (
+    <Popover
+      label={`Backstop: ${tallied(tally)}`}
+      tone={tally.enforced > 0 ? 'info' : undefined}
+      summary={<><Icon name="backstop" size={14} />{tallied(tally)}</>}
+    >
+      <h3>{tallied(tally)}</h3>
+      {latest.length > 0 ? <Rows rows={latest} /> : <p className="bs-note">{say('Backstop has not had to step in here.', 'Backstop 尚未在本对话中干预。')}</p>}
+    </Popover>
+  )
+}

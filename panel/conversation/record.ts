@@ -1,0 +1,12 @@
+import type { Feed, Tally } from '../api.ts'
+import { counted } from '../format.ts'
+import { MAX_ROWS } from '../overview/Feed.tsx'
+import { usePoll, type Poll } from '../poll.ts'
+
+/** One poll serves the tab, the header and every reply of a conversation. */
+export const useRecord = (session: string): Poll<Feed> => usePoll('feed', { filter: { session }, limit: MAX_ROWS })
+
+export function tallied({ enforced, dryRun }: Tally): string {
+  const interventions = counted(enforced, 'intervention', 'interventions', '次干预')
+  return dryRun > 0 ? `${interventions} · ${counted(dryRun, 'in dry run', 'in dry run', '次试运行发现')}` : interventions
+}

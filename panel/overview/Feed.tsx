@@ -1,0 +1,101 @@
+/** The live list of decisions, its filters, and its export. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useState } from 'react'
+import { call, GUARDS, type Filter } from '../api.ts'
+import { Rows } from '../decisions/Rows.tsx'
+import { ACTIONS, guardName, stepsIn } from '../decisions/words.ts'
+import { download } from '../download.ts'
+import { counted } from '../format.ts'
+import { say, titleOf } from '../host.ts'
+import { usePoll } from '../poll.ts'
+import { notice } from '../settings/form.ts'
+import { Card, Select } from '../ui/controls.tsx'
+import { Icon } from '../ui/Icon.tsx'
+import { Enforce } from './GuardTiles.tsx'
+
+const PAGE_ROWS = 40
+/** The most that the host sends. */
+export const MAX_ROWS = 1000
+
+export function Feed({ sessions }: { sessions: string[] }) {
+  const [filter, setFilter] = useState<Filter>({})
+  const [limit, setLimit] = useState(PAGE_ROWS)
+  const { data } = usePoll('feed', { filter, limit })
+
+  const choice = (key: keyof Filter, label: string, all: string, options: string[][]) => (
+    <Select
+      aria-label={label}
+      value={filter[key] ?? ''}
+      onChange={({ target }) => {
+        setFilter({ ...filter, [key]: target.value || undefined })
+        setLimit(PAGE_ROWS)
+      }}
+    >
+      <option value="">{all}</option>
+      {options.map(([value, name]) => <option key={value} value={value}>{name}</option>)}
+    </Select>
+  )
+
+  return (
+    <Card title={say('Activity', '动态')} note={data && counted(data.matched, 'record, live', 'records, live', '条记录，实时更新')} actions={<Export filter={filter} />}>
+      <div className="bs-filters">
+        {choice('guard', say('Guard', '防护'), say('All guards', '全部防护'), GUARDS.map(guard => [guard, guardName(guard)]))}
+        {choice('outcome', say('Outcome', '结果'), say('All outcomes', '全部结果'), [
+          ['intervened', say('Any intervention', '所有干预')],
+          ['dry-run', say('Dry-run findings', '试运行发现')],
+          ...Object.entries(ACTIONS).map(([action, words]) => [action, say(...words)]),
+        ])}
+        {choice('session', say('Conversation', '对话'), say('All conversations', '全部对话'), sessions.map(session => [session, titleOf(session)]))}
+      </div>
+      {data && (
+        <>
+          <Rows rows={data.rows} titled footer={row => row.dryRun && stepsIn(row) && <Enforce guard={row.guard} />} />
+          <div className="bs-feed-end bs-hint">
+            {data.matched === 0 && <p>{say('No record matches these filters.', '没有符合筛选条件的记录。')}</p>}
+            {data.matched > limit &&
+              (limit < MAX_ROWS ? (
+                <Button variant="outline" size="sm" onClick={() => setLimit(Math.min(limit * 2, MAX_ROWS))}>{say('Show more', '显示更多')}</Button>
+              ) : (
+                <p>{say('Filter or export to see older records.', '更早的记录请通过筛选或导出查看。')}</p>
+              ))}
+            {data.skipped > 0 && <p>{counted(data.skipped, 'line of the audit file could not be read.', 'lines of the audit file could not be read.', '行审计记录无法读取。')}</p>}
+          </div>
+        </>
+      )}
+    </Card>
+  )
+}
+
+/** Every record that the filters take, not only those shown. */
+function Export({ filter }: { filter: Filter }) {
+  const [isBusy, setBusy] = useState(false)
+  const save = async (format: 'csv' | 'json') => {
+    const pieces = []
+    let before: unknown
+    do {
+      const { value, error } = await call('exportFeed', { filter, format, before })
+      if (error) return notice.set({ tone: 'error', title: say('Nothing was exported', '未能导出'), detail: error.message })
+      pieces.push(value.text)
+      before = value.next
+    } while (before)
+    download(`backstop-audit.${format}`, pieces)
+  }
+  return (['csv', 'json'] as const).map(format => (
+    <Button
+      key={format}
+      variant="outline"
+      size="sm"
+      icon={<Icon name="download" size={14} />}
+      aria-label={`${say('Export', '导出')} ${format.toUpperCase()}`}
+      aria-disabled={isBusy}
+      onClick={async () => {
+        if (isBusy) return
+        setBusy(true)
+        await save(format)
+        setBusy(false)
+      }}
+    >
+      {format.toUpperCase()}
+    </Button>
+  ))
+}

@@ -1,0 +1,58 @@
+/** Each guard's mode and count, and the one click that ends a dry run. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { GUARDS, type Guard, type Summary, type Tally } from '../api.ts'
+import { GuardLabel } from '../decisions/Rows.tsx'
+import { guardName } from '../decisions/words.ts'
+import { number } from '../format.ts'
+import { say } from '../host.ts'
+import { modeIn, useForm } from '../settings/form.ts'
+import { sectionOf } from '../settings/Guards.tsx'
+import { modeName } from '../settings/words.ts'
+
+/** Without a summary, each tile says what its guard is for. */
+export function GuardTiles({ summary }: { summary?: Summary }) {
+  const { settings } = useForm()
+  return (
+    <div className="bs-tiles">
+      {GUARDS.map(guard => {
+        const mode = settings.values.enabled ? modeIn(settings.values, guard) : 'off'
+        const total = (kind: keyof Tally) => summary?.buckets.reduce((sum, bucket) => sum + (bucket[guard]?.[kind] ?? 0), 0) ?? 0
+        const [enforced, dryRun] = [total('enforced'), total('dryRun')]
+        return (
+          <section key={guard} className="bs-card bs-tile" aria-label={guardName(guard)}>
+            <header>
+              <h3><GuardLabel guard={guard} /></h3>
+              <span className="bs-tag" data-tone={{ on: 'success', 'dry-run': 'warn', off: 'none' }[mode]}>{modeName(mode)}</span>
+              {summary && <Enforce guard={guard} />}
+            </header>
+            {summary ? (
+              <p className="bs-note">
+                {(enforced > 0 || dryRun === 0) && <span><strong>{number(enforced)}</strong> {say(enforced === 1 ? 'intervention' : 'interventions', '次干预')} </span>}
+                {dryRun > 0 && <span>{enforced > 0 ? `+ ${number(dryRun)}` : <strong>{number(dryRun)}</strong>} {say('in dry run', '次试运行发现')}</span>}
+              </p>
+            ) : (
+              <p className="bs-note">{sectionOf(settings, guard).meaning}</p>
+            )}
+          </section>
+        )
+      })}
+    </div>
+  )
+}
+
+/** Saves at once. Shown only while the guard is in a dry run. */
+export function Enforce({ guard }: { guard: Guard }) {
+  const { settings, isSaving, enforce } = useForm()
+  if (!settings.values.enabled || modeIn(settings.values, guard) !== 'dry-run') return null
+  return (
+    <Button
+      variant="outline"
+      size="sm"
+      disabled={isSaving}
+      title={say('End the dry run: from now on this guard acts on what it finds', '结束试运行：此后该防护会真正干预')}
+      onClick={() => enforce(guard)}
+    >
+      {say('Enforce', '正式启用')}
+    </Button>
+  )
+}

@@ -1,0 +1,60 @@
+/** What Backstop did. A new card is one more component in the list below. */
+import { useState } from 'react'
+import { say } from '../host.ts'
+import { usePoll } from '../poll.ts'
+import { Segments } from '../ui/controls.tsx'
+import { Icon } from '../ui/Icon.tsx'
+import { InterventionsChart, JudgeCost, ScoresChart } from './Charts.tsx'
+import { Feed } from './Feed.tsx'
+import { GuardTiles } from './GuardTiles.tsx'
+import { edgesOf, PERIODS, type Period } from './periods.ts'
+
+export function Overview() {
+  const [period, setPeriod] = useState<Period>('week')
+  const edges = edgesOf(period)
+  const { data: summary, partial } = usePoll('summary', { edges })
+  if (!summary) return null
+  if (summary.sessions.length === 0) {
+    return (
+      <>
+        {!partial && <Empty />}
+        <GuardTiles />
+      </>
+    )
+  }
+  return (
+    <>
+      <div className="bs-toolbar">
+        <Segments<Period>
+          label={say('Period', '时间范围')}
+          value={period}
+          options={Object.entries(PERIODS).map(([key, { name }]) => [key as Period, name()])}
+          onChange={setPeriod}
+        />
+        <span className="bs-hint" role="status">{partial && say('Reading older records…', '正在读取更早的记录…')}</span>
+      </div>
+      <GuardTiles summary={summary} />
+      <div className="bs-charts">
+        <InterventionsChart summary={summary} period={period} edges={edges} />
+        <ScoresChart summary={summary} />
+        <JudgeCost summary={summary} />
+      </div>
+      <Feed sessions={summary.sessions} />
+    </>
+  )
+}
+
+export function Empty() {
+  return (
+    <div className="bs-empty">
+      <Icon name="backstop" size={24} />
+      <h3>{say('Nothing has needed Backstop yet', '还没有需要 Backstop 出手的情况')}</h3>
+      <p className="bs-note">
+        {say(
+          'Keep working as usual. When a guard steps in or the judge scores a reply, it shows here, with the evidence. Type /backstop in a conversation to see its state.',
+          '照常使用即可。防护一旦干预，或评审为回复打了分，记录和证据就会出现在这里。在对话中输入 /backstop 可查看当前状态。',
+        )}
+      </p>
+    </div>
+  )
+}

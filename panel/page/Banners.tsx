@@ -1,0 +1,54 @@
+/** What the user must know before anything else on the page. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import type { Refusal } from '../api.ts'
+import { say } from '../host.ts'
+import { notice, useForm } from '../settings/form.ts'
+import { useStore } from '../store.ts'
+import { Banner } from '../ui/controls.tsx'
+
+export function Unavailable({ error }: { error: Refusal }) {
+  const title =
+    error.kind === 'addon'
+      ? say('Backstop did not load, so no guard is running', 'Backstop 未能加载，所有防护均未运行')
+      : say('Cannot reach Backstop. Trying again…', '无法连接 Backstop，正在重试…')
+  return (
+    <Banner tone="error" title={title}>
+      {error.kind === 'addon' && <p>{say('Reinstall the plugin, then restart dsh.', '请重新安装插件，然后重启 dsh。')}</p>}
+      <p>{error.message}</p>
+    </Banner>
+  )
+}
+
+export function Banners() {
+  const form = useForm()
+  const { file, fileIssues, faults } = form.settings
+  const news = useStore(notice)
+  return (
+    <>
+      {fileIssues.length > 0 && (
+        <Banner
+          tone="error"
+          title={say('The settings file has an error, so the last good settings still apply', '设置文件有误，目前沿用上一次有效的设置')}
+          actions={
+            <Button variant="outline" size="sm" disabled={form.isSaving} onClick={form.replaceBroken}>
+              {say('Back it up and replace it with the settings shown here', '备份该文件，并用本页的设置替换')}
+            </Button>
+          }
+        >
+          <p><code>{file}</code></p>
+          {fileIssues.map(issue => <p key={issue}>{issue}</p>)}
+        </Banner>
+      )}
+      {faults.map(fault => <Banner key={fault} tone="warn" title={fault.charAt(0).toUpperCase() + fault.slice(1)} />)}
+      {news && (
+        <Banner
+          tone={news.tone}
+          title={news.title}
+          actions={<Button variant="outline" size="sm" onClick={() => notice.set(undefined)}>{say('OK', '知道了')}</Button>}
+        >
+          {news.detail && <p>{news.detail}</p>}
+        </Banner>
+      )}
+    </>
+  )
+}

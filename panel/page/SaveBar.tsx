@@ -1,0 +1,82 @@
+/** Unsaved changes, and the choice to make when someone else saved first. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useEffect, useRef } from 'react'
+import { counted } from '../format.ts'
+import { say } from '../host.ts'
+import { useForm } from '../settings/form.ts'
+import { fullLabelOf, spelledOut } from '../settings/words.ts'
+import { Banner } from '../ui/controls.tsx'
+import { Icon } from '../ui/Icon.tsx'
+import { exportSettings } from './Transfer.tsx'
+
+export function SaveBar() {
+  const { changes, issues, outcome, isSaving, save, discard } = useForm()
+  const count = Object.keys(changes).length
+  const [firstWrong] = Object.keys(issues)
+  const isSaved = count === 0 && outcome === 'saved'
+  const isConflict = count > 0 && outcome !== 'saved' && outcome?.kind === 'conflict'
+
+  // The button that had the focus is gone, and a keyboard user must not be sent back to the top.
+  const bar = useRef<HTMLElement>(null)
+  useEffect(() => {
+    if (isConflict || (isSaved && document.activeElement === document.body)) bar.current?.focus()
+  }, [isSaved, isConflict])
+
+  if (count === 0 && !isSaved) return null
+  const problem = firstWrong
+    ? say(`Check “${fullLabelOf(firstWrong)}”`, `请检查“${fullLabelOf(firstWrong)}”`)
+    : outcome !== 'saved' && outcome?.message
+  return (
+    <footer ref={bar} className="bs-save-bar" tabIndex={-1}>
+      {isSaved ? (
+        <p role="status"><Icon name="check" />{say('Saved. It applies from the next decision.', '已保存，从下一次判断起生效。')}</p>
+      ) : isConflict ? (
+        <Conflict />
+      ) : (
+        <>
+          {problem ? <p className="bs-error" role="alert">{problem}</p> : <p>{counted(count, 'unsaved change', 'unsaved changes', '项修改未保存')}</p>}
+          <div className="bs-actions">
+            <Button variant="outline" onClick={discard}>{say('Discard', '放弃')}</Button>
+            <Button variant="primary" disabled={isSaving} onClick={save}>{say('Save', '保存')}</Button>
+          </div>
+        </>
+      )}
+    </footer>
+  )
+}
+
+function Conflict() {
+  const { settings, changes, changedElsewhere, isSaving, saveOnTop, discard } = useForm()
+  return (
+    <Banner
+      tone="warn"
+      title={say('The settings were changed elsewhere, so nothing was saved', '设置已在别处被修改，本次没有保存')}
+      actions={
+        <>
+          <Button variant="primary" size="sm" disabled={isSaving} onClick={saveOnTop}>{say('Save my changes on top', '在其基础上保存我的修改')}</Button>
+          <Button variant="outline" size="sm" onClick={discard}>{say('Discard my changes', '放弃我的修改')}</Button>
+          <Button variant="outline" size="sm" onClick={() => exportSettings(changes)}>{say('Export my version', '导出我的版本')}</Button>
+        </>
+      }
+    >
+      <table className="bs-versions">
+        <thead>
+          <tr>
+            <th>{say('Setting', '设置项')}</th>
+            <th>{say('In the file now', '文件中的当前值')}</th>
+            <th>{say('My change', '我的修改')}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...new Set([...Object.keys(changes), ...changedElsewhere])].map(key => (
+            <tr key={key}>
+              <th scope="row">{fullLabelOf(key)}</th>
+              <td>{spelledOut(key, settings.values[key])}</td>
+              <td>{key in changes ? spelledOut(key, changes[key]) : '—'}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Banner>
+  )
+}

@@ -1,0 +1,60 @@
+/** Import and export of settings. An import fills the form; the user still saves it. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useRef } from 'react'
+import { call, type Values } from '../api.ts'
+import { download } from '../download.ts'
+import { say } from '../host.ts'
+import { notice, useForm } from '../settings/form.ts'
+import { Icon } from '../ui/Icon.tsx'
+
+/** One byte past the host's limit, so that it refuses a huge file without being sent all of it. */
+const SENT_BYTES = 2 ** 20 + 1
+
+export async function exportSettings(changes: Values): Promise<void> {
+  const { value, error } = await call('exportSettings', { changes })
+  if (error) notice.set({ tone: 'error', title: say('Nothing was exported', '未能导出'), detail: error.message })
+  else download('backstop-settings.json', [value])
+}
+
+export function Transfer() {
+  const form = useForm()
+  const picker = useRef<HTMLInputElement>(null)
+
+  const importFile = async (file: File) => {
+    const refuse = (detail: string) => notice.set({ tone: 'error', title: say(`${file.name} was not imported`, `未能导入 ${file.name}`), detail })
+    const buffer = await file.slice(0, SENT_BYTES).arrayBuffer().catch((error: unknown) => refuse(String(error)))
+    if (!buffer) return
+    const { value, error } = await call('importSettings', { bytes: [...new Uint8Array(buffer)] })
+    if (error) return refuse(error.message)
+    const name = value.fromQualityGuard ? 'dsh-quality-guard' : file.name
+    const skipped = value.skipped.join(', ')
+    notice.set({
+      tone: 'info',
+      title: form.set(value.values)
+        ? say(`Imported from ${name}. Look the changes over, then save.`, `已从 ${name} 导入，请检查后保存。`)
+        : say(`The settings from ${name} are the same as yours.`, `${name} 中的设置与当前设置相同。`),
+      detail: skipped && say(`Left out, as it does not carry over: ${skipped}`, `以下设置无法沿用，已略过：${skipped}`),
+    })
+  }
+
+  return (
+    <>
+      <input
+        ref={picker}
+        type="file"
+        accept=".json,.jsonc,.bak"
+        hidden
+        onChange={({ target }) => {
+          if (target.files?.[0]) void importFile(target.files[0])
+          target.value = ''
+        }}
+      />
+      <Button size="sm" icon={<Icon name="upload" size={14} />} onClick={() => picker.current?.click()}>
+        <span className="bs-wide-only">{say('Import settings', '导入设置')}</span>
+      </Button>
+      <Button size="sm" icon={<Icon name="download" size={14} />} onClick={() => exportSettings(form.changes)}>
+        <span className="bs-wide-only">{say('Export settings', '导出设置')}</span>
+      </Button>
+    </>
+  )
+}

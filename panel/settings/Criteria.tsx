@@ -1,0 +1,104 @@
+/** What the judge scores a reply by. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useEffect, useId, useRef } from 'react'
+import type { Criterion } from '../api.ts'
+import { say } from '../host.ts'
+import { Card, IconButton, Switch } from '../ui/controls.tsx'
+import { Icon } from '../ui/Icon.tsx'
+import { same, useForm } from './form.ts'
+import { sectionOf } from './Guards.tsx'
+import { Setting } from './Setting.tsx'
+import { Trial } from './Trial.tsx'
+
+const KEY = 'judge.criteria'
+
+export function Criteria() {
+  const id = useId()
+  const { settings, values, issues, set } = useForm()
+  const { builtInCriteria, builtInExceptions, hasCriteriaFile, fileCriteria } = settings
+  const own = values[KEY] as Criterion[]
+  // With none of their own, the user edits a copy of the ones in force.
+  const inherited = hasCriteriaFile ? (fileCriteria ?? []) : builtInCriteria
+  const list = own.length > 0 ? own : inherited
+  const exceptions = sectionOf(settings, 'judge').fields.find(({ key }) => key === 'exceptions')
+
+  // The focus follows a criterion that moves, and stays in the list when one goes.
+  const focusNext = useRef<string>()
+  useEffect(() => {
+    if (focusNext.current) document.getElementById(id + focusNext.current)?.focus()
+    focusNext.current = undefined
+  })
+  const change = (next: Criterion[], focus?: string) => {
+    focusNext.current = focus
+    set({ [KEY]: same(next, inherited) ? [] : next })
+  }
+  const move = (from: number, to: number) =>
+    list[to] && change(list.toSpliced(from, 1).toSpliced(to, 0, ...list.slice(from, from + 1)), `${to}${to < from ? 'up' : 'down'}`)
+  const add = () => change([...list, { id: Date.now().toString(36), label: '', enabled: true, text: '' }], `${list.length}label`)
+
+  const source = hasCriteriaFile
+    ? say('With none of your own switched on, those of criteriaFile apply.', '没有启用任何自定义标准时，使用 criteriaFile 中的标准。')
+    : say('With none of your own switched on, the built-in ones apply.', '没有启用任何自定义标准时，使用内置标准。')
+
+  return (
+    <div className="bs-columns">
+      <div className="bs-stack">
+        <Card
+          title={say('Criteria', '评审标准')}
+          note={`${say('The judge scores each from 0 to 10. ', '评审为每一项打 0 到 10 分。')}${own.some(({ enabled }) => enabled) ? '' : source}`}
+        >
+          <ol className="bs-criteria">
+            {list.map((criterion, index) => {
+              const edit = (part: Partial<Criterion>) => change(list.with(index, { ...criterion, ...part }))
+              const issue = issues[`${KEY}.${index}.text`]
+              const of = (en: string, zh: string) => say(`${en} criterion ${index + 1}`, `第 ${index + 1} 项：${zh}`)
+              return (
+                <li key={index} data-enabled={criterion.enabled}>
+                  <Switch aria-label={of('Use', '启用')} checked={criterion.enabled} onChange={({ target }) => edit({ enabled: target.checked })} />
+                  <input
+                    id={`${id}${index}label`}
+                    className="bs-input"
+                    aria-label={of('Name of', '名称')}
+                    placeholder={say('Name', '名称')}
+                    value={criterion.label}
+                    onChange={({ target }) => edit({ label: target.value })}
+                  />
+                  <div className="bs-actions">
+                    <IconButton id={`${id}${index}up`} icon="up" label={of('Raise', '上移')} aria-disabled={index === 0} onClick={() => move(index, index - 1)} />
+                    <IconButton id={`${id}${index}down`} icon="down" label={of('Lower', '下移')} aria-disabled={index === list.length - 1} onClick={() => move(index, index + 1)} />
+                    <IconButton icon="trash" label={of('Delete', '删除')} onClick={() => change(list.toSpliced(index, 1), `${Math.max(index - 1, 0)}label`)} />
+                  </div>
+                  <textarea
+                    className="bs-input"
+                    rows={2}
+                    aria-label={of('Text of', '内容')}
+                    aria-invalid={Boolean(issue)}
+                    aria-describedby={`${id}${index}issue`}
+                    placeholder={say('What a good reply does', '合格的回复应当做到什么')}
+                    value={criterion.text}
+                    onChange={({ target }) => edit({ text: target.value })}
+                  />
+                  {issue && <p id={`${id}${index}issue`} className="bs-error" role="alert">{issue}</p>}
+                </li>
+              )
+            })}
+          </ol>
+          <div className="bs-actions">
+            <Button variant="outline" size="sm" icon={<Icon name="plus" size={14} />} onClick={add}>{say('Add a criterion', '添加标准')}</Button>
+            <Button size="sm" disabled={same(list, builtInCriteria)} onClick={() => change(builtInCriteria, '0label')}>
+              {say('Restore the built-in ones', '恢复内置标准')}
+            </Button>
+          </div>
+        </Card>
+        <div className="bs-card">
+          {exceptions && <Setting field={exceptions} section="judge" />}
+          <div className="bs-hint">
+            {say('The built-in criteria bring these with them:', '内置标准自带以下例外：')}
+            <ul className="bs-bullets">{builtInExceptions.map(text => <li key={text}>{text}</li>)}</ul>
+          </div>
+        </div>
+      </div>
+      <Trial />
+    </div>
+  )
+}

@@ -1,0 +1,62 @@
+/** "Try it": the real judge, under the settings on this page. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useEffect, useState } from 'react'
+import { call, type Decision, type Result } from '../api.ts'
+import { Verdict } from '../decisions/Evidence.tsx'
+import { say } from '../host.ts'
+import { Store, useStore } from '../store.ts'
+import { Card } from '../ui/controls.tsx'
+import { useForm } from './form.ts'
+
+/** Outlives a visit to another part of the page, and is stored nowhere. */
+const sample = new Store({ question: '', reply: '' })
+
+export function Trial() {
+  const { changes, values } = useForm()
+  const { question, reply } = useStore(sample)
+  const [running, setRunning] = useState<AbortController>()
+  const [last, setLast] = useState<{ asked: string; result: Result<Decision> }>()
+  const asked = JSON.stringify([values, question, reply])
+  useEffect(() => () => running?.abort(), [running])
+
+  const run = async () => {
+    const controller = new AbortController()
+    setRunning(controller)
+    const result = await call('trial', { changes, question, reply }, controller.signal)
+    if (controller.signal.aborted) return
+    setLast({ asked, result })
+    setRunning(undefined)
+  }
+
+  return (
+    <Card
+      title={say('Try it', '试一试')}
+      note={say('The real judge scores a reply by the criteria as they stand here, saved or not.', '用本页当前的标准（无需先保存）让真正的评审打分。')}
+    >
+      <label className="bs-labelled">
+        {say('Question', '问题')}
+        <textarea className="bs-input" rows={2} value={question} onChange={({ target }) => sample.set({ question: target.value, reply })} />
+      </label>
+      <label className="bs-labelled">
+        {say('Reply', '回复')}
+        <textarea className="bs-input" data-tall rows={5} value={reply} onChange={({ target }) => sample.set({ question, reply: target.value })} />
+      </label>
+      <div className="bs-actions">
+        <Button variant={running ? 'outline' : 'primary'} size="sm" disabled={!reply.trim()} onClick={running ? () => setRunning(undefined) : run}>
+          {running ? say('Cancel', '取消') : say('Score it', '开始评分')}
+        </Button>
+        <span className="bs-hint" role="status">
+          {running
+            ? say('Waiting for the judge…', '正在等待评审…')
+            : last && last.asked !== asked
+              ? say('Changed since this score.', '评分之后内容有改动。')
+              : say('Calls the model, and is not recorded.', '会调用模型，不计入记录。')}
+        </span>
+      </div>
+      <div className="bs-trial-result" aria-live="polite" data-stale={Boolean(running) || last?.asked !== asked}>
+        {last?.result.error && <p className="bs-error">{last.result.error.message}</p>}
+        {last?.result.value && <Verdict decision={last.result.value} />}
+      </div>
+    </Card>
+  )
+}

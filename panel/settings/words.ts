@@ -1,0 +1,63 @@
+/** Short names for settings and their values. Meanings, defaults and ranges come from the host. */
+import { GUARDS, type Criterion, type Route } from '../api.ts'
+import { guardName } from '../decisions/words.ts'
+import { say } from '../host.ts'
+import type { Mode } from './form.ts'
+
+const LABELS: Record<string, [en: string, zh: string]> = {
+  enabled: ['Enabled', '启用'],
+  dryRun: ['Dry run', '试运行'],
+  language: ['Language of messages', '消息语言'],
+  debug: ['Debug output', '调试输出'],
+  auditText: ['Store conversation text', '保存对话内容'],
+  failureThreshold: ['Failures to trip', '失败次数阈值'],
+  repeatThreshold: ['Repeats to trip', '重复次数阈值'],
+  strict: ['Strict', '严格模式'],
+  allowlist: ['Allowed tools', '放行的工具'],
+  repetitionMinRepeats: ['Fewest repeats', '最少重复次数'],
+  maxCuts: ['Most cuts', '最多切断次数'],
+  maxContinuations: ['Most rescues', '最多补救次数'],
+  minReasoningChars: ['Least reasoning', '最少思考字数'],
+  steerText: ['Message after silence', '空回合时的消息'],
+  steerTextCapped: ['Message at the output cap', '达到输出上限时的消息'],
+  unfinished: ['Unfinished work', '未完成的工作'],
+  minReplyChars: ['Shortest reply', '最短回复字数'],
+  maxReworks: ['Most rewrites', '最多重写次数'],
+  scoreThreshold: ['Passing score', '及格分'],
+  timeoutMs: ['Timeout', '超时时间'],
+  model: ['Model', '评审模型'],
+  onUnknown: ['When there is no score', '没有分数时'],
+  criteria: ['Criteria', '评审标准'],
+  exceptions: ['Exceptions', '例外'],
+}
+
+const CHOICES: Record<string, [en: string, zh: string]> = {
+  auto: ['Auto', '自动'],
+  zh: ['中文', '中文'],
+  en: ['English', 'English'],
+  pass: ['Pass', '放行'],
+  rework: ['Rework', '退回重写'],
+}
+
+export const modeName = (mode: Mode): string =>
+  ({ off: say('Off', '关闭'), 'dry-run': say('Dry run', '试运行'), on: say('On', '开启') })[mode]
+
+export const choiceName = (choice: string): string => say(...(CHOICES[choice] ?? [choice, choice]))
+
+/** A setting without a name here still shows, under its key. */
+export const labelOf = (key: string): string => say(...(LABELS[key.split('.')[1] ?? key] ?? [key, key]))
+
+export function fullLabelOf(key: string): string {
+  const guard = GUARDS.find(name => key.startsWith(`${name}.`))
+  return guard ? `${guardName(guard)} · ${labelOf(key)}` : labelOf(key)
+}
+
+export function spelledOut(key: string, value: unknown): string {
+  if (typeof value === 'boolean') return modeName(value ? 'on' : 'off')
+  if (key === 'judge.model') return (value as Route | null)?.model ?? say('Same as the conversation', '与对话相同')
+  if (value === null || (key === 'judge.criteria' && (value as unknown[]).length === 0)) return say('Built in', '内置')
+  if (!Array.isArray(value)) return choiceName(String(value))
+  const line = (item: string | Criterion) =>
+    typeof item === 'string' ? item : `${item.enabled ? '☑' : '☐'} ${[item.label, item.text].filter(Boolean).join(': ')}`
+  return value.map(line).join(key === 'gate.allowlist' ? ', ' : '\n') || say('None', '无')
+}

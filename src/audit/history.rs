@@ -1,0 +1,162 @@
+//! Every known decision as one list: those in the files, and those that only memory holds.
+
+use std::cmp::Reverse;
+use std::fs::File;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::index::{Entry, Segment};
+use super::recent::Recent;
+use super::record::{Action, Guard, Record};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    pub guard: Option<Guard>,
+    pub outcome: Option<Outcome>,
+    pub session: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// A guard stepped in.
+    Intervened,
+    /// It would have, but for a dry run.
+    DryRun,
+    #[serde(untagged)]
+    Action(Action),
+}
+
+impl Filter {
+    pub fn takes(&self, entry: &Entry) -> bool {
+        self.guard.is_none_or(|guard| guard == entry.guard)
+            && self
+                .session
+                .as_deref()
+                .is_none_or(|session| *session == *entry.session)
+            && self.outcome.is_none_or(|outcome| match outcome {
+                Outcome::Intervened => entry.action.steps_in() && !entry.dry_run,
+                Outcome::DryRun => entry.action.steps_in() && entry.dry_run,
+                Outcome::Action(action) => action == entry.action,
+            })
+    }
+}
+
+/// A place in the list. The id is text, since a browser's numbers hold only 53 bits.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Position {
+    time: Timestamp,
+    id: String,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub id: String,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+pub struct Page {
+    /// Newest first.
+    pub rows: Vec<Row>,
+    /// Where the next page starts, if there is one.
+    pub next: Option<Position>,
+}
+
+pub struct History<'a> {
+    segments: Vec<(&'a Segment, File)>,
+    recent: &'a Recent,
+    unwritten: Vec<Entry>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(segments: Vec<(&'a Segment, File)>, recent: &'a Recent) -> Self {
+        let unwritten = recent.iter().filter(|kept| !kept.is_on_file);
+        let unwritten = unwritten
+            .map(|kept| Entry::new(kept.id, &kept.record))
+            .collect();
+        Self {
+            segments,
+            recent,
+            unwritten,
+        }
+    }
+
+    /// Changes whenever the list does.
+    pub fn stamp(&self) -> String {
+        let files = self
+            .segments
+            .iter()
+            .flat_map(|(segment, _)| [segment.mark, segment.unread_bytes()]);
+        let newest = self.recent.iter().next_back().map(|kept| kept.id);
+        let bytes: Vec<u8> = files.chain(newest).flat_map(u64::to_le_bytes).collect();
+        xxh3_64(&bytes).to_string()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.segments
+            .iter()
+            .all(|(segment, _)| segment.unread_bytes() == 0)
+    }
+
+    pub fn skipped_lines(&self) -> u32 {
+        self.segments
+            .iter()
+            .map(|(segment, _)| segment.skipped)
+            .sum()
+    }
+
+    /// In no particular order.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.sourced().map(|(entry, _)| entry)
+    }
+
+    /// The newest `limit` records that `filter` takes, from `before` back.
+    pub fn page(&self, filter: &Filter, before: Option<&Position>, limit: usize) -> Page {
+        let before = before.map(|Position { time, id }| (*time, id.parse().unwrap_or_default()));
+        let key = |entry: &Entry| (entry.time, entry.id);
+        let is_wanted =
+            |entry: &Entry| filter.takes(entry) && before.is_none_or(|before| key(entry) < before);
+        let mut found: Vec<_> = self
+            .sourced()
+            .filter(|(entry, _)| is_wanted(entry))
+            .collect();
+        let has_more = found.len() > limit;
+        if has_more {
+            found.select_nth_unstable_by_key(limit, |(entry, _)| Reverse(key(entry)));
+            found.truncate(limit);
+        }
+        found.sort_unstable_by_key(|(entry, _)| Reverse(key(entry)));
+        found.dedup_by_key(|(entry, _)| entry.id);
+
+        let last = found.last().filter(|_| has_more);
+        let next = last.map(|(entry, _)| Position {
+            time: entry.time,
+            id: entry.id.to_string(),
+        });
+        let row = |(entry, file): &(&Entry, Option<&File>)| {
+            let kept = self.recent.iter().rfind(|kept| kept.id == entry.id);
+            let record = kept
+                .map(|kept| kept.record.clone())
+                .or_else(|| entry.load((*file)?))?;
+            Some(Row {
+                id: entry.id.to_string(),
+                record,
+            })
+        };
+        Page {
+            rows: found.iter().filter_map(row).collect(),
+            next,
+        }
+    }
+
+    fn sourced(&self) -> impl Iterator<Item = (&Entry, Option<&File>)> {
+        let on_file = self.segments.iter().flat_map(|(segment, file)| {
+            segment.entries.iter().map(move |entry| (entry, Some(file)))
+        });
+        on_file.chain(self.unwritten.iter().map(|entry| (entry, None)))
+    }
+}

@@ -1,0 +1,194 @@
+//! An index of the audit file and its archives, built newest first and a little at a time.
+//!
+//! Each look reads a bounded number of bytes, so the first one costs the same however long the
+//! history is. Later looks read what was appended, by any process, and then go further back.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::file::AuditFile;
+use super::record::{self, Action, Guard, Record};
+use crate::model::Tokens;
+
+/// One read: about 600 lines, and far more than any one line.
+pub const CHUNK_BYTES: u64 = 256 << 10;
+/// Enough of a line to hold its time, which tells it from any other.
+const MARK_BYTES: u64 = 128;
+
+/// Names a record for as long as it exists, through rotations and restarts.
+pub fn line_id(line: &[u8]) -> u64 {
+    xxh3_64(line.trim_ascii())
+}
+
+/// What filters and summaries need of a record. The rest stays on disk.
+#[derive(Clone)]
+pub struct Entry {
+    pub id: u64,
+    pub time: Timestamp,
+    pub session: Box<str>,
+    pub guard: Guard,
+    pub action: Action,
+    pub dry_run: bool,
+    pub total: Option<u32>,
+    pub calls: u32,
+    pub tokens: Tokens,
+    pub duration_ms: u32,
+    /// Its line in its file.
+    bytes: Range<u64>,
+}
+
+impl Entry {
+    pub fn new(
+        id: u64,
+        Record {
+            time,
+            session,
+            decision,
+            ..
+        }: &Record,
+    ) -> Self {
+        let cost = decision.details.cost.as_ref();
+        Self {
+            id,
+            time: *time,
+            session: session.as_str().into(),
+            guard: decision.guard,
+            action: decision.action,
+            dry_run: decision.dry_run,
+            total: decision.details.total,
+            calls: cost.map_or(0, |cost| cost.calls),
+            tokens: cost.map(|cost| cost.tokens).unwrap_or_default(),
+            duration_ms: cost.map_or(0, |cost| cost.duration_ms),
+            bytes: 0..0,
+        }
+    }
+
+    pub fn load(&self, file: &File) -> Option<Record> {
+        parse(&read(file, self.bytes.clone()).ok()?)
+    }
+}
+
+/// What is known of one file. A rotation renames a file, so it is known by its contents.
+#[derive(Default)]
+pub struct Segment {
+    pub entries: Vec<Entry>,
+    /// Lines that are no record of this format.
+    pub skipped: u32,
+    /// Everything before this is in `entries` or in `gaps`.
+    end: u64,
+    gaps: Vec<Range<u64>>,
+    /// A hash of the first and the last bytes before `end`.
+    pub mark: u64,
+}
+
+impl Segment {
+    pub fn unread_bytes(&self) -> u64 {
+        self.gaps.iter().map(|gap| gap.end - gap.start).sum()
+    }
+
+    fn mark_in(&self, file: &File) -> io::Result<u64> {
+        let head = read(file, 0..self.end.min(MARK_BYTES))?;
+        let tail = read(file, self.end.saturating_sub(MARK_BYTES)..self.end)?;
+        Ok(xxh3_64(&[head, tail].concat()))
+    }
+
+    /// Notes what was appended, then reads backwards while `budget` lasts.
+    fn catch_up(&mut self, file: &File, budget: &mut u64) -> io::Result<()> {
+        let size = file.metadata()?.len();
+        if size > self.end {
+            self.gaps.push(self.end..size);
+            self.end = size;
+        }
+        while *budget > 0 {
+            let Some(gap) = self.gaps.pop() else { break };
+            let chunk = gap.start.max(gap.end.saturating_sub(CHUNK_BYTES))..gap.end;
+            *budget = budget.saturating_sub(chunk.end - chunk.start);
+            let mut start = chunk.start;
+            let bytes = read(file, chunk.clone())?;
+            let mut lines = bytes.split_inclusive(|&byte| byte == b'\n');
+            if start > gap.start {
+                // The first line began before this chunk: leave it to the next, unless it fills this one.
+                start += lines.next().map_or(0, <[u8]>::len) as u64;
+                let rest = if start < chunk.end {
+                    start
+                } else {
+                    chunk.start
+                };
+                self.gaps.push(gap.start..rest);
+            }
+            for line in lines {
+                self.add(line, start);
+                start += line.len() as u64;
+            }
+        }
+        self.mark = self.mark_in(file)?;
+        Ok(())
+    }
+
+    fn add(&mut self, line: &[u8], start: u64) {
+        let bytes = start..start + line.len() as u64;
+        match parse(line) {
+            Some(record) => self.entries.push(Entry {
+                bytes,
+                ..Entry::new(line_id(line), &record)
+            }),
+            // Another process may be writing it right now.
+            None if bytes.end == self.end && !line.ends_with(b"\n") => self.end = start,
+            None => self.skipped += u32::from(!line.trim_ascii().is_empty()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Index {
+    segments: Vec<Segment>,
+}
+
+impl Index {
+    /// Reads about `budget` bytes that are new to it. Each segment comes with its open file, which
+    /// a rotation cannot take away.
+    pub fn catch_up(&mut self, audit: &AuditFile, mut budget: u64) -> Vec<(&Segment, File)> {
+        let mut known = std::mem::take(&mut self.segments);
+        let archives = audit.archives().unwrap_or_default().into_iter().rev();
+        let paths = [audit.path().to_owned()]
+            .into_iter()
+            .chain(archives.map(|(_, path)| path));
+        let mut files = Vec::new();
+        for file in paths
+            .filter(|path| path.is_file())
+            .filter_map(|path| File::open(path).ok())
+        {
+            let is_this = |segment: &Segment| {
+                segment.end > 0 && segment.mark_in(&file).ok() == Some(segment.mark)
+            };
+            let mut segment = known
+                .iter()
+                .position(is_this)
+                .map(|at| known.remove(at))
+                .unwrap_or_default();
+            if segment.catch_up(&file, &mut budget).is_ok() {
+                self.segments.push(segment);
+                files.push(file);
+            }
+        }
+        self.segments.iter().zip(files).collect()
+    }
+}
+
+fn parse(line: &[u8]) -> Option<Record> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    serde_json::from_slice(line)
+        .ok()
+        .filter(|record: &Record| record.version == record::VERSION)
+}
+
+fn read(mut file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; (range.end - range.start) as usize];
+    file.seek(SeekFrom::Start(range.start))?;
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,107 @@
+//! The figures behind the overview's charts.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::index::Entry;
+use super::record::{Action, Guard};
+
+/// As many as a drop-down list can usefully hold.
+const MAX_SESSIONS: usize = 200;
+/// 0 to 9, 10 to 19, and so on; the last takes 100 too.
+const SCORE_BINS: usize = 10;
+
+/// Interventions, and those that a dry run only recorded.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub enforced: u32,
+    pub dry_run: u32,
+}
+
+impl Tally {
+    pub fn add(&mut self, entry: &Entry) {
+        let count = if entry.dry_run {
+            &mut self.dry_run
+        } else {
+            &mut self.enforced
+        };
+        *count += u32::from(entry.action.steps_in());
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct ScoreBin {
+    passed: u32,
+    failed: u32,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct JudgeCost {
+    replies: u32,
+    calls: u64,
+    input_tokens: u64,
+    output_tokens: u64,
+    duration_ms: u64,
+}
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    /// One for each span between two edges.
+    buckets: Vec<BTreeMap<Guard, Tally>>,
+    scores: [ScoreBin; SCORE_BINS],
+    cost: JudgeCost,
+    /// Of all time, the latest first.
+    sessions: Vec<String>,
+}
+
+impl Summary {
+    /// `edges` are rising times in milliseconds. The browser picks them, as it knows the user's days.
+    pub fn of<'a>(entries: impl Iterator<Item = &'a Entry>, edges: &[i64]) -> Self {
+        let buckets = vec![BTreeMap::new(); edges.len().saturating_sub(1)];
+        let mut summary = Self {
+            buckets,
+            ..Self::default()
+        };
+        let mut latest = HashMap::new();
+        for entry in entries {
+            let time = entry.time.as_millisecond();
+            let seen = latest.entry(&*entry.session).or_insert(time);
+            *seen = time.max(*seen);
+            let span = edges.partition_point(|&edge| edge <= time).checked_sub(1);
+            if let Some(bucket) = span.and_then(|span| summary.buckets.get_mut(span)) {
+                bucket.entry(entry.guard).or_default().add(entry);
+                if entry.guard == Guard::Judge {
+                    summary.add_verdict(entry);
+                }
+            }
+        }
+        let mut latest: Vec<_> = latest.into_iter().collect();
+        latest.sort_unstable_by_key(|&(session, time)| (Reverse(time), session));
+        summary.sessions = latest
+            .iter()
+            .take(MAX_SESSIONS)
+            .map(|&(session, _)| session.into())
+            .collect();
+        summary
+    }
+
+    fn add_verdict(&mut self, entry: &Entry) {
+        self.cost.replies += 1;
+        self.cost.calls += u64::from(entry.calls);
+        self.cost.input_tokens += u64::from(entry.tokens.input);
+        self.cost.output_tokens += u64::from(entry.tokens.output);
+        self.cost.duration_ms += u64::from(entry.duration_ms);
+        if let Some(total) = entry.total {
+            let bin = &mut self.scores[(total as usize / 10).min(SCORE_BINS - 1)];
+            *if entry.action == Action::Pass {
+                &mut bin.passed
+            } else {
+                &mut bin.failed
+            } += 1;
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The panel's endpoints. Requests and answers cross as JSON text.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use serde_json::Value;
+
+use super::consultation::Consultation;
+use super::plugin::{Backstop, Shared};
+use super::shapes::Route;
+use crate::model;
+use crate::panel::{self, Reply, envelope, trial};
+
+/// Runs on a worker thread.
+pub struct Later(Option<Box<dyn FnOnce() -> Value + Send>>);
+
+#[napi]
+impl Task for Later {
+    type Output = String;
+    type JsValue = String;
+
+    fn compute(&mut self) -> Result<String> {
+        let answer = self
+            .0
+            .take()
+            .and_then(|work| catch_unwind(AssertUnwindSafe(work)).ok());
+        answer
+            .map(|answer| answer.to_string())
+            .ok_or_else(|| Error::from_reason("a panel endpoint panicked"))
+    }
+
+    fn resolve(&mut self, _: Env, answer: String) -> Result<String> {
+        Ok(answer)
+    }
+}
+
+#[napi]
+pub struct Panel {
+    shared: Shared,
+    panel: panel::Panel,
+}
+
+#[napi]
+impl Panel {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(env: &Env, backstop: &Backstop) -> Self {
+        let shared = backstop.shared.clone();
+        Self {
+            panel: shared.with(env, panel::Panel::new),
+            shared,
+        }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn call(&self, env: &Env, request: String) -> Either<String, AsyncTask<Later>> {
+        match self
+            .shared
+            .with(env, |engine| self.panel.call(engine, &request))
+        {
+            Reply::Now(answer) => Either::A(answer.to_string()),
+            Reply::Later(work) => Either::B(AsyncTask::new(Later(Some(work)))),
+        }
+    }
+
+    /// The consultation to carry out and pass to `closeTrial`, or else the answer.
+    #[napi(catch_unwind)]
+    pub fn open_trial(
+        &self,
+        env: &Env,
+        request: String,
+        default_route: Option<Route>,
+    ) -> Either<String, Consultation> {
+        let route = default_route.map(|Route { provider, model }| model::Route { provider, model });
+        match self
+            .shared
+            .with(env, |engine| trial::open(engine, &request, route))
+        {
+            Ok(consultation) => Either::B(Consultation::new(self.shared.clone(), consultation)),
+            Err(refusal) => Either::A(envelope(Err(refusal)).to_string()),
+        }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close_trial(
+        &self,
+        env: &Env,
+        consultation: &mut Consultation,
+        duration_ms: u32,
+    ) -> Result<String> {
+        let consultation = consultation
+            .take()
+            .ok_or_else(|| Error::from_reason("the trial is closed"))?;
+        Ok(envelope(self.shared.with(env, |engine| {
+            trial::close(engine, consultation, duration_ms)
+        }))
+        .to_string())
+    }
+}

@@ -1,0 +1,180 @@
+use std::fs::{self, File};
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::Host;
+
+const FILE: &str = "settings.json";
+
+fn saved(host: &Host) -> Value {
+    serde_json::from_str(&host.read(FILE)).unwrap()
+}
+
+fn backup_of(answer: &Value) -> Vec<u8> {
+    fs::read(answer["value"]["backup"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn the_file_holds_only_what_differs_from_the_static_config() {
+    let mut host = Host::new(json!({ "gate": { "strict": true } }));
+    host.save(json!({ "gate.strict": false, "judge.maxReworks": 1.0, "debug": false }));
+    assert_eq!(
+        saved(&host),
+        json!({ "version": 1, "gate": { "strict": false }, "judge": { "maxReworks": 1 } })
+    );
+    assert!(!host.engine.settings().gate.strict);
+    host.save(json!({ "gate.strict": true }));
+    assert_eq!(
+        saved(&host),
+        json!({ "version": 1, "judge": { "maxReworks": 1 } })
+    );
+}
+
+#[test]
+fn a_save_over_another_process_or_a_hand_edit_is_refused() {
+    let mut host = Host::new(json!({}));
+    let edits: [fn(&Host); 3] = [
+        |host| drop(host.twin().save(json!({ "debug": true }))),
+        |host| host.write(FILE, format!("// mine\n{}", host.read(FILE))),
+        |host| fs::remove_file(host.path(FILE)).unwrap(),
+    ];
+    for edit in edits {
+        let request =
+            json!({ "revision": host.settings()["revision"], "changes": { "gate.strict": true } });
+        edit(&host);
+        let theirs = fs::read(host.path(FILE)).ok();
+        assert_eq!(host.call("save", request)["error"]["kind"], "conflict");
+        assert_eq!(fs::read(host.path(FILE)).ok(), theirs);
+    }
+}
+
+#[test]
+fn a_save_waits_its_turn_while_another_process_holds_the_lock() {
+    let mut host = Host::new(json!({}));
+    let lock = File::create(host.path("settings.json.lock")).unwrap();
+    lock.lock().unwrap();
+    assert_eq!(
+        host.save(json!({ "debug": true }))["error"]["message"],
+        "Another dsh is saving the settings. Try again."
+    );
+    drop(lock);
+    host.save(json!({ "debug": true }));
+    assert_eq!(saved(&host)["debug"], true);
+}
+
+#[test]
+fn a_broken_file_is_replaced_only_on_request_and_then_kept() {
+    let not_utf8 = b"{\"rescue\": {\"steerText\": \"\xbc\xcc\xd0\xf8\"}}";
+    for broken in [
+        &b"{\"debug\": tru"[..],
+        b"{\"version\": 2}",
+        b"{\"gate\": {\"strict\": 1}}",
+        not_utf8,
+    ] {
+        let mut host = Host::new(json!({}));
+        host.save(json!({ "gate.strict": true }));
+        host.write(FILE, broken);
+        assert_eq!(
+            host.save(json!({ "debug": true }))["error"]["kind"],
+            "broken"
+        );
+        assert_eq!(fs::read(host.path(FILE)).unwrap(), broken);
+
+        let request = json!({ "revision": host.settings()["revision"], "changes": { "debug": true }, "replaceBroken": true });
+        assert_eq!(backup_of(&host.call("save", request)), broken);
+        assert_eq!(
+            saved(&host),
+            json!({ "version": 1, "debug": true, "gate": { "strict": true } })
+        );
+    }
+}
+
+#[test]
+fn comments_and_layout_survive_a_save() {
+    let mut host = Host::new(json!({}));
+    host.write(
+        FILE,
+        "// 我的设置\r\n{\r\n\t\"judge\": {\r\n\t\t\"maxReworks\": 1, // cheap\r\n\t},\r\n}\r\n",
+    );
+    let answer = host.save(json!({ "judge.maxReworks": 2, "judge.dryRun": false }));
+    assert_eq!(answer["value"]["backup"], Value::Null);
+    assert_eq!(
+        host.read(FILE),
+        "// 我的设置\r\n{\r\n\t\"version\": 1,\r\n\t\"judge\": {\r\n\t\t\"maxReworks\": 2, // cheap\r\n\t\t\"dryRun\": false,\r\n\t},\r\n}\r\n"
+    );
+}
+
+#[test]
+fn a_comment_that_has_to_go_is_kept_in_a_copy() {
+    for text in [
+        "{ \"judge\": { \"exceptions\": [\"a\" /* why */] } }",
+        "{ \"judge\": { \"exceptions\": [] }, /* twice */ \"judge\": { \"exceptions\": [\"a\"] } }",
+    ] {
+        let mut host = Host::new(json!({}));
+        host.write(FILE, text);
+        assert_eq!(
+            backup_of(&host.save(json!({ "judge.exceptions": ["b"] }))),
+            text.as_bytes()
+        );
+        assert_eq!(host.engine.settings().judge.exceptions, ["b"]);
+    }
+}
+
+#[test]
+fn a_save_that_cannot_be_made_says_why() {
+    let message = |config, changes| Host::new(config).save(changes)["error"]["message"].to_string();
+    assert!(
+        message(json!({ "settingsFile": "" }), json!({ "debug": true })).contains("settingsFile")
+    );
+    assert!(
+        message(
+            json!({}),
+            json!({ "rescue.steerText": "x".repeat(1 << 20) })
+        )
+        .contains("1 MiB")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_stays_linked_and_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let mut host = Host::new(json!({}));
+    host.write("dotfile", "{}");
+    fs::set_permissions(host.path("dotfile"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(host.path("dotfile"), host.path(FILE)).unwrap();
+    host.save(json!({ "debug": true }));
+    assert!(host.path(FILE).is_symlink() && host.read("dotfile").contains("debug"));
+    assert_eq!(
+        fs::metadata(host.path(FILE)).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
+}
+
+fn change() -> impl Strategy<Value = (&'static str, Value)> {
+    prop_oneof![
+        any::<bool>().prop_map(|flag| ("gate.strict", json!(flag))),
+        (2..5).prop_map(|count| ("judge.maxReworks", json!(count))),
+        proptest::option::of("x(?s:.){0,12}").prop_map(|text| ("rescue.steerText", json!(text))),
+        proptest::collection::vec("(?s:.){0,6}", 0..3)
+            .prop_map(|texts| ("judge.exceptions", json!(texts))),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, ..crate::testing::seeded() })]
+
+    #[test]
+    fn whatever_is_saved_is_what_another_process_reads(changes in proptest::collection::vec(change(), 1..6)) {
+        let mut host = Host::new(json!({}));
+        host.write(FILE, "// kept\n{ \"judge\": null }");
+        let mut expected = host.settings()["values"].take();
+        for (key, value) in changes {
+            host.save(json!({ key: value }));
+            expected[key] = value;
+        }
+        prop_assert_eq!(&host.twin().settings()["values"], &expected);
+        prop_assert!(host.read(FILE).starts_with("// kept\n"));
+    }
+}

@@ -1,0 +1,107 @@
+//! "Try it": a one-turn conversation, put through a supervisor of its own under unsaved settings.
+//! The judge is therefore asked exactly as in a real turn. Nothing is recorded.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Answer, Refusal, Request, settings};
+use crate::engine::Engine;
+use crate::guard::Reply;
+use crate::model::Route;
+use crate::settings::changes::Flat;
+use crate::supervisor::Supervisor;
+use crate::supervisor::consultation::{Closing, Consultation};
+use crate::supervisor::inbound::{Inbound, Sender};
+use crate::supervisor::stop::{Move, Stopping};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TrialRequest {
+    changes: Flat,
+    question: String,
+    reply: String,
+}
+
+/// `default_route` stands in for the conversation's own model.
+pub fn open(
+    engine: &mut Engine,
+    json: &str,
+    default_route: Option<Route>,
+) -> Result<Consultation, Refusal> {
+    let request = Request::parse(json)?;
+    let (
+        TrialRequest {
+            changes,
+            question,
+            reply,
+        },
+        language,
+    ) = (request.input()?, request.language);
+    let refuse = |en, zh| Refusal::new("failed", language.pick(en, zh));
+
+    engine.refresh();
+    let mut settings = settings::drafted(engine, &changes, language)?;
+    // The user asked for this verdict, whatever would skip it in a conversation.
+    (
+        settings.enabled,
+        settings.judge.enabled,
+        settings.judge.min_reply_chars,
+    ) = (true, true, 0);
+    settings.rescue.enabled = false;
+    if settings.judge.model.is_none() && default_route.is_none() {
+        return Err(refuse(
+            "Choose the judge's model under Guards first.",
+            "请先在“防护”中选择评审模型。",
+        ));
+    }
+    let criteria_file = engine
+        .read_criteria_file(language)
+        .filter(|_| settings.judge.uses_criteria_file())
+        .transpose();
+    let criteria_file = criteria_file.map_err(|fault| Refusal::new("failed", fault))?;
+
+    let mut supervisor = Supervisor::default();
+    supervisor.begin_step(
+        &settings,
+        1,
+        1,
+        &[Inbound {
+            sender: Sender::User,
+            text: &question,
+        }],
+    );
+    supervisor.begin_attempt(&settings, default_route);
+    supervisor.end_attempt(
+        &settings,
+        Reply {
+            text: reply,
+            ..Reply::default()
+        },
+    );
+    match supervisor.stop(
+        &settings,
+        Stopping {
+            criteria_file: criteria_file.as_deref(),
+            ..Stopping::default()
+        },
+    ) {
+        Some(Move::Consult(consultation)) => Ok(*consultation),
+        _ => Err(refuse(
+            "The reply holds nothing to judge.",
+            "回复中没有可评审的内容。",
+        )),
+    }
+}
+
+pub fn close(engine: &Engine, consultation: Consultation, duration_ms: u32) -> Answer {
+    let mut supervisor = Supervisor::default();
+    supervisor.conclude(
+        engine.settings(),
+        consultation,
+        Closing {
+            duration_ms,
+            ..Closing::default()
+        },
+    );
+    Ok(json!(supervisor.take_decisions().pop()))
+}
