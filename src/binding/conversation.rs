@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::consultation::Consultation;
 use super::plugin::Shared;
-use super::shapes::{self, Argument, Inbound, Interruption, Notice, ToolResult};
+use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use crate::engine::Engine;
 use crate::gate::CallId;
 use crate::guard::Reply;
@@ -160,7 +160,7 @@ impl Conversation {
         env: &Env,
         id: String,
         tool: String,
-        args: Vec<Argument>,
+        args: Arguments,
     ) -> Option<String> {
         let call = shapes::call(&tool, &args);
         self.run(env, |supervisor, engine| {
@@ -175,7 +175,7 @@ impl Conversation {
         id: String,
         parent: Option<String>,
         tool: String,
-        args: Vec<Argument>,
+        args: Arguments,
         result: ToolResult,
     ) {
         let (id, call) = (

@@ -3,7 +3,7 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::shapes::{self, Argument, ToolResult};
+use super::shapes::{self, Arguments, ToolResult};
 use crate::audit::record::word;
 use crate::breaker::detector::{self, Bar};
 use crate::gate::observation::Observation;
@@ -68,7 +68,7 @@ impl StuckDetector {
         &mut self,
         step: i64,
         tool: String,
-        args: Vec<Argument>,
+        args: Arguments,
         result: ToolResult,
     ) -> Option<Stuck> {
         let seen = Observation::new(shapes::call(&tool, &args), &result.outcome());

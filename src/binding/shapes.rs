@@ -1,7 +1,9 @@
 //! The plain data that crosses the boundary.
 
+use napi::bindgen_prelude::Utf16String;
 use napi_derive::napi;
 use serde::de::{Deserialize, IntoDeserializer, value};
+use serde_json::value::RawValue;
 
 use crate::gate::call::{Arg, Call};
 use crate::gate::observation::Outcome;
@@ -56,23 +58,28 @@ pub struct Inbound {
     pub text: String,
 }
 
-/// A top-level argument of a tool call: its key, its value, and whether that is a string's own
-/// text and not JSON.
+/// A tool call's top-level arguments. The first few each have a key, a value, and whether that is a
+/// string's own text and not JSON. Of the rest come the keys, joined by NUL, and a JSON array.
 #[napi]
-pub type Argument = (String, String, bool);
+pub type Arguments = (Vec<(String, Utf16String, bool)>, String, String);
 
-pub fn call(tool: &str, args: &[Argument]) -> Call {
-    let entries = args.iter().map(|(key, value, is_text)| {
-        (
-            key.as_str(),
-            if *is_text {
-                Arg::Text(value)
-            } else {
-                Arg::Json(value)
-            },
-        )
+pub fn call(tool: &str, (first, keys, values): &Arguments) -> Call {
+    let texts: Vec<String> = first.iter().map(|entry| utf8(&entry.1)).collect();
+    let first = first.iter().zip(&texts).map(|((key, _, is_text), text)| {
+        let arg = if *is_text { Arg::Text } else { Arg::Json };
+        (key.as_str(), arg(text))
     });
-    Call::new(tool, entries)
+    let values: Vec<&RawValue> = serde_json::from_str(values).unwrap_or_default();
+    let values = values.into_iter().map(|value| Arg::Json(value.get()));
+    Call::new(tool, first.chain(keys.split('\0').zip(values)))
+}
+
+/// Quicker than asking V8, which walks Chinese text once to measure it and once to convert it.
+fn utf8(units: &[u16]) -> String {
+    let mut text = "\0".repeat(3 * units.len());
+    let length = encoding_rs::mem::convert_utf16_to_str(units, &mut text);
+    text.truncate(length);
+    text
 }
 
 #[napi(object)]

@@ -4,6 +4,7 @@ pub(super) mod command;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
@@ -40,7 +41,7 @@ const COMMAND_BYTES: usize = 16 << 10;
 pub enum Arg<'a> {
     /// A string value.
     Text(&'a str),
-    /// Any other value, as JSON text.
+    /// Any value, as JSON text.
     Json(&'a str),
 }
 
@@ -112,28 +113,23 @@ impl Call {
         let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
             let entry = digest::pair(digest::text(key), value.digest());
-            match value {
-                Arg::Text(_)
-                    if FREE_TEXT.contains(&key) && !(keeps_records && key == "description") =>
-                {
-                    free_text = free_text.wrapping_add(entry);
-                    continue;
-                }
-                Arg::Text(text) => {
-                    note(&mut telling, &TELLING_KEYS, key, text);
-                    note(&mut files, &FILE_KEYS, key, text);
-                }
-                Arg::Json("true") => {
-                    waits |= key == "wait";
-                    detaches |= key == "run_in_background";
-                }
-                Arg::Json(_) => {}
+            let is_free = FREE_TEXT.contains(&key) && !(keeps_records && key == "description");
+            if is_free && value.text().is_some() {
+                free_text = free_text.wrapping_add(entry);
+                continue;
+            }
+            note(&mut telling, &TELLING_KEYS, key, value);
+            note(&mut files, &FILE_KEYS, key, value);
+            if let Arg::Json("true") = value {
+                waits |= key == "wait";
+                detaches |= key == "run_in_background";
             }
             substance = Some(substance.unwrap_or(0).wrapping_add(entry));
         }
 
         let identity = digest::pair(digest::text(tool), substance.unwrap_or(free_text));
-        let text = telling.into_iter().flatten().next();
+        let (text, file) = (first_text(&telling), first_text(&files));
+        let (text, file) = (text.as_deref(), file.as_deref());
         let kind = Kind::of(tool, text.unwrap_or(""));
         let plain = |purpose| Command {
             purpose,
@@ -156,7 +152,6 @@ impl Call {
                 ..plain(Purpose::Look)
             },
         };
-        let file = files.into_iter().flatten().next();
         let shown = match kind {
             Kind::Read | Kind::Write => file,
             _ => text.or(file),
@@ -181,14 +176,9 @@ impl Call {
         let Ok(entries) = serde_json::from_str::<BTreeMap<String, &RawValue>>(raw) else {
             return Self::new(tool, [("", Arg::Text(raw))]);
         };
-        let texts: Vec<Option<String>> = entries
-            .values()
-            .map(|value| serde_json::from_str(value.get()).ok())
-            .collect();
-        let args = entries.iter().zip(&texts).map(|((key, value), text)| {
-            let arg = text.as_deref().map_or(Arg::Json(value.get()), Arg::Text);
-            (key.as_str(), arg)
-        });
+        let args = entries
+            .iter()
+            .map(|(key, value)| (key.as_str(), Arg::Json(value.get())));
         Self::new(tool, args)
     }
 
@@ -221,7 +211,14 @@ impl Call {
     }
 }
 
-impl Arg<'_> {
+impl<'a> Arg<'a> {
+    fn text(self) -> Option<Cow<'a, str>> {
+        match self {
+            Self::Text(text) => Some(Cow::Borrowed(text)),
+            Self::Json(json) => serde_json::from_str(json).ok().map(Cow::Owned),
+        }
+    }
+
     fn digest(self) -> u64 {
         match self {
             Self::Text(text) => digest::text(text),
@@ -230,11 +227,15 @@ impl Arg<'_> {
     }
 }
 
-/// Keeps `text` in the slot that `key` has among `keys`.
-fn note<'a>(slots: &mut [Option<&'a str>], keys: &[&str], key: &str, text: &'a str) {
+/// Keeps `value` in the slot that `key` has among `keys`.
+fn note<'a>(slots: &mut [Option<Arg<'a>>], keys: &[&str], key: &str, value: Arg<'a>) {
     if let Some(rank) = keys.iter().position(|known| *known == key) {
-        slots[rank] = Some(text);
+        slots[rank] = Some(value);
     }
+}
+
+fn first_text<'a>(slots: &[Option<Arg<'a>>]) -> Option<Cow<'a, str>> {
+    slots.iter().flatten().find_map(|value| value.text())
 }
 
 /// The names in a path, last first.

@@ -2,6 +2,9 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+/// The width of one vector search.
+const SHORT_STRING: usize = 16;
+
 /// The digest of a string.
 pub fn text(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
@@ -87,7 +90,14 @@ pub fn json(json: &str) -> u64 {
 /// The length and digest of the string literal that `json` starts with, unless it never ends.
 fn string(json: &str) -> Option<(usize, u64)> {
     let bytes = json.as_bytes();
-    let mut end = 1;
+    // Most strings are too short to repay the start of a vector search.
+    let start = bytes[1..].iter().take(SHORT_STRING);
+    let mut end = 1 + start
+        .take_while(|byte| !matches!(byte, b'"' | b'\\'))
+        .count();
+    if bytes.get(end) == Some(&b'"') {
+        return Some((end + 1, text(&json[1..end])));
+    }
     let mut escaped = false;
     loop {
         end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)?;
