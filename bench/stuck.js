@@ -1,0 +1,172 @@
+// The gate beside its peers: what it catches in recorded runs, and what a large call costs.
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { gunzipSync } from 'node:zlib'
+import * as reminder from '@deepseek-ai/dsh-repeat-tool-reminder'
+import { StuckDetector } from '../plugin/core.js'
+import * as backstop from '../plugin/index.js'
+
+/**
+ * @typedef {Omit<Parameters<StuckDetector['record']>[0], 'step'>} Call
+ * @typedef {{ source: string, label: string, stuckFrom: number, stuckTo: number, steps: Call[] }} Run
+ * @typedef {() => (call: Call, step: number) => boolean} Rule starts a run, and says of each call whether it trips
+ * @typedef {(args: object, step: number) => unknown} Contender
+ */
+
+const ARGUMENT_BYTES = 1 << 20
+const ROUNDS = 31
+
+/**
+ * A peer's rule: it trips on this many tool errors, or identical calls in a row, and starts afresh.
+ * @type {(maxErrors: number, maxRepeats: number) => Rule}
+ */
+const counting = (maxErrors, maxRepeats) => () => {
+  let [errors, repeats] = [0, 0]
+  /** @type {unknown} */
+  let last
+  return ({ tool, args, isError }) => {
+    errors += isError ? 1 : 0
+    repeats = isDeepStrictEqual([tool, args], last) ? repeats + 1 : 1
+    const trips = errors >= maxErrors || repeats >= maxRepeats
+    last = trips ? undefined : [tool, args]
+    if (trips) errors = 0
+    return trips
+  }
+}
+
+/** @satisfies {Record<string, Rule>} */
+const RULES = {
+  Backstop() {
+    const detector = new StuckDetector()
+    return (call, step) => detector.record({ ...call, step }) !== null
+  },
+  'Any two tool errors or identical calls (strict)': counting(2, 2),
+  "Three identical calls (dsh's reminder)": counting(Infinity, 3),
+}
+
+/**
+ * @param {Run[]} runs
+ * @param {Rule} rule
+ */
+function score(runs, rule) {
+  const total = { stuck: 0, caught: 0, healthy: 0, interrupted: 0 }
+  for (const { label, steps, stuckFrom, stuckTo } of runs) {
+    const trips = steps.map(rule())
+    if (label === 'stuck' || label === 'healthy') total[label] += 1
+    if (label === 'stuck' && trips.slice(stuckFrom, stuckTo + 1).includes(true)) total.caught += 1
+    if (label === 'healthy' && trips.includes(true)) total.interrupted += 1
+  }
+  return total
+}
+
+/**
+ * A row for each rule, and one for Backstop on each source.
+ * @param {string} corpusDir
+ */
+export function detection(corpusDir) {
+  const lines = gunzipSync(readFileSync(join(corpusDir, 'runs.jsonl.gz'))).toString().trimEnd().split('\n')
+  /** @type {Run[]} */
+  const runs = lines.map(line => JSON.parse(line))
+  /** @param {Run} run */
+  const sourceOf = run => run.source.split(':')[0]
+  return {
+    rules: Object.entries(RULES).map(([name, rule]) => ({ name, ...score(runs, rule) })),
+    sources: [...new Set(runs.map(sourceOf))].map(name => ({
+      name,
+      ...score(runs.filter(run => sourceOf(run) === name), RULES.Backstop),
+    })),
+  }
+}
+
+/**
+ * As many items as fill the arguments.
+ * @template T
+ * @param {(index: number) => T} item
+ */
+function fill(item) {
+  /** @type {T[]} */
+  const items = []
+  for (let bytes = 0; bytes < ARGUMENT_BYTES; bytes += Buffer.byteLength(JSON.stringify(items.at(-1)))) {
+    items.push(item(items.length))
+  }
+  return items
+}
+
+const SHAPES = {
+  'One ASCII string': () => ({ content: fill(n => `  const value${n} = compute("step", ${n})\n`).join('') }),
+  'One Chinese string': () => ({ content: fill(n => `第 ${n} 行：这一段说明了程序如何处理用户的输入。\n`).join('') }),
+  'Nested records': () => ({ rows: fill(n => ({ name: `item ${n}`, id: n, tags: ['a', 'b'], at: { y: n, x: true } })) }),
+  'Small top-level keys': () => Object.fromEntries(fill(n => [`key${n}`, `value ${n}`])),
+}
+
+/**
+ * A plugin's listeners by event, so that they can be timed without dsh's own work on the call.
+ * @param {{ apply: Function }} plugin
+ * @param {object} config
+ */
+function listenersOf(plugin, config) {
+  /** @type {Map<string, Function>} */
+  const listeners = new Map()
+  const ignore = () => {}
+  plugin.apply({ on: listeners.set.bind(listeners), get: ignore, effect: ignore, inject: ignore }, config)
+  return (/** @type {string} */ event) => listeners.get(event) ?? assert.fail(`nothing listens to ${event}`)
+}
+
+/** Each takes a call, after an untimed `prepare` that begins its step. */
+function contenders() {
+  const theirs = listenersOf(reminder, reminder.Config({}))
+  const ours = listenersOf(backstop, { auditFile: '', settingsFile: join(tmpdir(), 'backstop-bench', 'none.json') })
+  const agent = { session: { id: 'bench', header: { version: 0 }, deriveMessages: () => [] } }
+  const result = { isError: false, content: [{ type: 'text', text: 'Saved.' }] }
+  const detector = new StuckDetector()
+  /** @type {Contender} */
+  const exec = (args, step) => ({ agent, callId: `call-${step}`, name: 'save', arguments: args })
+  const { signal } = new AbortController()
+  return {
+    /** @param {number} step */
+    prepare: step => ours('agent/pre-step')({ agent, messages: [], turn: 1, step, signal }, () => ({ kind: 'enter', messages: [] })),
+    /** @type {Record<'reminder' | 'hooks' | 'record', Contender>} */
+    timed: {
+      reminder: (args, step) => theirs('tools/post-execute')(exec(args, step), result, () => ({ kind: 'accept' })),
+      async hooks(args, step) {
+        await ours('tools/pre-execute')(exec(args, step), () => ({ kind: 'allow' }))
+        ours('tools/result')(exec(args, step), result)
+      },
+      record: (args, step) => detector.record({ step, tool: 'save', args, output: 'Saved.', isError: false }),
+    },
+  }
+}
+
+/**
+ * For each shape of 1 MB of arguments, the milliseconds of each contender. They take turns, and the best round counts.
+ * @returns {Promise<{ name: string, reminder: number, hooks: number, record: number }[]>}
+ */
+export async function speed() {
+  /** @type {any[]} */
+  const rows = []
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const { prepare, timed } = contenders()
+    const args = shape()
+    const samples = Object.entries(timed).map(([who, run]) => ({ who, run, best: Infinity }))
+    for (let step = 1; step <= ROUNDS; step++) {
+      await prepare(step)
+      const json = JSON.stringify({ ...args, step })
+      for (const sample of samples) {
+        // Freshly parsed, as dsh hands them over.
+        const parsed = JSON.parse(json)
+        const start = performance.now()
+        await sample.run(parsed, step)
+        sample.best = Math.min(sample.best, performance.now() - start)
+      }
+    }
+    // The plugin fails open, which would be quick too: it has to notice the last call made again.
+    await prepare(ROUNDS + 1)
+    await timed.hooks({ ...args, step: ROUNDS }, ROUNDS + 1)
+    assert.equal((await prepare(ROUNDS + 2)).messages.length, 1, 'the gate did not see the calls')
+    rows.push({ ...Object.fromEntries(samples.map(({ who, best }) => [who, best])), name })
+  }
+  return rows
+}
