@@ -26,8 +26,8 @@ const RECORD_WORDS: [&str; 5] = ["create", "update", "_edit_", "_set_", "_add_"]
 /// Arguments that name the file that a call works on.
 const FILE_KEYS: [&str; 5] = ["file_path", "filePath", "path", "file", "filename"];
 /// Arguments that say most about a call, best first. The file ranks after them.
-const TELLING_KEYS: [&str; 8] = [
-    "command", "pattern", "query", "url", "text", "job_id", "prompt", "code",
+const TELLING_KEYS: [&str; 9] = [
+    "command", "pattern", "query", "url", "text", "job_id", "prompt", "code", "input",
 ];
 /// Evidence lists several calls, and has to stay short.
 const PREVIEW_CHARS: usize = 100;
@@ -72,11 +72,13 @@ impl Kind {
             "bash" | "pwsh" | "terminal_send" => Self::Shell,
             "job_output" => Self::Job,
             "job_list" | "terminal_read" | "terminal_list" | "list_agents" | "wait_agent"
-            | "team_task_get" | "team_task_list" => Self::Poll,
+            | "team_task_get" | "team_task_list" | "user_terminal_read" | "user_terminal_list" => {
+                Self::Poll
+            }
             "read" | "read_image" | "ls" => Self::Read,
             "str_replace_editor" if command == "view" => Self::Read,
             "grep" | "glob" | "lsp" | "skill" | "web_search" | "web_fetch" => Self::Search,
-            "edit" | "write" | "str_replace_editor" => Self::Write,
+            "edit" | "write" | "apply_patch" | "str_replace_editor" => Self::Write,
             "todo_write" | "ask_user_question" | "exit_plan_mode" | "report" => Self::Talk,
             _ => Self::Other,
         }
@@ -130,6 +132,10 @@ impl Call {
         let identity = digest::pair(digest::text(tool), substance.unwrap_or(free_text));
         let (text, file) = (first_text(&telling), first_text(&files));
         let (text, file) = (text.as_deref(), file.as_deref());
+        let file = file.or_else(|| {
+            text.filter(|_| tool == "apply_patch")
+                .and_then(patched_file)
+        });
         let kind = Kind::of(tool, text.unwrap_or(""));
         let plain = |purpose| Command {
             purpose,
@@ -187,6 +193,11 @@ impl Call {
         self.kind == Kind::Read && self.works_on(file)
     }
 
+    /// Whether its result ends in dsh's markers of how a command exited.
+    pub(super) fn runs_commands(&self) -> bool {
+        matches!(self.kind, Kind::Shell | Kind::Job)
+    }
+
     /// Whether it may change something.
     pub(super) fn acts(&self) -> bool {
         self.command.purpose != Purpose::Look
@@ -209,6 +220,13 @@ impl Call {
             }
         })
     }
+}
+
+/// The first file that a patch names, as in `*** Update File: src/a.js`.
+fn patched_file(patch: &str) -> Option<&str> {
+    patch
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()))
 }
 
 impl<'a> Arg<'a> {

@@ -59,18 +59,26 @@ pub(super) enum Failure {
 
 impl Observation {
     pub fn new(call: Call, outcome: &Outcome) -> Self {
-        let (status, failure) =
-            if outcome.is_error && markers::is_void(outcome.output, outcome.code) {
-                (Status::Void, None)
-            } else {
-                match Failure::of(&call, outcome) {
-                    None => (Status::Succeeded, None),
-                    failure => (Status::Failed, failure),
-                }
-            };
-        // An edit that applies twice has done the same twice, however the tool shows the file.
-        let applied = call.kind == Kind::Write && status == Status::Succeeded;
-        let text = digest::text(if applied { "" } else { outcome.output });
+        let report = if call.runs_commands() {
+            Report::new(outcome.output)
+        } else {
+            Report::plain(outcome.output)
+        };
+        let is_void = report.interrupted
+            || outcome.is_error && markers::is_void(outcome.output, outcome.code)
+            // A teammate's news ended the wait, and arrives as a message.
+            || call.tool == "wait_agent" && outcome.output.contains(r#""timedOut":false"#);
+        let (status, failure) = match Failure::of(&call, outcome, &report) {
+            _ if is_void => (Status::Void, None),
+            None => (Status::Succeeded, None),
+            failure => (Status::Failed, failure),
+        };
+        let text = digest::text(match status {
+            // An edit that applies twice has done the same twice, however the tool shows the file.
+            Status::Succeeded if call.kind == Kind::Write => "",
+            _ if report.promoted => report.body,
+            _ => outcome.output,
+        });
         let ending = u64::from(outcome.exit_code.unwrap_or(0).cast_unsigned()) << 1
             | u64::from(outcome.is_error);
         Self {
@@ -91,18 +99,14 @@ impl Observation {
 }
 
 impl Failure {
-    fn of(call: &Call, outcome: &Outcome) -> Option<Self> {
-        let runs_commands = matches!(call.kind, Kind::Shell | Kind::Job);
-        let report = if runs_commands {
-            Report::new(outcome.output)
-        } else {
-            Report::plain(outcome.output)
-        };
+    fn of(call: &Call, outcome: &Outcome, report: &Report) -> Option<Self> {
+        let runs_commands = call.runs_commands();
+        // `apply_patch` reports a patch that only partly applied as a success.
+        let is_error = outcome.is_error
+            || call.kind == Kind::Write && outcome.output.starts_with("Patch stopped after ");
         let command = call.command;
         match report.exit.or(outcome.exit_code.map(Exit::Code)) {
-            None | Some(Exit::Code(0)) if outcome.is_error => {
-                Some(Self::Tool(tool_error(call, outcome)))
-            }
+            None | Some(Exit::Code(0)) if is_error => Some(Self::Tool(tool_error(call, outcome))),
             None | Some(Exit::Code(0)) if !runs_commands || command.purpose == Purpose::Look => {
                 None
             }

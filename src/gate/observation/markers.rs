@@ -15,6 +15,9 @@ const REFUSALS: [&str; 6] = [
 /// The persistent shells say this first, and print no marker.
 const PERSISTENT_TIMEOUT: &str = "Your command timed out after ";
 const PERSISTENT_RESET: &str = " shell was reset; ";
+/// On dsh 0.2 a command that outlasts its timeout goes on as a job, under a new id each time.
+const PROMOTED: &str = "[still running after ";
+const PROMOTED_ADVICE: &str = "The command keeps running in the background.";
 /// More lines than dsh ever appends.
 const MAX_MARKERS: usize = 8;
 
@@ -32,6 +35,10 @@ pub struct Report<'a> {
     pub body: &'a str,
     /// How it ended, if the text says so.
     pub exit: Option<Exit<'a>>,
+    /// It is still running, as a background job.
+    pub promoted: bool,
+    /// Someone stopped it from outside the call.
+    pub interrupted: bool,
 }
 
 impl<'a> Report<'a> {
@@ -40,6 +47,8 @@ impl<'a> Report<'a> {
         Self {
             body: output.trim_end(),
             exit: None,
+            promoted: false,
+            interrupted: false,
         }
     }
 
@@ -52,6 +61,8 @@ impl<'a> Report<'a> {
             match exit(line) {
                 Some(Exit::Code(_)) if report.exit.is_some() => break,
                 Some(exit) => report.exit = Some(exit),
+                None if line.starts_with(PROMOTED) => report.promoted = true,
+                None if line.starts_with("[stopped: ") => report.interrupted = true,
                 None if is_remark(line) => {}
                 None => break,
             }
@@ -82,7 +93,9 @@ fn exit(line: &str) -> Option<Exit<'_>> {
     ];
     match coded.iter().find_map(|start| marker.strip_prefix(start)) {
         // Windows has exit codes beyond `i32::MAX`.
-        Some(code) => code.parse::<i64>().ok().map(|code| Exit::Code(code as i32)),
+        Some(rest) => Some(Exit::Code(
+            rest.split(';').next()?.parse::<i64>().ok()? as i32
+        )),
         None => stopped
             .iter()
             .any(|start| marker.starts_with(start))
@@ -99,6 +112,8 @@ fn is_remark(line: &str) -> bool {
         "[wait: ",
         "[session: ",
         "[shell exited",
+        "[some output was dropped",
+        PROMOTED_ADVICE,
     ];
     matches!(line, "(no output)" | "(no new output)")
         || starts.iter().any(|start| line.starts_with(start))

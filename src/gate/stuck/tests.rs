@@ -1,6 +1,7 @@
 //! Whole runs through the detector, and what the tests of each rule share.
 
 mod failures;
+mod newer_host;
 mod repeats;
 
 use proptest::prelude::*;
