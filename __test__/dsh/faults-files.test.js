@@ -1,0 +1,117 @@
+// Files that are missing, damaged, unwritable or shared.
+import assert from 'node:assert/strict'
+import { existsSync, globSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { test } from 'node:test'
+import { RUN_TEST, SHOP } from '../../demo/scenarios.js'
+import { decisionsOf, Dsh, write } from '../support/dsh.js'
+import { readAudit } from '../support/record.js'
+import { calls, read } from '../support/script.js'
+
+const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
+const RESCUED = { agent: [SILENT, 'Done.'] }
+const linesOf = ({ stderr }) => stderr.split('\n').filter(Boolean)
+
+const DAMAGE = {
+  missing: () => undefined,
+  empty: () => '',
+  'some other file': () => '<html>404</html>',
+  'cut short': bytes => bytes.subarray(0, 300_000),
+}
+
+for (const [how, damage] of Object.entries(DAMAGE)) {
+  test(`with an addon that is ${how}, dsh runs unguarded and stderr says what to do`, async () => {
+    const dsh = await Dsh.withBackstop()
+    const native = join(dsh.profileFolder, 'node_modules', 'dsh-backstop', 'native')
+    for (const file of globSync('*.node', { cwd: native }).map(name => join(native, name))) {
+      const left = damage(readFileSync(file))
+      rmSync(file)
+      if (left !== undefined) write(file, left)
+    }
+    const run = await dsh.run('Hello', { agent: ['Hi.'] })
+
+    assert.deepEqual([run.code, run.stdout.trim(), linesOf(run).length], [0, 'Hi.', 1])
+    assert.match(run.stderr, /no guard is running.*dsh plugin add/)
+    assert.equal(/no binary was found/.test(run.stderr), how === 'missing')
+  })
+}
+
+for (const [where, auditFile, cause] of [
+  ['under a file', 'blocker/audit.jsonl', /os error/],
+  ['that is a folder', '.', /os error/],
+  ['on a full disk', '/dev/full', /No space left/],
+]) {
+  test(`an audit path ${where} is reported once, and the guards keep working`, { skip: auditFile === '/dev/full' && !existsSync(auditFile) }, async () => {
+    const dsh = await Dsh.withBackstop()
+    write(join(dsh.home, 'blocker'), '')
+    const run = await dsh.run('Why?', { agent: [SILENT, SILENT, 'Done.'], config: { auditFile } })
+
+    assert.deepEqual([run.code, run.stdout.trim(), run.session.notices.length, linesOf(run).length], [0, 'Done.', 2, 1])
+    assert.match(run.stderr, /the guards keep working, but decisions cannot be written/)
+    assert.match(run.stderr, cause)
+  })
+}
+
+const SETTINGS = '{\r\n  "rescue": { "steerText": "请继续。" }\r\n}\r\n'
+
+for (const encoding of ['utf8', 'utf16le']) {
+  test(`settings that Notepad saved as ${encoding}, with a BOM and CRLF, apply`, async () => {
+    const dsh = await Dsh.withBackstop()
+    write(dsh.settingsFile, Buffer.from(`\ufeff${SETTINGS}`, encoding))
+    const run = await dsh.run('Why?', RESCUED)
+
+    assert.deepEqual([run.code, run.stderr, run.requests.agent[1].last], [0, '', '请继续。'])
+  })
+}
+
+test('a settings file that tears in the middle of a turn leaves the last good settings, and is left alone', async () => {
+  const dsh = await Dsh.withBackstop()
+  const torn = Buffer.from(SETTINGS).subarray(0, 35)
+  write(dsh.settingsFile, SETTINGS)
+  const agent = (_, index) => {
+    if (index === 0) write(dsh.settingsFile, torn)
+    return RESCUED.agent[index]
+  }
+  const run = await dsh.run('Why?', { agent })
+
+  assert.deepEqual([run.code, run.requests.agent[1].last, linesOf(run).length], [0, '请继续。', 1])
+  assert.match(run.stderr, /keeping the last good settings.*settings\.json/)
+  assert.deepEqual(readFileSync(dsh.settingsFile), torn)
+})
+
+test('a settings file that is torn at boot leaves the static config in force', async () => {
+  const dsh = await Dsh.withBackstop()
+  write(dsh.settingsFile, '{ "rescue": { "enabled": fal')
+  const run = await dsh.run('Why?', RESCUED)
+
+  assert.deepEqual([run.code, decisionsOf(run), linesOf(run).length], [0, ['rescue steer'], 1])
+})
+
+test('two dsh processes in one home lose no audit line while the file rotates, after a torn last line', async () => {
+  const [FILE_BYTES, DENIALS] = [8 << 20, 150]
+  const dsh = await Dsh.withBackstop({ files: SHOP })
+  await dsh.run('Hello')
+  const filler = `${JSON.stringify({ action: 'pass', padding: '.'.repeat(1000) })}\n`
+  write(dsh.auditFile, `${filler.repeat((FILE_BYTES - 20_000) / filler.length)}{"torn`)
+
+  // Both wait at the shut gate, and then write a line for each denied call at the same time.
+  const { promise: together, resolve } = Promise.withResolvers()
+  let waiting = 0
+  const agent = async ({ text }) => {
+    if (text.includes('Backstop denied')) return 'Done.'
+    if (!text.includes('ruled_out')) return calls(RUN_TEST)
+    if (++waiting === 2) resolve()
+    await together
+    return calls(read('price.cjs'), ...Array(DENIALS).fill(RUN_TEST))
+  }
+  // The harness reads the live file when a run ends, by which time the torn line has rotated away.
+  const runs = await Promise.all([dsh.run('One', { agent }), dsh.run('Two', { agent })])
+
+  assert.deepEqual(runs.map(({ code, stderr }) => [code, stderr]), [[0, ''], [0, '']])
+  assert.deepEqual(globSync('audit.jsonl.[0-9]*', { cwd: dirname(dsh.auditFile) }), ['audit.jsonl.1'])
+  const archive = `${dsh.auditFile}.1`
+  assert.ok(statSync(archive).size <= FILE_BYTES + 1000)
+  const afterTear = readFileSync(archive, 'utf8').split('{"torn\n')[1].split('\n').filter(Boolean).map(line => JSON.parse(line))
+  const denials = Object.groupBy([...afterTear, ...readAudit(dsh.auditFile)].filter(({ action }) => action === 'deny'), ({ session }) => session)
+  assert.deepEqual(Object.values(denials).map(({ length }) => length), [DENIALS, DENIALS])
+})
