@@ -19,9 +19,42 @@ export function argumentsOf(args) {
   return [
     keys.map(key => {
       const value = record[key]
-      return typeof value === 'string' ? [key, value, true] : [key, JSON.stringify(value) ?? 'null', false]
+      return typeof value === 'string' ? [key, value, true] : [key, jsonOf(value), false]
     }),
     rest.join('\0'),
-    JSON.stringify(rest.map(key => record[key])),
+    jsonOf(rest.map(key => record[key])),
   ]
+}
+
+/** @param {unknown} value */
+function jsonOf(value) {
+  try {
+    return JSON.stringify(value) ?? 'null'
+  } catch (error) {
+    if (error instanceof RangeError) return deepJsonOf(value)
+    throw error
+  }
+}
+
+/**
+ * dsh takes arguments that are nested deeper than the stack lets `JSON.stringify` go.
+ * @param {unknown} root
+ */
+function deepJsonOf(root) {
+  let json = ''
+  /** @type {([text: string] | [text: string, value: unknown])[]} */
+  const todo = [['', root]]
+  for (let next; (next = todo.pop()); ) {
+    const [text, value] = next
+    json += text
+    if (typeof value === 'object' && value !== null) {
+      const isList = Array.isArray(value)
+      json += isList ? '[' : '{'
+      todo.push([isList ? ']' : '}'])
+      for (const [at, [key, item]] of [...Object.entries(value).entries()].reverse()) {
+        todo.push([(at > 0 ? ',' : '') + (isList ? '' : `${JSON.stringify(key)}:`), item])
+      }
+    } else if (next.length > 1) json += jsonOf(value)
+  }
+  return json
 }

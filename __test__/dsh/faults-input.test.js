@@ -1,0 +1,50 @@
+// Text and arguments that are malformed, huge or deep. Each run is set beside the same one without Backstop.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { decisionsOf, Dsh } from '../support/dsh.js'
+import { calls } from '../support/script.js'
+
+const DEPTH = 10_000
+/** dsh would move a large result to a file, and Backstop would never see it whole. */
+const PATCH = [{ id: 'spill-policy', disabled: true }, { insert: [{ id: 'echo', name: new URL('../support/echo.js', import.meta.url).href }] }]
+
+const CALLS = {
+  'lone surrogates in arguments and results': { text: 'a\ud83d b\udc00', fails: true },
+  'a 10 MB result': { text: 'error: 构建失败 at line 7\n', times: 360_000, fails: true },
+  'a 10 MB result on one line': { text: 'x', times: 10_000_000 },
+  'arrays nested 10,000 deep': `{"text":"no","fails":true,"deep":${'['.repeat(DEPTH)}${']'.repeat(DEPTH)}}`,
+  'objects nested 10,000 deep': `{"text":"no","fails":true,"deep":${'{"a":'.repeat(DEPTH)}1${'}'.repeat(DEPTH)}}`,
+}
+
+async function besideBareDsh(options) {
+  const play = dsh => dsh.run('Try it.', { patch: PATCH, ...options })
+  return [await play(await Dsh.withBackstop()), await play(new Dsh())]
+}
+
+for (const [what, args] of Object.entries(CALLS)) {
+  test(`with ${what}, the calls end as in bare dsh and the gate still trips and denies`, async () => {
+    const call = calls(['echo', args])
+    const [guarded, bare] = await besideBareDsh({ agent: [call, call, call, 'Done.'] })
+
+    for (const run of [guarded, bare]) assert.deepEqual([run.code, run.stdout.trim(), run.stderr], [0, 'Done.', ''])
+    assert.ok(bare.session.results.slice(0, 2).every(({ text }, index) => text === guarded.session.results[index].text))
+    assert.deepEqual(decisionsOf(guarded), ['gate trip', 'gate deny'])
+    for (const { text } of guarded.session.notices) assert.ok(text.isWellFormed() && text.length < 2000)
+  })
+}
+
+test('lone surrogates and emoji split between deltas reach the log as in bare dsh, and the judge gets well-formed text', async () => {
+  const text = `\udc00 ${'好😀'.repeat(3)} done \ud83d`
+  const [guarded, bare] = await besideBareDsh({ agent: [{ reasoning: text, text, delta: 1 }] })
+
+  assert.deepEqual([guarded.code, guarded.stderr, guarded.session.replies], [0, '', bare.session.replies])
+  const [{ last }] = guarded.requests.aside
+  assert.ok(last.includes(text.toWellFormed()))
+})
+
+test('a loop of lone surrogates is cut like any other', async () => {
+  const dsh = await Dsh.withBackstop()
+  const run = await dsh.run('Try it.', { agent: [{ loop: 'Wait \ud83d, again \udc00. ' }, 'Done.'] })
+
+  assert.deepEqual([run.code, run.stderr, decisionsOf(run)], [0, '', ['breaker cut']])
+})
