@@ -19,13 +19,15 @@ export function registerHooks(ctx, watches) {
   ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
     const decision = await next()
     if (decision.kind !== 'enter' || signal.aborted) return decision
+    const watch = attempt(() => watches.open(agent))
+    if (!watch || (watch.isFaulted && step > 1)) return decision
+    watch.isFaulted = false
     const questions = attempt(() => {
-      const watch = watches.open(agent)
       withdraw(agent, watch)
       const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
       watches.expectRequest(watch, signal)
       return notice && noticeMessage(agent.session, notice)
-    })
+    }, watch)
     return questions ? { ...decision, messages: [...decision.messages, questions] } : decision
   }, FIRST)
 
@@ -45,17 +47,18 @@ export function registerHooks(ctx, watches) {
   }, FIRST)
 
   ctx.on('tools/pre-execute', (exec, next) => {
-    const conversation = watches.find(exec.agent)?.conversation
+    const watch = watches.find(exec.agent)
     const reason = attempt(
-      () => conversation?.screens() && conversation.screen(exec.callId, exec.name, argumentsOf(exec.arguments)),
+      () => watch?.conversation.screens() && watch.conversation.screen(exec.callId, exec.name, argumentsOf(exec.arguments)),
+      watch,
     )
     return reason ? Promise.resolve({ kind: 'deny', reason }) : next()
   }, FIRST)
 
   ctx.on('tools/result', (exec, result) => {
-    const conversation = watches.find(exec.agent)?.conversation
+    const watch = watches.find(exec.agent)
     const parent = exec.parent ? exec.rootCallId : undefined
-    attempt(() => conversation?.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)))
+    attempt(() => watch?.conversation.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)), watch)
   })
 
   ctx.on('agent/turn-stopping', ({ agent, signal }) => {

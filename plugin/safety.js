@@ -13,8 +13,14 @@ export function warn(message) {
   console.error(`dsh-backstop: ${message}`)
 }
 
-/** @param {unknown} error */
-export function reportFault(error) {
+/**
+ * A supervisor that missed an event may be holding the gate shut for answers that it never heard,
+ * so its watch stands down for the rest of the turn.
+ * @param {unknown} error
+ * @param {{ isFaulted: boolean }} [watch]
+ */
+export function reportFault(error, watch) {
+  if (watch) watch.isFaulted = true
   const fault = String(error)
   if (reported.has(fault) || reported.size >= MAX_REPORTED) return
   reported.add(fault)
@@ -25,12 +31,13 @@ export function reportFault(error) {
  * The result of `work`, or `undefined` if it throws.
  * @template T
  * @param {() => T} work
+ * @param {{ isFaulted: boolean }} [watch]
  */
-export function attempt(work) {
+export function attempt(work, watch) {
   try {
     return work()
   } catch (error) {
-    reportFault(error)
+    reportFault(error, watch)
     return undefined
   }
 }

@@ -23,7 +23,7 @@ export function watchStream(watch, request, send, unloaded) {
   watch.interruption = undefined
   // A router or vision bridge may send this request on, and that copy must not be watched as well.
   watch.awaitsModel = false
-  const opening = attempt(() => watch.conversation.beginAttempt(request.provider, request.model))
+  const opening = attempt(() => watch.conversation.beginAttempt(request.provider, request.model), watch)
   if (opening === undefined) return send()
   if (typeof opening === 'object') return only(interrupt(watch, opening))
   return new Tap(watch, send()[Symbol.asyncIterator](), opening, unloaded)
@@ -95,13 +95,14 @@ class Tap {
 
   /** @type {(item: Item) => Item | Promise<Item>} */
   #pass = item => {
+    if (this.#watch.isFaulted) return item
     try {
       const cut = item.done ? null : this.#see(item.value)
       if (cut) return this.#cut(cut)
       if (item.done || item.value.type !== 'finish' || !this.#finish(item.value.reason.kind)) return item
       return { done: false, value: { ...item.value, reason: { kind: 'stop' } } }
     } catch (error) {
-      reportFault(error)
+      reportFault(error, this.#watch)
       return item
     }
   }

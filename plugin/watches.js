@@ -12,6 +12,7 @@ import { lastExchange } from './host.js'
  * @property {Conversation} conversation
  * @property {string} sessionId
  * @property {boolean} awaitsModel whether the step that is under way has a request still to send
+ * @property {boolean} isFaulted whether a fault has put it out of action until the next turn
  * @property {MessageId} [instructionId] what we last put in the inbox, until the next step or the agent is idle
  * @property {Interruption} [interruption] what we failed the last request with
  */
@@ -40,7 +41,8 @@ export class Watches {
 
   /** @param {Agent | undefined} agent */
   find(agent) {
-    return agent && this.#byAgent.get(agent)
+    const watch = agent && this.#byAgent.get(agent)
+    return watch?.isFaulted ? undefined : watch
   }
 
   /** @param {Agent} agent */
@@ -49,7 +51,7 @@ export class Watches {
     if (!watch) {
       const { session } = agent
       const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent')
-      watch = { conversation, sessionId: session.id, awaitsModel: false }
+      watch = { conversation, sessionId: session.id, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
       const exchange = lastExchange(session)
       if (exchange) conversation.recall(...exchange)
@@ -72,6 +74,6 @@ export class Watches {
    */
   senderOf({ signal, sessionId, purpose }) {
     const watch = signal && this.#byTurn.get(signal)
-    return watch?.awaitsModel && watch.sessionId === sessionId && !purpose ? watch : undefined
+    return watch?.awaitsModel && !watch.isFaulted && watch.sessionId === sessionId && !purpose ? watch : undefined
   }
 }
