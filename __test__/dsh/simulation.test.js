@@ -1,0 +1,26 @@
+// A quick run of the simulation that docs/reliability.md describes; `npm run simulate` makes a long one.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { simulate } from './simulation/simulate.js'
+
+/** A run in which one of these never happens proves nothing about it. */
+const EXERCISED = [
+  ...['rescues', 'reworks', 'retries', 'judge calls', 'confirmations', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
+  ...['gate: trip', 'gate: deny (unanswered)', 'gate: deny (unchanged)', 'gate: unlock', 'gate: halt', 'breaker: cut', 'breaker: halt'],
+  ...['silence', 'cap', 'leaked-call', 'unfinished'].map(cause => `rescue: steer (${cause})`),
+  ...['judge: rework', 'judge: pass (unavailable)', 'judge: effort refused'],
+  ...['cancel', 'stop', 'interject', 'queue', 'command', 'reload', 'reconfigure'].map(deed => `user: ${deed}`),
+  ...['cancel at: side', 'request: goal', 'request: reopen', 'subagent', 'dsh: compaction', 'dsh: tool/code-dispatch', 'dsh: llm/retry'],
+  ...['logs resumed', 'requests compared with the run alone', 'requests compared with the run without Backstop'],
+]
+
+const [LEAST_TURNS, MOST_TURNS] = [2000, 10_000]
+
+test('in random turns the bound holds, nothing follows a cancel, runs stay apart and unchanged, and every log resumes', async t => {
+  for await (const { counts, failure } of simulate(1)) {
+    assert.ok(!failure, failure)
+    const missing = EXERCISED.filter(what => !Object.keys(counts).some(name => name.startsWith(what)))
+    if (counts.turns >= LEAST_TURNS && missing.length === 0) return t.diagnostic(`${counts.turns} turns`)
+    assert.ok(counts.turns < MOST_TURNS, `never happened: ${missing.join(', ')}`)
+  }
+})

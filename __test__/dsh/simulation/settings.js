@@ -1,0 +1,42 @@
+// Random settings, and the bound that docs/reliability.md states for them.
+
+const GUARDS = ['gate', 'breaker', 'rescue', 'judge']
+
+/** Every key that the bound depends on is spelled out. */
+export function randomSettings(random, kind) {
+  const budget = usual => (random.chance(0.03) ? 10 : random.pick(0, 1, usual, usual))
+  const settings = {
+    language: random.pick('auto', 'auto', 'zh', 'en'),
+    auditText: random.chance(0.5),
+    gate: kind === 'healthy' ? {} : { failureThreshold: random.between(1, 3), repeatThreshold: random.between(1, 3), strict: random.chance(0.15) },
+    breaker: { maxCuts: budget(3), repetitionMinRepeats: random.pick(6, 6, 20) },
+    rescue: { maxContinuations: budget(2), minReasoningChars: random.pick(0, 40, 40), unfinished: random.chance(0.9) },
+    judge: {
+      maxReworks: budget(3),
+      scoreThreshold: random.pick(0, 80, 80, 100),
+      onUnknown: random.pick('pass', 'rework'),
+      model: random.pick(null, null, { provider: 'simulated', model: 'fussy' }),
+    },
+  }
+  for (const guard of GUARDS) {
+    Object.assign(settings[guard], { enabled: random.chance(0.93), dryRun: kind === 'dry' || random.chance(guard === 'judge' ? 0.3 : 0.08) })
+  }
+  return settings
+}
+
+/** The most that Backstop may add to one request. */
+export function boundOf({ gate, breaker, rescue, judge }) {
+  const acts = ({ enabled, dryRun }) => enabled && !dryRun
+  const reworks = acts(judge) ? judge.maxReworks : 0
+  const rescues = acts(rescue) ? rescue.maxContinuations : 0
+  const confirms = rescue.enabled && rescue.unfinished && rescue.maxContinuations > 0
+  return {
+    rescues,
+    reworks,
+    retries: acts(breaker) ? breaker.maxCuts : 0,
+    'judge calls': judge.enabled ? 2 * (reworks + 1) : 0,
+    confirmations: confirms ? Math.max(rescues, 1) + reworks : 0,
+    'futile steps': acts(gate) ? 6 : 0,
+    'denied steps': acts(gate) ? 24 : 0,
+  }
+}
