@@ -1,14 +1,29 @@
 //! Finds repetition in a stream of text, in linear time and fixed memory.
+//!
+//! Three rules look each line up in the recent text: verbatim, by its wording with the numbers
+//! blanked, and as short sentences. What was seen often adds to a rule's evidence, and new text
+//! takes evidence away. `docs/loop-detection.md` explains the rules.
+
+mod class;
+mod evidence;
+mod line;
+mod phrase;
+mod pool;
+mod sightings;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod weight;
 
 use serde::{Deserialize, Serialize};
 
+use self::class::LINE_FEED;
+use self::evidence::{Evidence, Finding};
+use self::line::{PIECE, Reader};
+use self::phrase::Phrase;
+use self::pool::Pool;
+use self::spelling::Spellings;
 use crate::model::Channel;
-
-/// Evidence at which a first attempt is cut.
-const ALARM: u32 = 600;
-/// The most repetition that any number of cuts allows.
-const CEILING: u32 = 19_000;
-const SLOTS: usize = 4096;
 
 /// How much repetition counts as a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,9 +48,9 @@ impl Default for Bar {
 pub enum LoopKind {
     /// The same text, over and over.
     Cycle,
-    /// The same text with other numbers.
+    /// The same wording with other numbers or a few other words.
     Drift,
-    /// A few phrases in varying order or wording.
+    /// A few short sentences in varying order.
     Pool,
 }
 
@@ -50,63 +65,96 @@ pub struct Loop {
 
 #[derive(Debug)]
 pub struct LoopDetector {
-    seen: Vec<(u16, u8)>,
-    hash: u64,
-    evidence: u32,
-    alarm: u32,
-    at: u64,
-    since: u64,
+    channel: Channel,
+    bar: Bar,
+    /// The unfinished piece. Only whole ones are judged, so it cannot matter how deltas are cut.
+    pending: Vec<u16>,
+    reader: Reader,
+    spellings: Spellings,
+    pool: Pool,
+    /// Verbatim, and by wording.
+    phrases: [Phrase; 2],
+    /// One for each `LoopKind`, in its order.
+    evidence: [Evidence; 3],
+    code_points: u64,
+    reported: bool,
 }
 
 impl LoopDetector {
-    pub fn new(_channel: Channel, bar: Bar) -> Self {
-        let raised = ALARM.saturating_mul(4_u32.saturating_pow(bar.cuts));
-        let alarm = raised.max(bar.min_repeats.saturating_mul(20)).min(CEILING);
+    pub fn new(channel: Channel, bar: Bar) -> Self {
         Self {
-            seen: vec![(0, 0); SLOTS],
-            hash: 0,
-            evidence: 0,
-            alarm,
-            at: 0,
-            since: 0,
+            channel,
+            bar,
+            pending: Vec::new(),
+            reader: Reader::new(),
+            spellings: Spellings::default(),
+            pool: Pool::new(),
+            phrases: Default::default(),
+            evidence: Default::default(),
+            code_points: 0,
+            reported: false,
         }
     }
 
     /// Takes the next UTF-16 units, cut anywhere, and reports a loop once.
-    pub fn push(&mut self, delta: &[u16]) -> Option<Loop> {
-        if self.evidence >= 4 * self.alarm {
-            return None;
-        }
-        for &unit in delta {
-            self.at += u64::from(!(0xDC00..0xE000).contains(&unit));
-            self.hash = (self.hash << 4).wrapping_add(u64::from(unit));
-            let mixed = self.hash.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let (tag, count) = &mut self.seen[(mixed >> 52) as usize];
-            if *tag == (mixed >> 36) as u16 {
-                *count = (*count + 1).min(4);
-                self.evidence += u32::from(*count);
-            } else {
-                (*tag, *count) = ((mixed >> 36) as u16, 0);
-                self.evidence = self.evidence.saturating_sub(16);
-            }
-            if self.evidence == 0 {
-                self.since = self.at;
-            } else if self.evidence >= 4 * self.alarm {
-                return Some(Loop {
-                    kind: LoopKind::Cycle,
-                    at: self.at,
-                    length: self.at - self.since,
-                });
+    pub fn push(&mut self, mut delta: &[u16]) -> Option<Loop> {
+        while !self.reported && !delta.is_empty() {
+            let fits = &delta[..delta.len().min(PIECE - self.pending.len())];
+            let line_feed = fits.iter().position(|&unit| unit == LINE_FEED);
+            let (taken, rest) = delta.split_at(line_feed.map_or(fits.len(), |at| at + 1));
+            self.pending.extend_from_slice(taken);
+            delta = rest;
+            if line_feed.is_some() || self.pending.len() == PIECE {
+                if let Some(found) = self.judge_piece() {
+                    self.reported = true;
+                    return Some(found);
+                }
+                self.pending.clear();
             }
         }
         None
     }
-}
 
-#[test]
-fn a_repeated_word_is_reported_once() {
-    let units: Vec<u16> = "做。 ".repeat(400).encode_utf16().collect();
-    let mut detector = LoopDetector::new(Channel::Text, Bar::default());
-    assert!(detector.push(&units).is_some());
-    assert_eq!(detector.push(&units), None);
+    fn judge_piece(&mut self) -> Option<Loop> {
+        let line = self.reader.read(&self.pending);
+        let starts_code_point = |&unit: &u16| u16::from(unit & 0xFC00 != 0xDC00);
+        let code_points = line.units.iter().map(starts_code_point).sum::<u16>().into();
+        self.code_points += code_points;
+
+        // Copies are counted up to the start of this piece, which may be where they end.
+        let too_few = |phrase: &mut Phrase| {
+            phrase
+                .copies()
+                .is_some_and(|copies| copies < self.bar.min_repeats.into())
+        };
+        let held = self.evidence.iter().any(Evidence::is_mounting)
+            && self.phrases.each_mut().map(too_few).contains(&true);
+        self.phrases[0].extend(line.verbatim);
+        self.phrases[1].extend(line.wording);
+
+        let (verbatim, wording) = self.spellings.note(&line, self.channel);
+        let change = self.pool.note(&line);
+        let pool = Finding {
+            change,
+            has_news: change < 0.0,
+        };
+        for (evidence, finding) in self.evidence.iter_mut().zip([verbatim, wording, pool]) {
+            evidence.add(finding, code_points, held);
+        }
+
+        let mut rules =
+            self.evidence
+                .iter()
+                .zip([LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool]);
+        let (length, kind) =
+            rules.find_map(|(evidence, kind)| Some((evidence.verdict(self.bar.cuts)?, kind)))?;
+        // An exact cycle meets every rule, and any of them may be first.
+        let is_exact = self.phrases[0].copies().is_some()
+            || (kind == LoopKind::Drift && !line.has_digits && self.evidence[0].is_mounting());
+        Some(Loop {
+            kind: if is_exact { LoopKind::Cycle } else { kind },
+            at: self.code_points,
+            length,
+        })
+    }
 }

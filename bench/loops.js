@@ -1,0 +1,106 @@
+// The repetition detector beside its peers: how fast, and how well.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { LoopDetector } from '../plugin/core.js'
+import { SHAPES, stream } from './loops/streams.js'
+import { geminiCli, ohMyPi } from './peers/index.js'
+import { printTable } from './table.js'
+
+/**
+ * @import { Detector } from './peers/index.js'
+ * @typedef {{ label: string, channel: 'reasoning' | 'text', onset: number, sample?: string, source: string, text: string }} Output
+ * @typedef {{ name: string, step: number, make: (output: Output) => Detector }} Entrant `step` is code points in a delta.
+ */
+
+const LENGTHS = [400, 4_000, 100_000]
+/** The fastest round counts, since noise only ever adds time. */
+const ROUNDS = 7
+const CHARACTERS_A_ROUND = 100_000
+
+/** @type {(text: string, step: number) => string[]} */
+const cut = (text, step) => text.match(new RegExp(`.{1,${step}}`, 'gsu')) ?? []
+
+/** Unlike the wall clock, this stands still while other programs have the core. */
+function cpuNanoseconds() {
+  const { user, system } = process.cpuUsage()
+  return (user + system) * 1e3
+}
+
+export async function speed() {
+  const Theirs = await ohMyPi()
+  // Each has a loop of its own, so that neither call site sees two classes.
+  /** @type {((deltas: string[]) => void)[]} */
+  const feeds = [
+    deltas => {
+      const detector = new LoopDetector('reasoning')
+      for (const delta of deltas) if (detector.push(delta)) throw new Error('A false alarm would flatter our speed.')
+    },
+    deltas => {
+      const detector = new Theirs(true)
+      for (const delta of deltas) detector.push(delta)
+    },
+  ]
+  const rows = Object.entries(SHAPES).flatMap(([name, shape]) =>
+    LENGTHS.map(length => {
+      const deltas = cut(stream(shape, length), 4)
+      const best = feeds.map(() => Infinity)
+      for (let round = 0; round < ROUNDS; round++) {
+        feeds.forEach((feed, index) => {
+          const start = cpuNanoseconds()
+          for (let fed = 0; fed < CHARACTERS_A_ROUND; fed += length) feed(deltas)
+          best[index] = Math.min(best[index], (cpuNanoseconds() - start) / CHARACTERS_A_ROUND)
+        })
+      }
+      return [name, length, best[0].toFixed(1), best[1].toFixed(0), (best[1] / best[0]).toFixed(0)]
+    }),
+  )
+  printTable(['Stream', 'Characters', 'Backstop, ns each', 'oh-my-pi, ns each', 'Times faster'], rows)
+}
+
+/**
+ * @param {string} corpusDir
+ * @param {{ gemini?: boolean }} [options] Gemini CLI takes minutes.
+ */
+export async function detection(corpusDir, { gemini = false } = {}) {
+  const lines = gunzipSync(readFileSync(join(corpusDir, 'text.jsonl.gz'))).toString().trim().split('\n')
+  /** @type {Output[]} */
+  const outputs = lines.map(line => JSON.parse(line))
+  const Theirs = await ohMyPi()
+  /** @type {Entrant[]} */
+  const entrants = [
+    { name: 'Backstop', step: 4, make: output => new LoopDetector(output.channel) },
+    { name: 'oh-my-pi, all rules', step: 4, make: () => new Theirs(true) },
+    { name: 'oh-my-pi, exact cycles only', step: 4, make: () => new Theirs(false) },
+  ]
+  if (gemini) entrants.push({ name: 'Gemini CLI', step: 16, make: await geminiCli() })
+
+  const results = entrants.map(entrant => outputs.map(output => play(entrant, output)))
+  const measures = ['Loops caught', 'False alarms, ordinary', 'False alarms, hard', 'Mean waste']
+  printTable(['Detector', ...measures], entrants.map(({ name }, index) => [name, ...score(results[index])]))
+  const bySource = Map.groupBy(results[0], ({ output }) => output.source.split(':')[0])
+  printTable(['Backstop, by source', ...measures], [...bySource].map(([source, played]) => [source, ...score(played)]))
+}
+
+/**
+ * `fed` counts the code points given up to the alarm, so what a detector holds back counts against it.
+ * @param {Entrant} entrant
+ * @param {Output} output
+ */
+function play({ make, step }, output) {
+  const detector = make(output)
+  const deltas = cut(output.text, step)
+  const index = deltas.findIndex(delta => detector.push(delta))
+  return { output, alarm: index >= 0, fed: index >= 0 ? (index + 1) * step : [...output.text].length }
+}
+
+/** @param {ReturnType<typeof play>[]} played */
+function score(played) {
+  const { loop = [], ordinary = [], hard = [] } = Object.groupBy(played, ({ output }) => {
+    if (output.label === 'loop') return 'loop'
+    return output.sample === 'random' ? 'ordinary' : 'hard'
+  })
+  const waste = loop.reduce((sum, { output, fed }) => sum + Math.max(0, fed - output.onset), 0)
+  const alarms = [loop, ordinary, hard].map(group => `${group.filter(({ alarm }) => alarm).length} of ${group.length}`)
+  return [...alarms, loop.length > 0 ? Math.round(waste / loop.length) : '']
+}

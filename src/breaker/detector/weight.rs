@@ -1,0 +1,106 @@
+//! How damning it is that a line was seen before: prose weighs much, data and layout little.
+
+use super::class::Class;
+use super::line::{Line, Opening};
+
+/// A Han character says about as much as this many letters.
+const IDEOGRAPH: f32 = 3.0;
+/// Varied digits and punctuation recur by chance less often than letters do.
+const SYMBOL: f32 = 1.5;
+/// A line with fewer different letters and digits is a grid, a rule or padding.
+const VARIETY: u32 = 4;
+/// What a unit of such a line weighs: a 50 by 50 matrix of zeros fits under the alarm.
+const FILLER: f32 = 0.08;
+/// No table or drawing is wider than this.
+const WIDEST_LAYOUT: usize = 400;
+/// What punctuation or white space weighs once it has run on too long to be layout.
+const STRAY: f32 = 0.7;
+/// One letter or digit weighs less there, since base64 and big numbers are padded so.
+const PADDING: f32 = 0.25;
+/// A new number is news, and excuses this many repeated letters around it.
+const NUMBER: f32 = 8.0;
+/// A sign of code or data excuses more: there, lines of one shape are the point.
+const CODE: f32 = 25.0;
+/// Records that differ only in their numbers are cut after about 100,000 characters.
+const RECORDS: f32 = 0.007;
+/// Code is allowed more exact copies than prose...
+const FENCED_COPY: f32 = 0.5;
+/// ...and far more lines of one shape. Neither is free, since a fence may never close.
+const FENCED_SHAPE: f32 = 0.2;
+
+/// In letters, for each of a line's two spellings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Weight {
+    pub verbatim: f32,
+    pub wording: f32,
+}
+
+impl Weight {
+    /// `new_numbers` is how many of the line's numbers may not have been there before.
+    pub fn of(line: &Line, new_numbers: u8) -> Self {
+        // Seven bits of `tally` count each class, and one bit of `alphabet` marks each character.
+        let (mut tally, mut alphabet) = (0_u64, 0_u64);
+        for &unit in line.units {
+            let class = Class::of(unit);
+            tally += 1 << (7 * class as u32);
+            alphabet |= u64::from(class <= Class::Digit) << (unit % 64);
+        }
+        let count = |class: Class| f32::from((tally >> (7 * class as u32)) as u8 & 0x7F);
+        let (length, variety) = (line.units.len() as f32, alphabet.count_ones());
+
+        let mut letters = IDEOGRAPH * count(Class::Ideograph);
+        if variety > 1 {
+            letters += count(Class::Letter) + count(Class::Capital);
+        }
+        let verbatim = match variety {
+            0 if line.column > WIDEST_LAYOUT => STRAY * length,
+            1 if line.column > WIDEST_LAYOUT
+                && line.units.iter().all(|&unit| unit == line.units[0]) =>
+            {
+                letters.max(PADDING * length)
+            }
+            VARIETY.. => {
+                letters
+                    + SYMBOL
+                        * [Class::Digit, Class::Mark, Class::Code, Class::Stop]
+                            .map(count)
+                            .iter()
+                            .sum::<f32>()
+            }
+            _ => letters.max(FILLER * length),
+        };
+        let prose = match line.opening {
+            Opening::Data => 0.0,
+            Opening::Prose => {
+                letters
+                    - NUMBER * f32::from(new_numbers)
+                    - CODE * (count(Class::Code) + separators(line.units))
+            }
+        };
+        let (copy, shape) = if line.fenced {
+            (FENCED_COPY, FENCED_SHAPE)
+        } else {
+            (1.0, 1.0)
+        };
+        Self {
+            verbatim: copy * verbatim,
+            wording: (shape * prose).max(RECORDS * length),
+        }
+    }
+}
+
+/// Counts what parts fields and not words: a tab, a wide gap, or a comma with no space after it.
+fn separators(units: &[u16]) -> f32 {
+    const TAB: u16 = b'\t' as u16;
+    const SPACE: u16 = b' ' as u16;
+    const COMMA: u16 = b',' as u16;
+    let parts = |w: &[u16]| {
+        let gap = (w[1] == SPACE) & (w[2] == SPACE) & (w[3] == SPACE);
+        (w[0] > SPACE) & (gap | (w[1] == TAB) | ((w[1] == COMMA) & (w[2] > SPACE)))
+    };
+    units
+        .windows(4)
+        .map(|w| u16::from(parts(w)))
+        .sum::<u16>()
+        .into()
+}
