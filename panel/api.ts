@@ -88,7 +88,7 @@ type Endpoints = {
   save: [input: { revision: string; changes: Values; replaceBroken?: boolean }, output: { revision: string; backup: string | null }]
   exportSettings: [input: { changes: Values }, output: string]
   importSettings: [input: { bytes: number[] }, output: { values: Values; skipped: string[]; fromQualityGuard: boolean }]
-  exportFeed: [input: { filter: Filter; format: 'csv' | 'json'; before?: unknown }, output: { text: string; next: unknown }]
+  exportFeed: [input: { filter: Filter; format: 'csv' | 'json'; before?: unknown }, output: { text: string; next: unknown; done: boolean }]
   models: [input: object, output: Provider[]]
   trial: [input: { changes: Values; question: string; reply: string }, output: Decision]
 }

@@ -4,6 +4,7 @@
 //        npm test -- --no-build      on the addon that is already in native/
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
+import { NO_BROWSER } from '../__test__/support/browser.js'
 import { run } from './lib/run.js'
 import { buildAddon, DSH_PACKAGE, installDependencies, nodeForDsh } from './lib/setup.js'
 
@@ -22,3 +23,4 @@ run(nodeForDsh(), [
   ...(values.only ? [`--test-name-pattern=${values.only}`] : []),
   ...(everything ? ['__test__/*/*.test.js'] : files),
 ])
+if (everything && NO_BROWSER) console.warn(`\nThe panel's browser tests were SKIPPED, as ${NO_BROWSER}.`)

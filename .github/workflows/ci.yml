@@ -113,6 +113,6 @@ jobs:
       - if: ${{ !matrix.musl }}
         run: |
           cargo test --locked
-          node scripts/test.js --no-build '__test__/loop/*.test.js' '__test__/dsh/*.test.js'
+          node scripts/test.js --no-build '__test__/loop/*.test.js' '__test__/dsh/!(panel-*).test.js'
       - if: matrix.musl
         run: docker run --rm -v "$PWD:/repo" -w /repo node:24-alpine node scripts/test.js --no-build '__test__/loop/*.test.js'

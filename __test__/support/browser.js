@@ -5,11 +5,11 @@ import { delimiter, join } from 'node:path'
 import { DSH_PACKAGE } from '../../scripts/lib/setup.js'
 import { PATIENCE_MS } from './web.js'
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe']
-const ON_MACOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome']
+const USUAL_PLACES = ['/Applications/Google Chrome.app/Contents/MacOS/Google Chrome', 'C:/Program Files/Google/Chrome/Application/chrome.exe']
 
 const onPath = (process.env.PATH ?? '').split(delimiter).flatMap(folder => NAMES.map(name => join(folder, name)))
-const executablePath = (process.env.CHROMIUM ? [process.env.CHROMIUM] : [...onPath, ON_MACOS]).find(existsSync)
+const executablePath = (process.env.CHROMIUM ? [process.env.CHROMIUM] : [...onPath, ...USUAL_PLACES]).find(existsSync)
 
 /** Why nothing can run in a browser here, if that is so. */
 export const NO_BROWSER = executablePath ? undefined : 'no Chromium was found: install it, or set CHROMIUM to its path'

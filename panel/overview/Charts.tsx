@@ -83,8 +83,8 @@ export function JudgeCost({ summary: { cost } }: { summary: Summary }) {
 function Bars({ bars, empty }: { bars: Bar[]; empty: string }) {
   const most = Math.max(...bars.map(({ parts }) => parts.reduce((sum, { count }) => sum + count, 0)))
   // The middle line falls on a round number.
-  const magnitude = 10 ** Math.floor(Math.log10(Math.max(most / 2, 1)))
-  const half = Math.max(Math.ceil(most / 2 / magnitude), 1) * magnitude
+  const step = Math.ceil(10 ** Math.floor(Math.log10(Math.max(most / 2, 1))) / 2)
+  const half = Math.max(Math.ceil(most / 2 / step), 1) * step
   const tickEvery = Math.ceil(bars.length / MAX_TICKS)
   return (
     <div className="bs-bars">

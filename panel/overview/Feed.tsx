@@ -71,13 +71,12 @@ function Export({ filter }: { filter: Filter }) {
   const [isBusy, setBusy] = useState(false)
   const save = async (format: 'csv' | 'json') => {
     const pieces = []
-    let before: unknown
-    do {
-      const { value, error } = await call('exportFeed', { filter, format, before })
+    for (let piece: { next?: unknown; done?: boolean } = {}; !piece.done; ) {
+      const { value, error } = await call('exportFeed', { filter, format, before: piece.next })
       if (error) return notice.set({ tone: 'error', title: say('Nothing was exported', '未能导出'), detail: error.message })
       pieces.push(value.text)
-      before = value.next
-    } while (before)
+      piece = value
+    }
     download(`backstop-audit.${format}`, pieces)
   }
   return (['csv', 'json'] as const).map(format => (

@@ -23,7 +23,6 @@ export function GuardTiles({ summary }: { summary?: Summary }) {
             <header>
               <h3><GuardLabel guard={guard} /></h3>
               <span className="bs-tag" data-tone={{ on: 'success', 'dry-run': 'warn', off: 'none' }[mode]}>{modeName(mode)}</span>
-              {summary && <Enforce guard={guard} />}
             </header>
             {summary ? (
               <p className="bs-note">
@@ -33,6 +32,7 @@ export function GuardTiles({ summary }: { summary?: Summary }) {
             ) : (
               <p className="bs-note">{sectionOf(settings, guard).meaning}</p>
             )}
+            {summary && <Enforce guard={guard} />}
           </section>
         )
       })}

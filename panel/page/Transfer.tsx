@@ -5,7 +5,7 @@ import { call, type Values } from '../api.ts'
 import { download } from '../download.ts'
 import { say } from '../host.ts'
 import { notice, useForm } from '../settings/form.ts'
-import { Icon } from '../ui/Icon.tsx'
+import { Icon, type IconName } from '../ui/Icon.tsx'
 
 /** One byte past the host's limit, so that it refuses a huge file without being sent all of it. */
 const SENT_BYTES = 2 ** 20 + 1
@@ -37,6 +37,12 @@ export function Transfer() {
     })
   }
 
+  const button = (icon: IconName, label: string, onClick: () => void) => (
+    <Button size="sm" icon={<Icon name={icon} size={14} />} title={label} onClick={onClick}>
+      <span className="bs-wide-only">{label}</span>
+    </Button>
+  )
+
   return (
     <>
       <input
@@ -49,12 +55,8 @@ export function Transfer() {
           target.value = ''
         }}
       />
-      <Button size="sm" icon={<Icon name="upload" size={14} />} onClick={() => picker.current?.click()}>
-        <span className="bs-wide-only">{say('Import settings', '导入设置')}</span>
-      </Button>
-      <Button size="sm" icon={<Icon name="download" size={14} />} onClick={() => exportSettings(form.changes)}>
-        <span className="bs-wide-only">{say('Export settings', '导出设置')}</span>
-      </Button>
+      {button('upload', say('Import settings', '导入设置'), () => picker.current?.click())}
+      {button('download', say('Export settings', '导出设置'), () => exportSettings(form.changes))}
     </>
   )
 }

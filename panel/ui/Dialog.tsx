@@ -15,6 +15,8 @@ export function Dialog(props: { label: string; className: string; style?: CSSPro
       style={props.style}
       aria-label={props.label}
       onClose={props.onClose}
+      // dsh's own use of Escape must not fire as well.
+      onKeyDown={event => event.key === 'Escape' && event.stopPropagation()}
       onMouseDown={event => event.target === event.currentTarget && props.onClose()}
     >
       {props.children}

@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
@@ -29,7 +30,7 @@ pub fn line_id(line: &[u8]) -> u64 {
 pub struct Entry {
     pub id: u64,
     pub time: Timestamp,
-    pub session: Box<str>,
+    pub session: Arc<str>,
     pub guard: Guard,
     pub action: Action,
     pub dry_run: bool,
@@ -132,10 +133,21 @@ impl Segment {
     fn add(&mut self, line: &[u8], start: u64) {
         let bytes = start..start + line.len() as u64;
         match parse(line) {
-            Some(record) => self.entries.push(Entry {
-                bytes,
-                ..Entry::new(line_id(line), &record)
-            }),
+            Some(record) => {
+                let mut entry = Entry {
+                    bytes,
+                    ..Entry::new(line_id(line), &record)
+                };
+                // Neighbours mostly share a conversation, whose id is a third of an entry's size.
+                if let Some(last) = self
+                    .entries
+                    .last()
+                    .filter(|last| last.session == entry.session)
+                {
+                    entry.session = Arc::clone(&last.session);
+                }
+                self.entries.push(entry);
+            }
             // Another process may be writing it right now.
             None if bytes.end == self.end && !line.ends_with(b"\n") => self.end = start,
             None => self.skipped += u32::from(!line.trim_ascii().is_empty()),

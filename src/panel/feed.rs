@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Reply, csv, envelope};
-use crate::audit::history::{Filter, History, Position};
+use crate::audit::history::{Filter, History, Page, Position};
 use crate::audit::index::{CHUNK_BYTES, Index};
+use crate::audit::record::Record;
 use crate::audit::summary::{Summary, Tally};
 use crate::engine::Engine;
 
@@ -95,35 +96,20 @@ impl Reader {
         }: ExportRequest,
     ) -> Reply {
         let with_text = engine.settings().audit_text;
-        self.read(engine, u64::MAX, move |history| {
-            let page = history.page(&filter, before.as_ref(), EXPORT_ROWS);
-            let mut records: Vec<_> = page.rows.into_iter().map(|row| row.record).collect();
-            if !with_text {
-                records
-                    .iter_mut()
-                    .for_each(|record| record.decision.details.text = None);
+        self.read(engine, POLL_BYTES, move |history| {
+            if !history.is_complete() {
+                return json!({ "text": "", "next": before, "done": false });
+            }
+            let Page { rows, next } = history.page(&filter, before.as_ref(), EXPORT_ROWS);
+            let mut records: Vec<_> = rows.into_iter().map(|row| row.record).collect();
+            for record in &mut records {
+                record.decision.details.text.take_if(|_| !with_text);
             }
             let text = match format {
                 Format::Csv => csv::piece(&records, before.is_none()),
-                Format::Json => {
-                    let lines: Vec<_> = records
-                        .iter()
-                        .map(|record| format!("\n{}", json!(record)))
-                        .collect();
-                    let opening = match before {
-                        None => "[",
-                        Some(_) if lines.is_empty() => "",
-                        Some(_) => ",",
-                    };
-                    [
-                        opening,
-                        &lines.join(","),
-                        if page.next.is_none() { "\n]\n" } else { "" },
-                    ]
-                    .concat()
-                }
+                Format::Json => json_piece(&records, before.is_none(), next.is_none()),
             };
-            json!({ "text": text, "next": page.next })
+            json!({ "text": text, "next": next, "done": next.is_none() })
         })
     }
 
@@ -165,4 +151,14 @@ impl Reader {
             envelope(Ok(work(&History::new(segments, &recent))))
         }))
     }
+}
+
+/// Part of one array, with a record on each line.
+fn json_piece(records: &[Record], is_first: bool, is_last: bool) -> String {
+    let mut text = String::from(if is_first { "[" } else { "" });
+    for (index, record) in records.iter().enumerate() {
+        text += if is_first && index == 0 { "\n" } else { ",\n" };
+        text += &json!(record).to_string();
+    }
+    text + if is_last { "\n]\n" } else { "" }
 }

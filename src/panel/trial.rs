@@ -7,7 +7,9 @@ use serde_json::json;
 use super::{Answer, Refusal, Request, settings};
 use crate::engine::Engine;
 use crate::guard::Reply;
+use crate::language::Language;
 use crate::model::Route;
+use crate::settings::LanguageChoice;
 use crate::settings::changes::Flat;
 use crate::supervisor::Supervisor;
 use crate::supervisor::consultation::{Closing, Consultation};
@@ -48,6 +50,9 @@ pub fn open(
         settings.judge.min_reply_chars,
     ) = (true, true, 0);
     settings.rescue.enabled = false;
+    if settings.language == LanguageChoice::Auto && Language::of(&question).is_none() {
+        settings.language = language.pick(LanguageChoice::En, LanguageChoice::Zh);
+    }
     if settings.judge.model.is_none() && default_route.is_none() {
         return Err(refuse(
             "Choose the judge's model under Guards first.",

@@ -78,7 +78,7 @@ impl Host {
             );
             text += piece["value"]["text"].as_str().unwrap();
             before = piece["value"]["next"].take();
-            if before.is_null() {
+            if piece["value"]["done"] == true {
                 return text;
             }
         }
@@ -98,6 +98,7 @@ fn the_first_look_reads_only_the_newest_lines_and_later_ones_read_the_rest() {
     );
     assert!(first["data"]["matched"].as_u64().unwrap() * (lines(0..1).len() as u64) < CHUNK_BYTES);
     assert_eq!(host.feed(json!({}))["matched"], 9000);
+    let mut host = host.twin();
     assert_eq!(
         turns(&serde_json::from_str(&host.export("json")).unwrap()),
         (0..9000).rev().collect::<Vec<_>>()

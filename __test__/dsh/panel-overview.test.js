@@ -1,0 +1,92 @@
+// The overview, filled by the demo's runs, in Chromium against the real `dsh web`.
+import assert from 'node:assert/strict'
+import { SCENARIOS } from '../../demo/scenarios.js'
+import { playOnWeb } from '../../demo/web.js'
+import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../support/panel.js'
+import { until } from '../support/web.js'
+
+const test = browserTests(() => playOnWeb(SCENARIOS))
+
+const rowsOf = panel => panel.locator('.bs-rows > li > button')
+const rowsBecome = (panel, pattern) => until(async () => pattern.test((await rowsOf(panel).allInnerTexts()).map(text => text.replace(/\s+/g, ' ')).join('\n')))
+
+test('the page names its parts, and charts what each guard did and what the judge cost', async ({ web, open }) => {
+  const panel = await openPanel(await open())
+  assert.deepEqual(await panel.getByRole('tab').allTextContents(), ['Overview', 'Guards', 'Criteria'])
+  const verdicts = () => web.dsh.audit().filter(({ guard }) => guard === 'judge')
+  await until(() => verdicts().length === SCENARIOS.length + 2)
+  await panel.getByRole('img', { name: `90–100: Passed ${SCENARIOS.length}` }).waitFor()
+  await panel.getByRole('img', { name: '50–59: Failed 2' }).waitFor()
+  await shows(panel.getByRole('region', { name: 'Judge cost' }), `${(120 * verdicts().length).toLocaleString('en')} tokens`)
+  await shows(panel.getByRole('region', { name: 'Judge', exact: true }), '1 intervention + 1 in dry run')
+  for (const [period, bars] of [['24 hours', 24], ['30 days', 30], ['12 months', 12]]) {
+    await panel.getByLabel(period).check()
+    const chart = panel.getByRole('region', { name: 'Interventions' })
+    await chart.getByRole('img', { name: /Gate 1/ }).waitFor()
+    assert.equal(await chart.getByRole('img').count(), bars)
+  }
+})
+
+test('the feed is filtered by guard, outcome and conversation, and a row opens to its evidence', async ({ open }) => {
+  const panel = await openPanel(await open())
+  const choose = (name, label) => panel.getByRole('combobox', { name }).selectOption({ label })
+  await choose('Guard', 'Gate')
+  await rowsBecome(panel, /^Gate Lifted the gate .*\nGate Asked the three questions .*Stuck retries.*$/)
+  await rowsOf(panel).last().click()
+  await shows(panel, 'Error: total(100) is not 108')
+
+  await choose('Guard', 'All guards')
+  await choose('Conversation', 'Repetition')
+  await rowsBecome(panel, /^Judge Let it pass 100 .*\nBreaker Cut the output .*$/)
+  await choose('Outcome', 'Any intervention')
+  await rowsBecome(panel, /^Breaker .*$/)
+})
+
+test('a dry-run finding is marked, opens to its scores, and is enforced with one click', async ({ web, open }) => {
+  const panel = await openPanel(await open(), 'Guards')
+  await panel.getByLabel('Most cuts').fill('1')
+  await panel.getByRole('tab', { name: 'Overview' }).click()
+  await panel.getByRole('combobox', { name: 'Outcome' }).selectOption({ label: 'Dry-run findings' })
+  await rowsBecome(panel, /^Judge Would have sent the reply back Dry run 59 .*$/)
+  await rowsOf(panel).click()
+  await shows(panel, 'Start with the port, and drop the background.')
+  await shows(panel, 'Answer first2/10')
+
+  await press(panel.getByRole('region', { name: 'Activity' }), 'Enforce')
+  await panel.getByRole('button', { name: 'Enforce' }).first().waitFor({ state: 'detached' })
+  assert.deepEqual(savedBy(web), { version: 1, judge: { dryRun: false } })
+  // The change that was waiting is neither saved along nor in conflict.
+  await press(panel, 'Save')
+  await until(() => savedBy(web).breaker?.maxCuts === 1)
+})
+
+test('the filtered feed is exported as CSV and as JSON', async ({ web, open }) => {
+  const panel = await openPanel(await open())
+  await panel.getByRole('combobox', { name: 'Guard' }).selectOption('rescue')
+  const rescues = web.dsh.audit().filter(({ guard }) => guard === 'rescue').toReversed()
+  assert.deepEqual(JSON.parse(await downloaded(panel, 'Export JSON')), rescues)
+  const [headings, ...rows] = String(await downloaded(panel, 'Export CSV')).trimEnd().split('\r\n')
+  assert.match(headings, /^\uFEFFtime,session,/)
+  assert.deepEqual(rows.map(row => row.split(',')[6]), rescues.map(({ reason }) => reason))
+})
+
+test('the feed shows a new decision while it is open', async ({ web, open }) => {
+  const panel = await openPanel(await open())
+  await rowsOf(panel).first().waitFor()
+  await web.converse('Something new')
+  await rowsBecome(panel, /^Judge Let it pass .*Something new/)
+})
+
+test('in Chinese, in the dark and in a narrow window, nothing is left in English or cut off', async ({ open }) => {
+  const page = await open({ locale: 'zh-CN', colorScheme: 'dark', viewport: { width: 360, height: 720 } })
+  const panel = await openPanel(page)
+  for (const [part, text] of [['概览', '本会退回重写'], ['防护', '同一问题连续失败'], ['评审标准', '试一试']]) {
+    await panel.getByRole('tab', { name: part }).click()
+    await shows(panel, text)
+    const overflow = await panel.getByRole('tabpanel').evaluate(body => body.scrollWidth - body.clientWidth)
+    const ours = await panel.locator('h3, label, .bs-what, .bs-hint, .bs-note').allInnerTexts()
+    assert.deepEqual([overflow, ours.filter(words => /[a-z]+ [a-z]+/i.test(words))], [0, []], part)
+  }
+  const red = await panel.evaluate(dialog => Number(/\d+/.exec(globalThis.getComputedStyle(dialog).backgroundColor)))
+  assert.ok(red < 64, `a dark background, not ${red}`)
+})

@@ -1,0 +1,63 @@
+// What the panel's browser tests share: one `dsh web` and one Chromium for each file, and new tabs for each test.
+import assert from 'node:assert/strict'
+import { readFileSync, rmSync } from 'node:fs'
+import { after, test } from 'node:test'
+import { launch, newTab, NO_BROWSER } from './browser.js'
+
+export { openPanel } from './browser.js'
+
+/** Without Chromium the tests are skipped, except in CI, where they fail. */
+const skip = NO_BROWSER && !process.env.CI ? `browser test: ${NO_BROWSER}` : false
+
+/**
+ * Gives a `test` whose body gets `{ web, open, t }`. `open` loads dsh's page in a new tab, after `prepare(page)`.
+ * Each test starts with no settings file, and fails if a page throws.
+ */
+export function browserTests(boot) {
+  let browser, web
+  after(async () => {
+    for (const started of await Promise.allSettled([browser, web])) await started.value?.close()
+  })
+  return (name, body) =>
+    test(name, { skip }, async t => {
+      const chromium = await (browser ??= launch())
+      const server = await (web ??= boot())
+      rmSync(server.dsh.settingsFile, { force: true })
+      const pages = []
+      t.after(() => Promise.all(pages.map(page => page.close())))
+      const open = async ({ prepare, ...options } = {}) => {
+        const page = await newTab(chromium, options)
+        pages.push(page)
+        await prepare?.(page)
+        await page.goto(server.url)
+        return page
+      }
+      await body({ web: server, open, t })
+      assert.deepEqual(pages.flatMap(page => page.errors), [])
+    })
+}
+
+/** Waits until `scope` shows `text`. */
+export const shows = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor()
+
+export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click()
+
+export const savedBy = web => JSON.parse(readFileSync(web.dsh.settingsFile, 'utf8'))
+
+export async function save(panel) {
+  await press(panel, 'Save')
+  await shows(panel, 'Saved.')
+}
+
+/** The bytes of the file that a button downloads. */
+export async function downloaded(scope, name) {
+  const [download] = await Promise.all([scope.page().waitForEvent('download'), press(scope, name)])
+  return readFileSync(await download.path())
+}
+
+/** Types into a conversation's composer. */
+export async function type(page, text) {
+  const composer = page.getByPlaceholder(/Message the agent|给智能体发消息/)
+  await composer.fill(text)
+  await page.getByRole('button', { name: /^(Send message|发送消息)$/ }).click()
+}

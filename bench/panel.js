@@ -1,0 +1,92 @@
+// How the time to open the panel grows with the audit trail, in Chromium against the real `dsh web`.
+// Needs Node 24, a release build and Chromium.
+import { launch, newTab, NO_BROWSER } from '../__test__/support/browser.js'
+import { Dsh, write } from '../__test__/support/dsh.js'
+import { startWeb } from '../__test__/support/web.js'
+
+const SIZES = [1_000, 100_000]
+/** Each round boots a dsh for each size, so that every first open is a cold one. */
+const ROUNDS = 7
+const LINES_PER_FILE = 15_000
+const LINES_PER_SESSION = 20
+const SPAN_MS = 30 * 86_400_000
+
+/**
+ * Mostly verdicts, which are the longest lines, over the last month.
+ * @param {number} n
+ * @param {number} size
+ */
+function auditLine(n, size) {
+  const total = 50 + ((n * 37) % 51)
+  const verdict = {
+    guard: 'judge', action: total < 80 ? 'rework' : 'pass', reason: total < 80 ? 'fail' : 'pass', dryRun: true, messageId: crypto.randomUUID(), total,
+    scores: ['Answer first', 'Plain words', 'Nothing unasked', 'Checkable sources', 'Questions in order'].map(label => ({ id: label, label, score: 8 })),
+    route: { provider: 'deepseek', model: 'deepseek-v4-flash' }, effort: 'off', finish: 'stop', calls: 1, tokens: { input: 900, output: 30 }, durationMs: 1500,
+  }
+  const rescue = { guard: 'rescue', action: 'steer', reason: 'silence', dryRun: false }
+  const time = new Date(Date.now() - SPAN_MS * (1 - n / size))
+  return `${JSON.stringify({ version: 1, time, session: `session-${Math.floor(n / LINES_PER_SESSION)}`, turn: 1, step: 1, ...(n % 10 ? verdict : rescue) })}\n`
+}
+
+/** @param {number} size */
+async function dshWith(size) {
+  const dsh = await Dsh.withBackstop({ profile: 'web' })
+  for (let start = 0; start < size; start += LINES_PER_FILE) {
+    const length = Math.min(LINES_PER_FILE, size - start)
+    const suffix = start + length < size ? `.${start / LINES_PER_FILE + 1}` : ''
+    write(dsh.auditFile + suffix, Array.from({ length }, (_, n) => auditLine(start + n, size)).join(''))
+  }
+  return dsh
+}
+
+/**
+ * Runs in the page. Gives the milliseconds from the click until the charts and the feed are drawn, and until they count every line.
+ * @param {any} button
+ * @param {number} size
+ */
+async function timeOpening(button, size) {
+  const { ownerDocument: page } = button
+  const started = performance.now()
+  /** @param {() => unknown} isDrawn */
+  const drawn = async isDrawn => {
+    do await new Promise(resolve => page.defaultView.requestAnimationFrame(resolve))
+    while (!isDrawn())
+    return performance.now() - started
+  }
+  button.click()
+  const open = await drawn(() => page.querySelector('.bs-plot i') && page.querySelector('.bs-rows li'))
+  const isComplete = (text = page.querySelector('.bs-page').textContent) => text.includes(`${size.toLocaleString('en')} records`) && !text.includes('Reading older')
+  const complete = isComplete() ? open : await drawn(isComplete)
+  page.querySelector('.bs-dialog').close()
+  return { open, complete }
+}
+
+if (NO_BROWSER) {
+  console.log(`Panel: skipped, as ${NO_BROWSER}.`)
+  process.exit()
+}
+
+const browser = await launch()
+/** @type {{ size: number, dsh: Dsh, runs: number[][] }[]} */
+const cases = []
+for (const size of SIZES) cases.push({ size, dsh: await dshWith(size), runs: [] })
+for (let round = 0; round < ROUNDS; round++) {
+  for (const { size, dsh, runs } of cases) {
+    const [web, page] = await Promise.all([startWeb(dsh), newTab(browser)])
+    await page.goto(web.url, { waitUntil: 'networkidle' })
+    const button = page.getByRole('button', { name: 'Backstop', exact: true })
+    const first = await button.evaluate(timeOpening, size)
+    await page.locator('.bs-dialog').waitFor({ state: 'detached' })
+    const later = await button.evaluate(timeOpening, size)
+    runs.push([first.open, later.open, first.complete])
+    await page.close()
+    await web.close()
+  }
+}
+await browser.close()
+
+console.log(`Panel, median ms of ${ROUNDS} rounds\n\n| | ${SIZES.map(size => `${size.toLocaleString('en')} lines`).join(' | ')} | Ratio |\n|---|--:|--:|--:|`)
+for (const [index, name] of ['First open after dsh starts', 'A later open', 'First open, until every line is counted'].entries()) {
+  const [small, large] = cases.map(({ runs }) => runs.map(run => run[index]).sort((a, b) => a - b)[ROUNDS >> 1])
+  console.log(`| ${name} | ${small.toFixed(0)} | ${large.toFixed(0)} | ${(large / small).toFixed(2)} |`)
+}
