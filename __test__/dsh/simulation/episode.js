@@ -43,8 +43,8 @@ function compare(world, twin) {
   for (const [name, expected] of Object.entries(twin.sent)) {
     const actual = world.sent[name] ?? []
     const at = [...expected, undefined].findIndex((request, index) => request !== actual[index])
-    if (at >= 0) world.fail(`${name}: request ${at} differs from the run ${other}:\n  ${actual[at]?.slice(-600)}\n  ${expected[at]?.slice(-600)}`)
-    world.count(`requests compared with the run ${other}`, expected.length)
+    if (at >= 0) world.fail(`${name}: entry ${at} differs from the run ${other}:\n  ${actual[at]?.slice(-600)}\n  ${expected[at]?.slice(-600)}`)
+    world.count(`requests compared with the run ${other}`, expected.filter(entry => entry.startsWith('[')).length)
   }
 }
 

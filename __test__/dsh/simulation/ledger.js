@@ -13,6 +13,8 @@ export class Account {
   /** Each load of the plugin has budgets of its own. */
   loads = 1
   foreignEndings = 0
+  /** By a command or new settings, either of which may lift the gate. */
+  wasDisturbed = false
 
   constructor(world, name) {
     Object.assign(this, { world, name, bound: { ...world.bound } })
@@ -20,6 +22,7 @@ export class Account {
 
   /** Settings that change on the way allow the larger of the two. */
   widen(bound) {
+    this.wasDisturbed = true
     for (const [what, most] of Object.entries(bound)) this.bound[what] = Math.max(this.bound[what], most)
   }
 
@@ -28,6 +31,10 @@ export class Account {
     const most = this.bound[what] * this.loads + (ONE_ENDING[what] ?? 0) * this.foreignEndings
     if (spent > most) this.world.fail(`${this.name}: ${spent} ${what} in one request, but the bound is ${most}`)
     if (spent === most) this.world.count(`bound reached: ${what}`)
+  }
+
+  get mustHalt() {
+    return this.loads === 1 && !this.wasDisturbed && this.bound['futile steps'] > 0 && this.#spent['futile steps'] === this.bound['futile steps']
   }
 
   restartGate() {
@@ -70,6 +77,7 @@ export class Ledger {
   }
 
   modelCalled() {
+    if (this.account.mustHalt) this.#fail('the model was called again after the last futile step')
     if (this.#interrupted) this.account.spend('retries')
     this.#interrupted = false
   }

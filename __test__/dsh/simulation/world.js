@@ -77,7 +77,7 @@ export class World {
     rmSync(this.root, { recursive: true, force: true })
   }
 
-  /** What each agent's model was sent, by the agent's name. */
+  /** What each agent's model was sent and how its turns ended, by the agent's name. */
   get sent() {
     return Object.fromEntries([...this.actors.values()].map(({ name, sent }) => [name, sent]))
   }
@@ -97,6 +97,7 @@ export class World {
   }
 
   command(agent, rawInput) {
+    this.actors.get(agent.id).ledger.account.wasDisturbed = true
     const result = this.ctx.commands.find(agent, 'backstop')?.handler({ agent, rawInput })
     if (result?.kind === 'error') this.fail(`/backstop ${rawInput}: ${result.text}`)
   }
@@ -161,6 +162,7 @@ export class World {
     ctx.on('tools/result', (exec, result) => ledgerOf(exec.agent).toolEnded(exec, result))
     ctx.on('session/event', (session, event) => {
       if (LOGGED.test(event.type)) this.count(`dsh: ${event.type}`)
+      if (event.type === 'turn/end') this.actors.get(session.id)?.sent.push(`the turn ended: ${event.data.reason.kind}`)
       ledgerOf(session)?.logged(event)
     })
   }
