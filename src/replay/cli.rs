@@ -11,7 +11,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::args::Args;
-use super::fault::Fault;
 use super::report::Report;
 use super::terminal::{inert, inert_json};
 use super::{GUARDS, Options, Progress, logs, summary};
@@ -173,11 +172,7 @@ fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exi
                 .map(move |remark| format!("{lead}{}: {}", remark.file, remark.message))
         })
         .collect();
-    let missing = skipped
-        .iter()
-        .filter(|remark| remark.reason == Fault::NotFound.word())
-        .count();
-    if *logs == 0 && missing == skipped.len() {
+    if run.report.found_nothing() {
         lines = vec![nothing_found(paths, language)];
     }
     let stdout = match logs {
@@ -187,7 +182,14 @@ fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exi
     };
     Exit {
         stdout,
-        ..fail(if *logs == 0 || missing > 0 { FAILED } else { 0 }, lines)
+        ..fail(
+            if *logs == 0 || run.report.missing_paths() > 0 {
+                FAILED
+            } else {
+                0
+            },
+            lines,
+        )
     }
 }
 

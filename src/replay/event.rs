@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
+use memchr::memmem::{self, Finder};
 use serde::Deserialize;
 
+use super::limits::MAX_BAD_LINES;
 use super::output::Output;
 use super::report::Ending;
 use super::shapes::{self, Assistant, BlockType, Dispatch, Envelope, Reason, Record, text_of};
@@ -24,6 +25,7 @@ pub enum Event {
     Title(String),
     Route(Route),
     TurnStart {
+        seq: u64,
         time: i64,
     },
     TurnEnd(Ending),
@@ -66,28 +68,24 @@ pub struct ToolResult {
     pub code: Option<String>,
 }
 
-/// The events of a block of lines.
+/// The events of some whole lines.
 #[derive(Default)]
 pub struct Batch {
     pub events: Vec<Event>,
     pub bad_lines: u64,
-    /// Events with a lower `seq` are inherited, in a log that says so in its header.
-    seed_length: u64,
 }
 
 impl Batch {
-    pub fn parse(mut block: &[u8], seed_length: u64) -> Self {
-        let mut batch = Self {
-            seed_length,
-            ..Self::default()
-        };
-        while let Some(end) = memchr::memchr(b'\n', block) {
-            let line = block[..end].trim_ascii();
+    pub fn parse(lines: &[u8]) -> Self {
+        let (mut batch, mut start) = (Self::default(), 0);
+        for end in memchr::memchr_iter(b'\n', lines).chain([lines.len()]) {
+            let line = lines[start..end].trim_ascii();
             batch.bad_lines += u64::from(!line.is_empty() && batch.add(line).is_err());
-            block = &block[end + 1..];
+            if batch.bad_lines > MAX_BAD_LINES {
+                break;
+            }
+            start = end + 1;
         }
-        // A last line with no break is whole or torn, and neither is damage.
-        let _ = batch.add(block);
         batch
     }
 
@@ -99,14 +97,18 @@ impl Batch {
                 None => self.keep_chunks(line),
             },
             b"assistant/message" | b"assistant/attempt" => {
-                if let Some(envelope) = self.open(line)? {
+                let short = without_chunks(line);
+                let quick = short.as_deref().and_then(|short| open(short).ok()?);
+                let quick =
+                    quick.filter(|envelope| matches!(needs_chunks(&envelope.data), Ok(false)));
+                if let Some(envelope) = quick.map_or_else(|| open(line), |quick| Ok(Some(quick)))? {
                     self.add_attempt(envelope.data)?;
                 }
             }
             b"turn/start" => {
-                let start = self.open::<shapes::Position>(line)?;
+                let start = open::<shapes::Position>(line)?;
                 self.events
-                    .extend(start.map(|start| Event::TurnStart { time: start.time }));
+                    .extend(start.map(|Envelope { seq, time, .. }| Event::TurnStart { seq, time }));
             }
             b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
                 Event::TurnEnd(if is_ours(&reason) {
@@ -172,21 +174,12 @@ impl Batch {
         Ok(())
     }
 
-    /// The event on `line`, unless it is inherited or only rewrites an earlier one.
-    fn open<'a, D: Deserialize<'a>>(
-        &self,
-        line: &'a [u8],
-    ) -> serde_json::Result<Option<Envelope<'a, D>>> {
-        let envelope: Envelope<D> = serde_json::from_slice(line)?;
-        Ok((envelope.seq >= self.seed_length && !envelope.replaces()).then_some(envelope))
-    }
-
     fn map<'a, D: Deserialize<'a>>(
         &mut self,
         line: &'a [u8],
         event: impl FnOnce(D) -> Event,
     ) -> serde_json::Result<()> {
-        let envelope = self.open(line)?;
+        let envelope = open(line)?;
         self.events
             .extend(envelope.map(|envelope| event(envelope.data)));
         Ok(())
@@ -203,24 +196,18 @@ impl Batch {
     }
 
     /// Gives an embedded stream the order that version 0 has: chunks, finish, message.
-    fn add_attempt(
-        &mut self,
-        Assistant {
+    fn add_attempt(&mut self, assistant: Assistant) -> serde_json::Result<()> {
+        if needs_chunks(&assistant)? {
+            for record in &assistant.stream {
+                self.keep_chunks(record.get().as_bytes());
+            }
+        }
+        let finished = last_finish(&assistant)?;
+        let Assistant {
             message,
             interrupted,
-            stream,
-        }: Assistant,
-    ) -> serde_json::Result<()> {
-        let finished = stream
-            .last()
-            .map_or(Ok(None), |last| finish_of(last.get().as_bytes()))?;
-        if message.is_none()
-            || finished.is_some_and(|finished| finished.finish == Finish::MaxTokens)
-        {
-            stream
-                .iter()
-                .for_each(|record| self.keep_chunks(record.get().as_bytes()));
-        }
+            ..
+        } = assistant;
         self.events.extend(finished.map(Event::Finish));
         self.events.push(Event::Settle(message.map(
             |shapes::Message {
@@ -238,6 +225,12 @@ impl Batch {
     }
 }
 
+/// The event on `line`, unless it only rewrites an earlier one.
+fn open<'a, D: Deserialize<'a>>(line: &'a [u8]) -> serde_json::Result<Option<Envelope<'a, D>>> {
+    let envelope: Envelope<D> = serde_json::from_slice(line)?;
+    Ok((!envelope.replaces()).then_some(envelope))
+}
+
 /// dsh writes the type first, so most lines are passed over or put aside without being parsed.
 fn type_of(line: &[u8]) -> serde_json::Result<Cow<'_, [u8]>> {
     let rest = line
@@ -248,6 +241,30 @@ fn type_of(line: &[u8]) -> serde_json::Result<Cow<'_, [u8]>> {
         None => serde_json::from_slice(line)
             .map(|typed: shapes::Typed| typed.r#type.as_bytes().to_vec().into()),
     }
+}
+
+/// A message's line with its embedded stream, which is most of a log, cut down to the last record.
+///
+/// These patterns cannot occur inside a string. Anywhere unexpected they give JSON that does not
+/// parse, and the caller then reads the whole line.
+fn without_chunks(line: &[u8]) -> Option<Vec<u8>> {
+    static STREAM: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","stream":["#));
+    let (before, stream) = line.split_at(STREAM.find(line)? + STREAM.needle().len());
+    let last = memmem::rfind(stream, br#"{"type":"chunk","#)?;
+    Some([before, &stream[last..]].concat())
+}
+
+fn needs_chunks(assistant: &Assistant) -> serde_json::Result<bool> {
+    let is_capped =
+        last_finish(assistant)?.is_some_and(|finished| finished.finish == Finish::MaxTokens);
+    Ok(is_capped || assistant.message.is_none())
+}
+
+fn last_finish(assistant: &Assistant) -> serde_json::Result<Option<Finished>> {
+    assistant
+        .stream
+        .last()
+        .map_or(Ok(None), |last| finish_of(last.get().as_bytes()))
 }
 
 fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::blocks::{MAX_EXPANSION, MAX_LINE_BYTES, MAX_LOG_BYTES};
 use super::header::NEWEST_VERSION;
+use super::limits::{MAX_BAD_LINES, MAX_EXPANSION, MAX_LINE_BYTES, MAX_LOG_BYTES};
 use crate::language::Language;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,7 @@ pub enum Fault {
     TooLarge,
     /// This many lines are no events.
     BadLines(u64),
+    TooManyBadLines,
 }
 
 impl From<io::Error> for Fault {
@@ -38,7 +39,7 @@ impl Fault {
             Self::TooNew(_) => "too-new",
             Self::LongLine => "long-line",
             Self::TooLarge => "too-large",
-            Self::BadLines(_) => "bad-lines",
+            Self::BadLines(_) | Self::TooManyBadLines => "bad-lines",
         }
     }
 
@@ -75,6 +76,10 @@ impl Fault {
             Self::BadLines(count) => (
                 format!("lines that are not dsh events: {count}"),
                 format!("有 {count} 行不是 dsh 事件"),
+            ),
+            Self::TooManyBadLines => (
+                format!("more than {MAX_BAD_LINES} lines are not dsh events"),
+                format!("超过 {MAX_BAD_LINES} 行不是 dsh 事件"),
             ),
         };
         language.pick(en, zh)

@@ -13,6 +13,8 @@ pub struct Ledger<'a> {
     title: Option<String>,
     /// A fork's events are its parent's until a marker says that they have ended.
     is_inherited: bool,
+    /// Before log version 2, the header says how many they are.
+    seed_length: u64,
     /// The turn under way, if it counts.
     turn: Option<Turn>,
     report: Report,
@@ -32,6 +34,7 @@ impl<'a> Ledger<'a> {
             file,
             title: None,
             is_inherited: header.is_seeded,
+            seed_length: header.seed_length,
             turn: None,
             report: Report::default(),
         }
@@ -47,13 +50,14 @@ impl<'a> Ledger<'a> {
         self.title = self.options.excerpts.then_some(title);
     }
 
-    pub fn begin_turn(&mut self, time: i64) {
+    pub fn begin_turn(&mut self, seq: u64, time: i64) {
+        let is_own = !self.is_inherited && seq >= self.seed_length;
         let is_recent = self
             .options
             .since
             .is_none_or(|since| time >= since.as_millisecond());
         let first_finding = self.report.findings.len();
-        self.turn = (is_recent && !self.is_inherited).then_some(Turn {
+        self.turn = (is_own && is_recent).then_some(Turn {
             time,
             calls: 0,
             first_finding,

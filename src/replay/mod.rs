@@ -3,27 +3,29 @@
 //! dsh's logs go through the supervisor that the plugin runs, with every guard in a dry run.
 //! Nothing is written and no model is called.
 //!
-//! `logs` finds the files; `read` takes each through `blocks`, `event` and `playback` into a
-//! `report`; `cli` is the command around that.
+//! `logs` finds the files; `read` takes each through `pieces`, `span`, `event` and `playback`
+//! into a `report`; `cli` is the command around that.
 
 mod args;
-mod blocks;
 pub mod cli;
 mod event;
 mod fault;
 mod header;
 mod ledger;
+mod limits;
 mod logs;
 mod output;
+mod pieces;
 mod playback;
 mod read;
 mod reasons;
 pub mod report;
 mod shapes;
+mod span;
 mod summary;
 mod terminal;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;

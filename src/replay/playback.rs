@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::Options;
-use super::blocks::MAX_LINE_BYTES;
 use super::event::{Event, Finished, Stored, ToolResult};
 use super::fault::Fault;
 use super::header::Header;
 use super::ledger::Ledger;
+use super::limits::MAX_LINE_BYTES;
 use super::output::Output;
 use super::report::{Ending, Report};
 use crate::audit::record::{Decision, Excerpts};
@@ -99,9 +99,9 @@ impl<'a> Playback<'a> {
                 self.settle(None);
                 self.route = Some(route);
             }
-            Event::TurnStart { time } => {
+            Event::TurnStart { seq, time } => {
                 self.end_turn(Ending::Interrupted);
-                self.ledger.begin_turn(time);
+                self.ledger.begin_turn(seq, time);
             }
             Event::TurnEnd(ending) => self.end_turn(ending),
             Event::StepStart { turn, step } => {

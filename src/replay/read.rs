@@ -1,18 +1,25 @@
 //! One log, from its bytes to its report.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use rayon::prelude::*;
+
 use super::Options;
-use super::blocks::{Blocks, End};
 use super::event::Batch;
 use super::fault::Fault;
 use super::header::Header;
+use super::limits::{self, MAX_BAD_LINES, MAX_LINE_BYTES, MAX_LOG_BYTES};
 use super::logs::Log;
+use super::pieces::{Piece, Pieces};
 use super::playback::Playback;
 use super::report::{Remark, Report};
+use super::span::Span;
 
-/// With more, the file is something else, and finding that out line by line is slow.
-const MAX_BAD_LINES: u64 = 1000;
+/// Pieces that are parsed while those before them are decided. More would only take memory.
+const PIECES_AT_ONCE: usize = 16;
 
 /// Shared with whoever shows a replay's progress.
 #[derive(Debug, Default)]
@@ -21,6 +28,14 @@ pub struct Progress {
     pub bytes: AtomicU64,
     /// Set it to end the replay early, with an incomplete report.
     pub abandoned: AtomicBool,
+}
+
+/// Why a log is not read to its end.
+enum Stop {
+    /// What came before counts.
+    Broken(Fault),
+    /// Nothing in it counts.
+    Refused(Fault),
 }
 
 pub fn read(
@@ -33,10 +48,10 @@ pub fn read(
     progress: &Progress,
 ) -> Report {
     let remark = |fault| vec![Remark::new(&path, &fault, options.language)];
-    let blocks = size
+    match size
         .map_err(Fault::from)
-        .and_then(|size| Blocks::open(&path, size, &progress.bytes));
-    match blocks.and_then(|blocks| play(blocks, path.display().to_string(), options, progress)) {
+        .and_then(|size| play(&path, size, options, progress))
+    {
         Ok((report, damage)) => Report {
             damaged: damage.map(remark).unwrap_or_default(),
             ..report
@@ -50,44 +65,121 @@ pub fn read(
 }
 
 fn play(
-    mut blocks: Blocks,
-    file: String,
+    path: &Path,
+    size: u64,
     options: &Options,
     progress: &Progress,
 ) -> Result<(Report, Option<Fault>), Fault> {
-    let Some(mut first) = blocks.next().filter(|block| !block.is_empty()) else {
-        return Err(match blocks.end() {
-            End::Reached => Fault::NotALog,
-            End::Broken(fault) | End::Refused(fault) => fault,
-        });
+    if size > MAX_LOG_BYTES {
+        return Err(Fault::TooLarge);
+    }
+    let mut pieces = Pieces::new(Counted(File::open(path)?, &progress.bytes));
+    let mut reader = Reader {
+        path,
+        options,
+        playback: None,
+        line: Vec::new(),
+        allowance: limits::allowance(size),
+        bad_lines: 0,
     };
-    let header_end = memchr::memchr(b'\n', &first).unwrap_or(first.len());
-    let header = Header::parse(first.drain(..header_end).as_slice())?;
-    let mut playback = Playback::new(options, &header, file);
-
-    // Decompressing, parsing and deciding are each a block apart, so idle cores can share one large log.
-    let (mut block, mut batch) = (Some(first), None::<Batch>);
-    let mut bad_lines = 0;
-    while (block.is_some() || batch.is_some()) && !progress.abandoned.load(Ordering::Relaxed) {
-        let parse = || block.map(|block| Batch::parse(&block, header.seed_length));
-        let decide = || {
-            batch
-                .into_iter()
-                .flat_map(|batch| batch.events)
-                .try_for_each(|event| playback.play(event))
+    let mut spans = Vec::new();
+    // Only deciding has to go in order, so cores with no log of their own help with the rest.
+    let stop = loop {
+        let decide = || spans.into_iter().try_for_each(|span| reader.take(span));
+        let parse = || {
+            Vec::from_iter(pieces.by_ref().take(PIECES_AT_ONCE))
+                .into_par_iter()
+                .map(Span::of)
+                .collect()
         };
         let decided;
-        (block, (batch, decided)) = rayon::join(|| blocks.next(), || rayon::join(parse, decide));
-        decided?;
-        bad_lines += batch.as_ref().map_or(0, |batch| batch.bad_lines);
-        if bad_lines > MAX_BAD_LINES {
-            return Err(Fault::BadLines(bad_lines));
+        (decided, spans) = rayon::join(decide, parse);
+        if decided.is_err() || Vec::is_empty(&spans) || progress.abandoned.load(Ordering::Relaxed) {
+            break decided.err();
+        }
+    };
+    reader.finish(stop)
+}
+
+/// Joins spans into lines, and holds a log to its limits.
+struct Reader<'a> {
+    path: &'a Path,
+    options: &'a Options,
+    /// From the header on.
+    playback: Option<Playback<'a>>,
+    /// The line that the last span did not finish.
+    line: Vec<u8>,
+    allowance: u64,
+    bad_lines: u64,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, span: Result<Span, Piece>) -> Result<(), Stop> {
+        match span {
+            Ok(span) => self.join(span).map_err(Stop::Refused),
+            Err(Piece::Broken(error)) => Err(Stop::Broken(error.into())),
+            // These pieces are never packed, so this goes one level deep.
+            Err(Piece::Packed(bytes) | Piece::Plain(bytes)) => {
+                Pieces::unpacking(&bytes[..]).try_for_each(|piece| self.take(Span::of(piece)))
+            }
         }
     }
-    let damage = match blocks.end() {
-        End::Refused(fault) => return Err(fault),
-        End::Broken(fault) => Some(fault),
-        End::Reached => (bad_lines > 0).then_some(Fault::BadLines(bad_lines)),
-    };
-    Ok((playback.finish(), damage))
+
+    fn join(&mut self, Span { bytes, head, rest }: Span) -> Result<(), Fault> {
+        self.allowance = self.allowance.checked_sub(bytes).ok_or(Fault::TooLarge)?;
+        if self.line.len() + head.len() > MAX_LINE_BYTES {
+            return Err(Fault::LongLine);
+        }
+        self.line.extend_from_slice(&head);
+        if let Some((batch, tail)) = rest {
+            self.end_line(tail)?;
+            self.play(batch)?;
+        }
+        Ok(())
+    }
+
+    fn end_line(&mut self, next: Vec<u8>) -> Result<(), Fault> {
+        let line = std::mem::replace(&mut self.line, next);
+        if self.playback.is_some() {
+            return self.play(Batch::parse(&line));
+        }
+        self.playback = Some(Playback::new(
+            self.options,
+            &Header::parse(&line)?,
+            self.path.display().to_string(),
+        ));
+        Ok(())
+    }
+
+    fn play(&mut self, Batch { events, bad_lines }: Batch) -> Result<(), Fault> {
+        self.bad_lines += bad_lines;
+        if self.bad_lines > MAX_BAD_LINES {
+            return Err(Fault::TooManyBadLines);
+        }
+        let playback = self.playback.as_mut().ok_or(Fault::NotALog)?;
+        events
+            .into_iter()
+            .try_for_each(|event| playback.play(event))
+    }
+
+    fn finish(mut self, stop: Option<Stop>) -> Result<(Report, Option<Fault>), Fault> {
+        let damage = match stop {
+            Some(Stop::Broken(fault)) if self.playback.is_some() => Some(fault),
+            Some(Stop::Broken(fault) | Stop::Refused(fault)) => return Err(fault),
+            None => (self.bad_lines > 0).then_some(Fault::BadLines(self.bad_lines)),
+        };
+        // A last line with no break is whole or torn, and neither is damage.
+        self.end_line(Vec::new())?;
+        Ok((self.playback.ok_or(Fault::NotALog)?.finish(), damage))
+    }
+}
+
+struct Counted<'a>(File, &'a AtomicU64);
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
 }

@@ -136,6 +136,19 @@ impl Remark {
 }
 
 impl Report {
+    /// How many of the paths that were named do not exist.
+    pub fn missing_paths(&self) -> usize {
+        self.skipped
+            .iter()
+            .filter(|remark| remark.reason == Fault::NotFound.word())
+            .count()
+    }
+
+    /// There was no log at all, not even a bad one.
+    pub fn found_nothing(&self) -> bool {
+        self.logs == 0 && self.missing_paths() == self.skipped.len()
+    }
+
     pub(super) fn model(&mut self, name: Option<&str>) -> &mut Tally {
         self.models
             .entry(name.unwrap_or("unknown").to_owned())

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::Home;
 use super::writer::{Attempt, Log, frame};
-use crate::replay::blocks::{Blocks, End, FREE_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_LOG_BYTES};
-use crate::replay::fault::Fault;
+use crate::replay::limits::{MAX_LINE_BYTES, MAX_LOG_BYTES};
+use crate::replay::pieces::MAX_FRAME_BYTES;
+use crate::replay::span::UNPACKED_BYTES;
 
 const TROUBLES: [&str; 3] = ["a 1.2 gate", "a 2.1 breaker", "a 3.1 rescue"];
 
@@ -205,16 +206,42 @@ fn a_log_past_a_limit_is_refused_whole() {
 }
 
 #[test]
-fn a_decompression_bomb_is_refused_long_before_its_end() {
-    let bomb = frame(vec![b'\n'; 4 << 20]).repeat(500);
-    let mut blocks = Blocks::new(&bomb[..], bomb.len() as u64).unwrap();
-    let read: u64 = blocks.by_ref().map(|block| block.len() as u64).sum();
-    assert!(read <= FREE_EXPANSION_BYTES);
-    assert!(matches!(blocks.end(), End::Refused(Fault::TooLarge)));
+fn a_decompression_bomb_is_refused_far_below_the_size_limit() {
+    let line = format!(
+        "{{\"type\":\"other\",\"data\":\"{}\"}}\n",
+        "a".repeat(4 << 20)
+    );
+    let home = Home::new();
+    home.write(
+        "sessions/a.jsonl.zstd",
+        [Log::new("a", 4).frames().concat(), frame(line).repeat(200)].concat(),
+    );
+    assert_eq!(reasons(&home.report(&[])["skipped"]), ["too-large"]);
 }
 
 #[test]
-fn a_log_of_many_blocks_loses_no_line_at_their_seams() {
+fn a_huge_frame_among_small_ones_is_read_in_its_place() {
+    let noise = |words: usize| {
+        (0..words)
+            .map(|n| format!("{:x}", xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes())))
+            .collect()
+    };
+    for filler in ["a".repeat(UNPACKED_BYTES), noise(MAX_FRAME_BYTES / 7)] {
+        let mut log = Log::troubled("a", 4);
+        log.event("other", filler.into())
+            .ask("And now")
+            .fall_silent()
+            .end("completed");
+        let home = Home::with(&[&log]);
+        assert_eq!(
+            (home.findings(&[]).len(), home.replay(&[]).stderr.as_str()),
+            (4, "")
+        );
+    }
+}
+
+#[test]
+fn a_log_of_many_pieces_loses_no_line_at_their_seams() {
     let mut log = Log::new("a", 0);
     for turn in 0..60 {
         log.ask("Read it")
@@ -228,11 +255,16 @@ fn a_log_of_many_blocks_loses_no_line_at_their_seams() {
         .step()
         .fall_silent()
         .end("completed");
-    let home = Home::with(&[&log]);
-    assert_eq!(
-        (home.findings(&[]).len(), home.replay(&[]).stderr.as_str()),
-        (61, "")
-    );
+    let plain = log.lines().concat().into_bytes();
+    let cut_anywhere = plain.chunks(97).flat_map(frame).collect();
+    for bytes in [log.frames().concat(), cut_anywhere, plain] {
+        let home = Home::new();
+        home.write(&log.name(), bytes);
+        assert_eq!(
+            (home.findings(&[]).len(), home.replay(&[]).stderr.as_str()),
+            (61, "")
+        );
+    }
 }
 
 proptest! {

@@ -3,7 +3,7 @@
 mod command;
 mod files;
 mod findings;
-mod writer;
+pub mod writer;
 
 use std::fs;
 use std::path::PathBuf;
