@@ -1,0 +1,139 @@
+// The installed command, over logs that the real dsh wrote.
+import assert from 'node:assert/strict'
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { globSync, readFileSync, statSync } from 'node:fs'
+import { open } from 'node:fs/promises'
+import { join } from 'node:path'
+import { json, text } from 'node:stream/consumers'
+import { test } from 'node:test'
+import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../demo/scenarios.js'
+import { ROOT } from '../../scripts/lib/run.js'
+import { Dsh, tarball, write } from '../support/dsh.js'
+import { calls, read } from '../support/script.js'
+
+const DRY_RUN = { gate: { dryRun: true }, breaker: { dryRun: true }, rescue: { dryRun: true }, judge: { enabled: false } }
+const STEPS_IN = ['trip', 'cut', 'steer', 'halt']
+
+/** The command's own process, with no dsh or pnpm around it. */
+const binOf = dsh => join(dsh.profileFolder, 'node_modules', 'dsh-backstop', 'plugin', 'cli.js')
+const envOf = dsh => ({ ...process.env, LC_ALL: 'C', DSH_HOME: dsh.home })
+const start = (dsh, args) => spawn(process.execPath, [binOf(dsh), ...args], { env: envOf(dsh) })
+const reportOf = dsh => json(start(dsh, ['replay', '--json']).stdout)
+
+/** Decisions or findings, by the facts that both have. */
+const factsOf = (records, keys = []) => records.map(record => JSON.stringify(record, ['session', 'turn', 'step', 'guard', 'model', ...keys])).sort()
+const interventions = dsh => dsh.audit().filter(({ action }) => STEPS_IN.includes(action))
+
+async function play(dsh, name, options) {
+  const { task, files = {}, agent, aside } = scenarioNamed(name)
+  for (const [file, content] of Object.entries(files)) write(join(dsh.workspace, file), content)
+  return dsh.run(task, { agent, aside, ...options })
+}
+
+test('replay reaches the decisions that the guards made in a dry run in the real dsh', async () => {
+  const dsh = await Dsh.withBackstop()
+  const config = DRY_RUN
+  for (const name of ['stuck', 'repetition', 'empty', 'cap', 'leak', 'unfinished', 'buried']) await play(dsh, name, { config })
+
+  const nested = ([name, args]) => calls(['run_code', { code: `return await tools.${name}(${JSON.stringify(args)})`, description: 'Call a tool' }])
+  await dsh.run('Run it in Code Mode.', { config, agent: [nested(RUN_TEST), nested(RUN_TEST), 'It fails.'], env: { DSH_TOOLS_MODE: 'code' } })
+
+  const child = reacting([calls(read('gone.txt')), calls(read('gone.txt')), 'It is gone.'], [])
+  const parent = reacting([calls(['subagent', { description: 'Read it', prompt: 'Read gone.txt.', run_in_background: false }]), 'Gone.'], [])
+  await dsh.run('Delegate this.', { config, agent: request => (request.text.includes('Delegate this.') ? parent : child)(request) })
+
+  const dropped = { loop: '再试一次 🙂，', channel: 'text', times: 400, delta: 3, broken: true }
+  const { sessions } = await dsh.run('Say hello.', { config, agent: [{ status: 500 }, dropped, 'Hello.'] })
+  await dsh.resume(sessions.at(-1).header.id, 'And again.', { config, agent: scenarioNamed('empty').agent })
+
+  const report = await reportOf(dsh)
+  const details = ['action', 'reason', 'tool', 'count', 'channel', 'at', 'length']
+  assert.deepEqual(factsOf(report.findings, details), factsOf(interventions(dsh).filter(({ reason }) => reason !== 'unfinished'), details))
+  assert.deepEqual(factsOf(report.candidates), factsOf(dsh.audit().filter(({ reason }) => reason === 'unfinished')))
+  const sessionsOf = guard => new Set(report.findings.filter(finding => finding.guard === guard).map(({ session }) => session)).size
+  assert.deepEqual([...['gate', 'breaker', 'rescue'].map(sessionsOf), report.candidates.length], [3, 2, 5, 1])
+  assert.deepEqual([report.sessions, report.guardedSessions, report.skipped, report.damaged], [11, 0, [], []])
+})
+
+test('where Backstop was acting, each of its interventions counts once and its denials not at all', async () => {
+  const dsh = await Dsh.withBackstop({ files: SHOP })
+  const ignoring = await dsh.run('Make test.cjs pass.', { agent: [calls(RUN_TEST)] })
+  assert.ok(ignoring.audit.some(({ action }) => action === 'deny'))
+  await dsh.run('Count for me.', { agent: [{ loop: 'And once more, from the top. ' }] })
+  await dsh.run('Think it over.', { agent: [{ reasoning: 'There is a good deal to think about here, and little to say.' }] })
+  for (const name of ['repetition', 'cap']) await play(dsh, name)
+
+  const report = await reportOf(dsh)
+  // The gate ends a turn because of its own denials, which a dry run does not make.
+  const expected = interventions(dsh).filter(({ guard, action }) => guard !== 'gate' || action !== 'halt')
+  assert.deepEqual(factsOf(report.findings, ['action']), factsOf(expected, ['action']))
+  assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 3, halted: 2 }])
+})
+
+test('run as the README says, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
+  const dsh = new Dsh()
+  const { session } = await play(dsh, 'repetition')
+  await dsh.plugin(['add', tarball()])
+  const logs = join(dsh.home, 'sessions')
+  const snapshot = () => globSync('**/*.*', { cwd: logs }).map(file => [file, statSync(join(logs, file)).mtimeMs, readFileSync(join(logs, file))])
+  const before = snapshot()
+
+  const line = 'plugin --profile headless exec dsh-backstop replay --since 1d'
+  const { code, stdout, stderr } = await dsh.command(line.split(' '), { LC_ALL: '', LC_MESSAGES: '', LANG: 'zh_CN.UTF-8' }).exit
+  assert.deepEqual([code, stderr], [0, ''])
+  assert.match(stdout, new RegExp(`共读取 1 个对话[^]+熔断：[^]+${session.header.id}，第 1 回合`))
+  assert.doesNotMatch(stdout, /让我再想想/)
+  assert.deepEqual(snapshot(), before)
+})
+
+test('help and the version exit with 0, no logs with 1, and misuse with 2', async () => {
+  const dsh = await Dsh.withBackstop()
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
+  for (const [args, code, stream, expected] of [
+    [['--version'], 0, 'stdout', `dsh-backstop ${version}\n`],
+    [['replay', '--help'], 0, 'stdout', '--excerpts'],
+    [['replay'], 1, 'stderr', join(dsh.home, 'sessions')],
+    [['replay', '--guard', 'gates'], 2, 'stderr', 'choose gate, breaker or rescue'],
+  ]) {
+    const child = start(dsh, args)
+    const [printed, [status]] = await Promise.all([text(child[stream]), once(child, 'close')])
+    assert.ok(printed.includes(expected), printed)
+    assert.equal(status, code)
+  }
+})
+
+test('a closed pipe is no crash', async () => {
+  const dsh = await Dsh.withBackstop()
+  write(join(dsh.home, 'sessions', 'session.jsonl'), '{"type":"session","version":0,"id":"a"}\n')
+  const child = start(dsh, ['replay', '--json'])
+  child.stdout.destroy()
+  assert.deepEqual(await Promise.all([text(child.stderr), once(child, 'close')]), ['', [0, null]])
+})
+
+/** A log that never ends. Opening it for writing returns once the command is reading it. */
+function endlessLog(dsh) {
+  const path = join(dsh.workspace, 'session.jsonl')
+  execFileSync('mkfifo', [path])
+  return path
+}
+
+test('Ctrl-C ends it in the middle of a log', { skip: process.platform === 'win32' }, async () => {
+  const dsh = await Dsh.withBackstop()
+  const log = endlessLog(dsh)
+  const child = start(dsh, ['replay', log])
+  await using _writer = await open(log, 'w')
+  child.kill('SIGINT')
+  assert.deepEqual(await once(child, 'close'), [null, 'SIGINT'])
+})
+
+test('a terminal gets a progress bar, and then the summary', { skip: process.platform !== 'linux' }, async () => {
+  const dsh = await Dsh.withBackstop()
+  const env = { ...envOf(dsh), TERM: 'xterm', NODE: process.execPath, BIN: binOf(dsh), LOG: endlessLog(dsh) }
+  const terminal = spawn('script', ['-qec', '"$NODE" "$BIN" replay "$LOG"', '/dev/null'], { env })
+  await using writer = await open(env.LOG, 'w')
+  assert.match(String(await once(terminal.stdout, 'data')), /Reading logs .*%/)
+  const rest = text(terminal.stdout)
+  await writer.write('{"type":"session","version":0,"id":"a"}\n').finally(() => writer.close())
+  assert.match(await rest, /Read 1 conversation/)
+})
