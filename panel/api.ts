@@ -1,5 +1,6 @@
 /** The endpoints of `src/panel/`, and how to reach them. */
 import { host, language, NAME } from './host.ts'
+import type { ScanStatus } from './overview/scanning.ts'
 
 export const GUARDS = ['gate', 'breaker', 'rescue', 'judge'] as const
 export type Guard = (typeof GUARDS)[number]
@@ -89,6 +90,7 @@ type Endpoints = {
   exportSettings: [input: { changes: Values }, output: string]
   importSettings: [input: { bytes: number[] }, output: { values: Values; skipped: string[]; fromQualityGuard: boolean }]
   exportFeed: [input: { filter: Filter; format: 'csv' | 'json'; before?: unknown }, output: { text: string; next: unknown; done: boolean }]
+  scan: [input: { start: boolean }, output: ScanStatus]
   models: [input: object, output: Provider[]]
   trial: [input: { changes: Values; question: string; reply: string }, output: Decision]
 }

@@ -10,6 +10,7 @@ import base from './styles/base.css'
 import decisions from './styles/decisions.css'
 import overview from './styles/overview.css'
 import page from './styles/page.css'
+import scan from './styles/scan.css'
 import settings from './styles/settings.css'
 import { Boundary } from './ui/Boundary.tsx'
 
@@ -19,7 +20,7 @@ export function apply(context: Host): void {
   attempt(() => {
     connect(context)
     host.effect(() => {
-      const textContent = [base, page, overview, decisions, settings].join('')
+      const textContent = [base, page, overview, decisions, scan, settings].join('')
       const style = document.head.appendChild(Object.assign(document.createElement('style'), { textContent }))
       return () => style.remove()
     })

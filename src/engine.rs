@@ -16,6 +16,7 @@ use crate::settings::Settings;
 use crate::settings::store::Store;
 
 pub struct Engine {
+    pub home: PathBuf,
     pub store: Store,
     pub refused_efforts: RefusedEfforts,
     /// Only where there is a panel to show it.
@@ -46,6 +47,7 @@ impl Engine {
         let criteria_file = config.judge.criteria_file.as_deref().unwrap_or_default();
         Self {
             refused_efforts: RefusedEfforts::default(),
+            home: home.to_owned(),
             recent: None,
             audit_error: None,
             audit: files::resolve(&config.audit_file, home).map(AuditFile::new),

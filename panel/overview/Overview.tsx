@@ -8,6 +8,7 @@ import { InterventionsChart, JudgeCost, ScoresChart } from './Charts.tsx'
 import { Feed } from './Feed.tsx'
 import { GuardTiles } from './GuardTiles.tsx'
 import { edgesOf, PERIODS, type Period } from './periods.ts'
+import { Scan } from './Scan.tsx'
 
 export function Overview() {
   const [period, setPeriod] = useState<Period>('week')
@@ -19,6 +20,7 @@ export function Overview() {
       <>
         {!partial && <Empty />}
         <GuardTiles />
+        <Scan />
       </>
     )
   }
@@ -39,6 +41,7 @@ export function Overview() {
         <ScoresChart summary={summary} />
         <JudgeCost summary={summary} />
       </div>
+      <Scan />
       <Feed sessions={summary.sessions} />
     </>
   )

@@ -6,6 +6,7 @@
 mod csv;
 mod feed;
 mod import;
+mod scan;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -94,6 +95,7 @@ pub fn envelope(answer: Answer) -> Value {
 
 pub struct Panel {
     reader: feed::Reader,
+    scanner: scan::Scanner,
 }
 
 impl Panel {
@@ -102,6 +104,7 @@ impl Panel {
         engine.recent.get_or_insert_default();
         Self {
             reader: feed::Reader::default(),
+            scanner: scan::Scanner::default(),
         }
     }
 
@@ -123,6 +126,7 @@ impl Panel {
             "summary" => self.reader.summary(engine, request.input()?),
             "feed" => self.reader.feed(engine, request.input()?),
             "exportFeed" => self.reader.export(engine, request.input()?),
+            "scan" => now(self.scanner.call(engine, request.input()?, language)),
             _ => return Err(Refusal::new("request", "unknown endpoint")),
         })
     }

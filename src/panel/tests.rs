@@ -3,6 +3,7 @@
 mod feed;
 mod import;
 mod saving;
+mod scan;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,0 +1,101 @@
+/** A finished scan, in the parts that `dsh-backstop replay` prints. */
+import { GuardLabel } from '../decisions/Rows.tsx'
+import { why } from '../decisions/words.ts'
+import { counted, moment, number } from '../format.ts'
+import { say, titleOf } from '../host.ts'
+import { Banner } from '../ui/controls.tsx'
+import { ENDINGS, type Finding, type Remark, type Report, type Scanned } from './scanning.ts'
+
+const share = (part: number, whole: number): string => `${((100 * part) / Math.max(whole, 1)).toFixed(1)}%`
+
+export function ScanResult({ folder, report, counts }: Scanned) {
+  const remarks = (
+    <>
+      <Remarks title={say('Logs skipped: ', '已跳过的日志：')} count={counts.skipped} remarks={report.skipped} />
+      <Remarks title={say('Logs read only in part: ', '只读取了一部分的日志：')} count={counts.damaged} remarks={report.damaged} />
+    </>
+  )
+  if (report.logs === 0) {
+    const nothing = say(`No session logs could be read in ${folder}. dsh's SQLite store is not read.`, `在 ${folder} 中没有可读的会话日志。不读取 dsh 的 SQLite 存储。`)
+    return <div className="bs-scan"><p className="bs-note" role="status">{nothing}</p>{remarks}</div>
+  }
+  return (
+    <div className="bs-scan">
+      <div className="bs-scan-figures bs-note" role="status">
+        <p><strong>{number(counts.findings)}</strong> {say(`${counts.findings === 1 ? 'time' : 'times'} Backstop would have stepped in`, '次本会介入')}</p>
+        <p><strong>{number(report.turns)}</strong> {say(report.turns === 1 ? 'turn in' : 'turns in', '个回合，来自')} {counted(report.sessions, 'conversation', 'conversations', '个对话')}</p>
+        <p>
+          <strong>{number(report.charsAfterCuts)}</strong> {say('characters came after the breaker would have cut', '个字符出现在熔断本会切断之后')}
+          {say(` (${share(report.charsAfterCuts, report.outputChars)} of all output)`, `（占全部输出的 ${share(report.charsAfterCuts, report.outputChars)}）`)}
+        </p>
+      </div>
+      <Tables {...report} />
+      {report.worst.length > 0 && (
+        <div>
+          <h4>{say('Worst cases', '最严重的情况')}</h4>
+          <ul className="bs-rows">{report.worst.map((finding, index) => <Case key={index} {...finding} />)}</ul>
+        </div>
+      )}
+      {remarks}
+      <p className="bs-hint">
+        {say('The judge needs a model, so it is not replayed. ', '评审需要调用模型，因此不参与回放。')}
+        {counts.candidates > 0 &&
+          say(
+            `Endings that look unfinished, not counted since only a model can confirm them: ${number(counts.candidates)}. `,
+            `疑似没做完就停下的结尾有 ${number(counts.candidates)} 个，须由模型确认，未计入。`,
+          )}
+        {report.guardedSessions > 0 &&
+          say(
+            `Conversations in which Backstop did step in, and so changed what followed: ${number(report.guardedSessions)}.`,
+            `有 ${number(report.guardedSessions)} 个对话 Backstop 当时已经介入，后续走向因此改变。`,
+          )}
+      </p>
+    </div>
+  )
+}
+
+function Tables({ endings, models, turns }: Report) {
+  const byUse = Object.entries(models).sort(([, a], [, b]) => b.turns - a.turns)
+  return (
+    <div className="bs-scan-tables">
+      <Table
+        heads={[say('Model', '模型'), say('Turns', '回合'), say('Gate trips', '闸门触发'), say('Loops', '输出循环'), say('Empty endings', '空结尾')]}
+        rows={byUse.map(([name, tally]) => [name, ...[tally.turns, tally.trips, tally.loops, tally.emptyEndings].map(number)])}
+      />
+      <Table
+        heads={[say('How turns ended', '回合如何结束'), say('Turns', '回合'), say('Share', '占比')]}
+        rows={Object.entries(endings).map(([ending, count]) => [say(...ENDINGS[ending as keyof typeof ENDINGS]), number(count), share(count, turns)])}
+      />
+    </div>
+  )
+}
+
+function Table({ heads, rows }: { heads: string[]; rows: string[][] }) {
+  return (
+    <table aria-label={heads[0]}>
+      <thead><tr>{heads.map(head => <th key={head} scope="col">{head}</th>)}</tr></thead>
+      <tbody>{rows.map(cells => <tr key={cells[0]}>{cells.map((cell, column) => <td key={column}>{cell}</td>)}</tr>)}</tbody>
+    </table>
+  )
+}
+
+function Case(finding: Finding) {
+  const { guard, session, turn, time, charsAfter, callsAfter } = finding
+  const aftermath = charsAfter
+    ? counted(charsAfter, 'more character followed', 'more characters followed', '个字符在此之后输出')
+    : callsAfter && counted(callsAfter, 'more call followed', 'more calls followed', '次调用在此之后发生')
+  return (
+    <li>
+      <GuardLabel guard={guard} />
+      <span className="bs-what"><b>{why({ ...finding, dryRun: true })}</b> {aftermath || null}</span>
+      <span className="bs-title" title={session}>{titleOf(session)}</span>
+      <span className="bs-hint">{say(`turn ${turn}`, `第 ${turn} 回合`)}</span>
+      {time && <time dateTime={time}>{moment(time)}</time>}
+    </li>
+  )
+}
+
+function Remarks({ title, count, remarks }: { title: string; count: number; remarks: Remark[] }) {
+  if (count === 0) return null
+  return <Banner tone="warn" title={title + number(count)}>{remarks.map(({ file, message }) => <p key={file}>{file}: {message}</p>)}</Banner>
+}
