@@ -9,7 +9,7 @@ if (!Number.isInteger(seed) || !(turns > 0)) throw new Error('--seed and --turns
 const REPORT_EVERY = 5000
 const MAX_FAILED = 10
 let [reported, failed] = [0, 0]
-for await (const { counts, failure } of simulate(seed)) {
+for await (const { counts, failure } of simulate(seed, turns === 1 ? 1 : undefined)) {
   if (failure) console.log(failure)
   failed += failure ? 1 : 0
   if (counts.turns >= reported + REPORT_EVERY) console.log(`${(reported = counts.turns)} turns`)
