@@ -1,12 +1,14 @@
 // How the time to open the panel grows with the audit trail, in Chromium against the real `dsh web`.
-// Needs Node 24, a release build and Chromium.
 import { launch, newTab, NO_BROWSER } from '../__test__/support/browser.js'
 import { Dsh, write } from '../__test__/support/dsh.js'
 import { startWeb } from '../__test__/support/web.js'
+import { DSH_PACKAGE, installDependencies } from '../scripts/lib/setup.js'
+import { printTable } from './table.js'
 
 const SIZES = [1_000, 100_000]
 /** Each round boots a dsh for each size, so that every first open is a cold one. */
 const ROUNDS = 7
+const MEASURES = ['First open after dsh starts', 'A later open', 'First open, until every line is counted']
 const LINES_PER_FILE = 15_000
 const LINES_PER_SESSION = 20
 const SPAN_MS = 30 * 86_400_000
@@ -61,32 +63,39 @@ async function timeOpening(button, size) {
   return { open, complete }
 }
 
-if (NO_BROWSER) {
-  console.log(`Panel: skipped, as ${NO_BROWSER}.`)
-  process.exit()
+/**
+ * @param {any} browser
+ * @param {Dsh} dsh
+ * @param {number} size
+ * @returns {Promise<number[]>} A figure for each of `MEASURES`.
+ */
+async function bootAndOpen(browser, dsh, size) {
+  const [web, page] = await Promise.all([startWeb(dsh), newTab(browser)])
+  await page.goto(web.url, { waitUntil: 'networkidle' })
+  const button = page.getByRole('button', { name: 'Backstop', exact: true })
+  const first = await button.evaluate(timeOpening, size)
+  await page.locator('.bs-dialog').waitFor({ state: 'detached' })
+  const later = await button.evaluate(timeOpening, size)
+  await page.close()
+  await web.close()
+  return [first.open, later.open, first.complete]
 }
 
-const browser = await launch()
-/** @type {{ size: number, dsh: Dsh, runs: number[][] }[]} */
-const cases = []
-for (const size of SIZES) cases.push({ size, dsh: await dshWith(size), runs: [] })
-for (let round = 0; round < ROUNDS; round++) {
-  for (const { size, dsh, runs } of cases) {
-    const [web, page] = await Promise.all([startWeb(dsh), newTab(browser)])
-    await page.goto(web.url, { waitUntil: 'networkidle' })
-    const button = page.getByRole('button', { name: 'Backstop', exact: true })
-    const first = await button.evaluate(timeOpening, size)
-    await page.locator('.bs-dialog').waitFor({ state: 'detached' })
-    const later = await button.evaluate(timeOpening, size)
-    runs.push([first.open, later.open, first.complete])
-    await page.close()
-    await web.close()
+export async function speed() {
+  if (NO_BROWSER) return console.log(`Skipped, as ${NO_BROWSER}.\n`)
+  installDependencies(DSH_PACKAGE)
+  /** @type {{ size: number, dsh: Dsh, runs: number[][] }[]} */
+  const cases = []
+  for (const size of SIZES) cases.push({ size, dsh: await dshWith(size), runs: [] })
+  const browser = await launch()
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { size, dsh, runs } of cases) runs.push(await bootAndOpen(browser, dsh, size))
   }
-}
-await browser.close()
+  await browser.close()
 
-console.log(`Panel, median ms of ${ROUNDS} rounds\n\n| | ${SIZES.map(size => `${size.toLocaleString('en')} lines`).join(' | ')} | Ratio |\n|---|--:|--:|--:|`)
-for (const [index, name] of ['First open after dsh starts', 'A later open', 'First open, until every line is counted'].entries()) {
-  const [small, large] = cases.map(({ runs }) => runs.map(run => run[index]).sort((a, b) => a - b)[ROUNDS >> 1])
-  console.log(`| ${name} | ${small.toFixed(0)} | ${large.toFixed(0)} | ${(large / small).toFixed(2)} |`)
+  const rows = MEASURES.map((name, index) => {
+    const [small, large] = cases.map(({ runs }) => runs.map(run => run[index]).sort((a, b) => a - b)[ROUNDS >> 1])
+    return [name, Math.round(small), Math.round(large), (large / small).toFixed(2)]
+  })
+  printTable([`Milliseconds, median of ${ROUNDS}`, ...SIZES.map(size => `${size.toLocaleString('en')} lines`), 'Ratio'], rows)
 }

@@ -9,6 +9,7 @@ import { buildAddon, nodeForDsh } from '../scripts/lib/setup.js'
 /** Each names a module here that exports `speed()`, and may export `detection(corpusDir, options)`. */
 const BENCHMARKS = [
   'loops',
+  'panel',
   'stuck',
 ]
 

@@ -1,6 +1,6 @@
 // What a conversation shows of Backstop, and `/backstop`, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { reacting } from '../../demo/scenarios.js'
 import { Dsh, shell, write } from '../support/dsh.js'
 import { browserTests, downloaded, openPanel, press, shows, type } from '../support/panel.js'
@@ -106,4 +106,14 @@ test('/backstop unlock lifts a pending gate', async ({ web, open }) => {
   await shows(page, 'The gate is lifted')
   await page.getByRole('tab', { name: 'Backstop' }).click()
   await shows(page, 'at your request')
+})
+
+test('while the audit file cannot be written, a banner says so and the feed goes on', async ({ web, open, t }) => {
+  rmSync(web.dsh.auditFile, { force: true })
+  mkdirSync(web.dsh.auditFile)
+  t.after(() => rmSync(web.dsh.auditFile, { recursive: true }))
+  const panel = await openPanel(await open())
+  await web.converse('Not on file')
+  await shows(panel.getByRole('alert'), 'decisions cannot be written')
+  await panel.getByRole('button', { name: /Would have sent the reply back.*Not on file/ }).waitFor()
 })

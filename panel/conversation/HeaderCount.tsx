@@ -10,15 +10,21 @@ import { tallied, useRecord } from './record.ts'
 const SHOWN_ROWS = 8
 
 export function HeaderCount({ sessionId }: { sessionId: string }) {
-  const { data } = useRecord(sessionId)
-  if (!data) return null
+  const { data, partial } = useRecord(sessionId)
+  if (!data || (partial && data.matched === 0)) return null
   const { tally } = data
   const latest = data.rows.filter(stepsIn).slice(0, SHOWN_ROWS)
   return (
     <Popover
       label={`Backstop: ${tallied(tally)}`}
       tone={tally.enforced > 0 ? 'info' : undefined}
-      summary={<><Icon name="backstop" size={14} />{tallied(tally)}</>}
+      summary={
+        <>
+          <Icon name="backstop" size={14} />
+          <span className="bs-count-words">{tallied(tally)}</span>
+          <span className="bs-count-figures">{tally.enforced}{tally.dryRun > 0 && ` + ${tally.dryRun}`}</span>
+        </>
+      }
     >
       <h3>{tallied(tally)}</h3>
       {latest.length > 0 ? <Rows rows={latest} /> : <p className="bs-note">{say('Backstop has not had to step in here.', 'Backstop 尚未在本对话中干预。')}</p>}

@@ -8,5 +8,7 @@ export const useRecord = (session: string): Poll<Feed> => usePoll('feed', { filt
 
 export function tallied({ enforced, dryRun }: Tally): string {
   const interventions = counted(enforced, 'intervention', 'interventions', '次干预')
-  return dryRun > 0 ? `${interventions} · ${counted(dryRun, 'in dry run', 'in dry run', '次试运行发现')}` : interventions
+  const findings = counted(dryRun, 'dry-run finding', 'dry-run findings', '次试运行发现')
+  if (dryRun === 0) return interventions
+  return enforced === 0 ? findings : `${interventions} · ${findings}`
 }

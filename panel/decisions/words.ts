@@ -59,7 +59,10 @@ export function whatHappened(decision: Decision): string {
 }
 
 export function why({ guard, action, reason, channel }: Decision): string {
-  if (guard === 'breaker') return channel === 'text' ? say('the reply was looping', '回复陷入重复') : say('the reasoning was looping', '思考陷入重复')
+  if (guard === 'breaker') {
+    const looping = channel === 'text' ? say('the reply was looping', '回复陷入重复') : say('the reasoning was looping', '思考陷入重复')
+    return reason === 'drift' ? looping + say(', with only its numbers changing', '，只有数字在变') : looping
+  }
   if (guard === 'rescue' && action === 'pass') return say('the ending looked unfinished, but was let stand', '结尾看似未完成，核对后未干预')
   return say(...(REASONS[`${guard}:${reason}`] ?? [reason, reason]))
 }

@@ -1,4 +1,4 @@
-/** What Backstop did. A new card is one more component in the list below. */
+/** What Backstop did. */
 import { useState } from 'react'
 import { say } from '../host.ts'
 import { usePoll } from '../poll.ts'
