@@ -89,6 +89,8 @@ class Tap {
   async return() {
     // Whoever leaves a stream unfinished may retry it.
     if (this.#state !== 'finished') this.#watch.awaitsModel = true
+    // A cancel may leave it with no finish, and its detectors would stay until the agent's next request.
+    if (this.#state === 'open') attempt(() => this.#finish('aborted'), this.#watch)
     await this.#source.return?.()
     return DONE
   }
