@@ -1,15 +1,12 @@
 //! Lines of any log version, turned into one kind of event.
 
-use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use memchr::memmem::{self, Finder};
 use serde::Deserialize;
 
 use super::limits::MAX_BAD_LINES;
 use super::output::Output;
 use super::report::Ending;
 use super::shapes::{self, Assistant, BlockType, Dispatch, Envelope, Reason, Record, text_of};
+use super::skim;
 use crate::gate::call::Call;
 use crate::model::{Finish, Route};
 use crate::supervisor::inbound::Sender;
@@ -90,18 +87,17 @@ impl Batch {
     }
 
     fn add(&mut self, line: &[u8]) -> serde_json::Result<()> {
-        match &*type_of(line)? {
+        match &*skim::type_of(line)? {
             b"text-chunks" | b"reasoning-chunks" | b"tool-call-chunks" => self.keep_chunks(line),
             b"assistant/chunk" => match finish_of(line)? {
                 Some(finished) => self.events.push(Event::Finish(finished)),
                 None => self.keep_chunks(line),
             },
             b"assistant/message" | b"assistant/attempt" => {
-                let short = without_chunks(line);
-                let quick = short.as_deref().and_then(|short| open(short).ok()?);
-                let quick =
-                    quick.filter(|envelope| matches!(needs_chunks(&envelope.data), Ok(false)));
-                if let Some(envelope) = quick.map_or_else(|| open(line), |quick| Ok(Some(quick)))? {
+                let short = skim::without_chunks(line);
+                let is_enough =
+                    |assistant: &Assistant| matches!(needs_chunks(assistant), Ok(false));
+                if let Some(envelope) = open_either(short.as_deref(), is_enough, line)? {
                     self.add_attempt(envelope.data)?;
                 }
             }
@@ -144,7 +140,13 @@ impl Batch {
                     call: Call::from_json(&name, &arguments.0).into(),
                 },
             )?,
-            b"tool/result" => self.map(line, tool_result)?,
+            b"tool/result" => {
+                let short = skim::without_meta(line);
+                let is_enough = |result: &shapes::ToolResult| result.message.is_some();
+                let envelope = open_either(short.as_deref(), is_enough, line)?;
+                self.events
+                    .extend(envelope.map(|envelope| tool_result(envelope.data)));
+            }
             b"tool/code-dispatch-start" | b"tool/ptc-dispatch-start" => {
                 self.map(line, |start: Dispatch| Event::Call {
                     id: start.sub_call_id,
@@ -231,27 +233,16 @@ fn open<'a, D: Deserialize<'a>>(line: &'a [u8]) -> serde_json::Result<Option<Env
     Ok((!envelope.replaces()).then_some(envelope))
 }
 
-/// dsh writes the type first, so most lines are passed over or put aside without being parsed.
-fn type_of(line: &[u8]) -> serde_json::Result<Cow<'_, [u8]>> {
-    let rest = line
-        .strip_prefix(br#"{"type":""#)
-        .filter(|_| line.ends_with(b"}"));
-    match rest.and_then(|rest| Some(&rest[..memchr::memchr(b'"', rest)?])) {
-        Some(name) => Ok(name.into()),
-        None => serde_json::from_slice(line)
-            .map(|typed: shapes::Typed| typed.r#type.as_bytes().to_vec().into()),
+/// The event on `line`, read from its `short` form if that parses and says enough.
+fn open_either<'a, D: Deserialize<'a>>(
+    short: Option<&'a [u8]>,
+    is_enough: impl FnOnce(&D) -> bool,
+    line: &'a [u8],
+) -> serde_json::Result<Option<Envelope<'a, D>>> {
+    match short.and_then(|short| open(short).ok()?) {
+        Some(envelope) if is_enough(&envelope.data) => Ok(Some(envelope)),
+        _ => open(line),
     }
-}
-
-/// A message's line with its embedded stream, which is most of a log, cut down to the last record.
-///
-/// These patterns cannot occur inside a string. Anywhere unexpected they give JSON that does not
-/// parse, and the caller then reads the whole line.
-fn without_chunks(line: &[u8]) -> Option<Vec<u8>> {
-    static STREAM: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","stream":["#));
-    let (before, stream) = line.split_at(STREAM.find(line)? + STREAM.needle().len());
-    let last = memmem::rfind(stream, br#"{"type":"chunk","#)?;
-    Some([before, &stream[last..]].concat())
 }
 
 fn needs_chunks(assistant: &Assistant) -> serde_json::Result<bool> {
@@ -268,8 +259,7 @@ fn last_finish(assistant: &Assistant) -> serde_json::Result<Option<Finished>> {
 }
 
 fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
-    static FINISH: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""finish""#));
-    if FINISH.find(record).is_none() {
+    if !skim::may_be_finish(record) {
         return Ok(None);
     }
     let reason = Record::parse(record)?.chunk.and_then(|chunk| chunk.reason);

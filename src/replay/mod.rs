@@ -21,6 +21,7 @@ mod read;
 mod reasons;
 pub mod report;
 mod shapes;
+mod skim;
 mod span;
 mod summary;
 mod terminal;

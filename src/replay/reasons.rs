@@ -6,13 +6,10 @@ use crate::language::Language;
 pub fn describe(reason: &str, is_gate: bool, language: Language) -> &str {
     let (en, zh) = match reason {
         "tool-errors" => (
-            "a tool kept failing on one problem",
+            "tools kept failing on one problem",
             "工具在同一问题上反复报错",
         ),
-        "same-failure" => (
-            "commands kept failing the same way",
-            "命令反复以同样的方式失败",
-        ),
+        "same-failure" => ("the same failure kept coming back", "同样的失败反复出现"),
         "dead-ends" => ("guess after guess failed", "接连猜测，全都失败"),
         "repeat" => (
             "one call was repeated with one result",

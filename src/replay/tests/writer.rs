@@ -242,12 +242,18 @@ impl Log {
             message = json!({ "content": [message] });
         }
         message["source"] = json!({ "kind": "tool", "callId": "c" });
-        self.in_step("tool/result", json!({ "message": message }))
+        self.event("tool/result", json!({ "message": message, "meta": { "lines": [{ "text": output }], "view": {}, "size": 1 } }));
+        let event = self.lines.last_mut().unwrap();
+        (event["surfaceOp"], event["sourceEventSeqs"]) = ("append".into(), json!([3]));
+        self
     }
 
     /// Gives the last result dsh's error code.
     pub fn coded(&mut self, code: &str) -> &mut Self {
-        self.lines.last_mut().unwrap()["data"]["error"] = json!({ "code": code });
+        let data = self.lines.last_mut().unwrap()["data"]
+            .as_object_mut()
+            .unwrap();
+        data.shift_insert(1, "error".into(), json!({ "code": code }));
         self
     }
 
