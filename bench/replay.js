@@ -2,19 +2,21 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { availableParallelism, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { ROOT } from '../scripts/lib/run.js'
 import { jsonLines, pack, Session } from './replay/logs.js'
+import { printTable } from './table.js'
 
 const MB = 1e6
 /** A history is made of this many different sessions, over and over. Frames share nothing, so neither side gains. */
 const SESSIONS = 24
 const SESSION_BYTES = MB
+const ROUNDS = 3
 /** Loaded into both contenders, to say what they used. */
 const USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
 
-/** @typedef {{ name: string, version: 0 | 4, megabytes: number, isOneFile?: boolean }} History */
+/** @typedef {{ version: 0 | 4, megabytes: number, isOneFile?: boolean }} History */
 
 /** @type {Record<number, Promise<{ frames: Buffer, bytes: number, turns: number }[]>>} */
 const made = {}
@@ -31,7 +33,7 @@ function sessionsOf(version) {
 /**
  * Returns how many turns it wrote.
  * @param {string} folder
- * @param {Omit<History, 'name'>} history
+ * @param {History} history
  */
 export async function writeHistory(folder, { version, megabytes, isOneFile }) {
   const sessions = await sessionsOf(version)
@@ -64,36 +66,43 @@ function measure(args, home, turns) {
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMegabytes: (maxRSS * 1024) / MB }
 }
 
+/** @type {History[]} */
+const HISTORIES = [
+  { version: 4, megabytes: 1000 },
+  { version: 4, megabytes: 1000, isOneFile: true },
+  { version: 0, megabytes: 1000 },
+  { version: 0, megabytes: 1000, isOneFile: true },
+  { version: 4, megabytes: 100 },
+  { version: 4, megabytes: 100, isOneFile: true },
+  { version: 4, megabytes: 10 },
+]
+
 /**
- * A row for each kind of history. The contenders take turns, and the best round of each counts.
- * @param {number} [megabytes] The decompressed size of the large histories.
+ * The contenders take turns, and the best round of each counts.
+ * @param {History} history
  */
-export async function speed(megabytes = 1000) {
-  /** @type {(History & { rounds: number })[]} */
-  const histories = [
-    { name: 'Version 4, many logs', version: 4, megabytes, rounds: 2 },
-    { name: 'Version 4, one log', version: 4, megabytes, isOneFile: true, rounds: 2 },
-    { name: 'Version 0, many logs', version: 0, megabytes, rounds: 2 },
-    { name: 'Version 0, one log', version: 0, megabytes, isOneFile: true, rounds: 2 },
-    { name: 'Version 4, a small history', version: 4, megabytes: 10, rounds: 7 },
-  ]
-  const rows = []
-  for (const history of histories) {
-    const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))
-    try {
-      const folder = join(home, 'sessions')
-      const turns = await writeHistory(folder, history)
-      const rounds = Array.from({ length: history.rounds }, () => ({
-        replay: measure(['plugin/cli.js', 'replay', '--json'], home, turns),
-        plain: measure(['bench/replay/plain.js', folder], home, turns),
-      }))
-      /** @param {'replay' | 'plain'} who */
-      const best = who => rounds.map(round => round[who]).toSorted((a, b) => a.seconds - b.seconds)[0]
-      const [replay, plain] = [best('replay'), best('plain')]
-      rows.push({ name: history.name, megabytes: history.megabytes, replay, plain, ratio: plain.seconds / replay.seconds })
-    } finally {
-      rmSync(home, { recursive: true })
-    }
+async function race(history) {
+  const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))
+  try {
+    const folder = join(home, 'sessions')
+    const turns = await writeHistory(folder, history)
+    const contenders = [['plugin/cli.js', 'replay', '--json'], ['bench/replay/plain.js', folder]]
+    const rounds = Array.from({ length: ROUNDS }, () => contenders.map(args => measure(args, home, turns)))
+    return contenders.map((_, who) => rounds.map(round => round[who]).toSorted((a, b) => a.seconds - b.seconds)[0])
+  } finally {
+    rmSync(home, { recursive: true })
   }
-  return rows
+}
+
+export async function speed() {
+  const rows = []
+  for (const history of HISTORIES) {
+    const [ours, plain] = await race(history)
+    /** @type {(figure: keyof typeof ours, digits: number) => string} */
+    const both = (figure, digits) => `${ours[figure].toFixed(digits)} / ${plain[figure].toFixed(digits)}`
+    const name = `${history.megabytes} MB, version ${history.version}, ${history.isOneFile ? 'one log' : 'logs of 1 MB'}`
+    rows.push([name, both('seconds', 2), `${(plain.seconds / ours.seconds).toFixed(1)}×`, both('cpuSeconds', 2), both('peakMegabytes', 0)])
+  }
+  console.log(`Replay / the plain script, on ${availableParallelism()} cores\n`)
+  printTable(['History', 'Seconds', 'Speed-up', 'CPU seconds', 'Peak MB'], rows)
 }

@@ -10,6 +10,7 @@ import { buildAddon, nodeForDsh } from '../scripts/lib/setup.js'
 const BENCHMARKS = [
   'loops',
   'panel',
+  'replay',
   'stuck',
 ]
 

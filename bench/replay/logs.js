@@ -104,13 +104,15 @@ export class Session {
 
     const [id, file_path] = [`call_${crypto.randomUUID()}`, `src/module${this.#below(500)}.rs`]
     const failure = this.#below(4) === 0 ? `\nerror[E0308]: mismatched types in ${file_path}\n[exit code: 101]` : ''
-    /** @type {[string, object, string][]} */
+    const lines = this.#cut(CODE, 60_000).split('\n').map((text, at) => ({ number: at + 1, text }))
+    const [oldText, newText] = [this.#cut(CODE, 2000), this.#cut(CODE, 4000)]
+    /** A tool, its arguments, its output, and what dsh keeps for display. @type {[string, object, string, object?][]} */
     const uses = [
-      ['read', { file_path }, this.#cut(CODE, 60_000)],
+      ['read', { file_path }, lines.map(({ number, text }) => `${number}: ${text}`).join('\n'), { path: file_path, offset: 1, lines }],
       ['bash', { command: `cargo test case_${this.#below(500)}`, description: 'Run the tests' }, this.#cut(CODE, 16_000) + failure],
-      ['edit', { file_path, old_string: this.#cut(CODE, 2000), new_string: this.#cut(CODE, 4000) }, `The file ${file_path} has been updated.`],
+      ['edit', { file_path, old_string: oldText, new_string: newText }, 'The file has been updated.', { diffs: [{ path: file_path, oldText, newText }] }],
     ]
-    const [name, args, output] = uses[this.#below(uses.length)]
+    const [name, args, output, meta] = uses[this.#below(uses.length)]
     const call = { name, arguments: JSON.stringify(args) }
     this.#reply([reasoning, { type: 'tool-call', id, ...call }], 'tool-calls')
     this.#add('tool/call', { ...this.#at, callId: id, ...call })
@@ -118,7 +120,7 @@ export class Session {
     const result = { toolCallId: id, content: [{ type: 'text', text: output }], isError: false }
     const body = this.#version === 4 ? { role: 'tool', ...result } : { role: 'user', content: [{ type: 'tool-result', ...result }] }
     const message = { source: { kind: 'tool', callId: id }, ...body, id: crypto.randomUUID() }
-    this.#add('tool/result', { ...this.#at, message }, { sourceEventSeqs: [this.#seq - 1], surfaceOp: 'append' })
+    this.#add('tool/result', { ...this.#at, message, meta }, { sourceEventSeqs: [this.#seq - 1], surfaceOp: 'append' })
   }
 
   /**
