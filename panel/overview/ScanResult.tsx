@@ -81,13 +81,13 @@ function Table({ heads, rows }: { heads: string[]; rows: string[][] }) {
 
 function Case(finding: Finding) {
   const { guard, session, turn, time, charsAfter, callsAfter } = finding
-  const aftermath = charsAfter
-    ? counted(charsAfter, 'more character followed', 'more characters followed', '个字符在此之后输出')
-    : callsAfter && counted(callsAfter, 'more call followed', 'more calls followed', '次调用在此之后发生')
+  const more = charsAfter
+    ? counted(charsAfter, 'more character', 'more characters', '个字符')
+    : callsAfter && counted(callsAfter, 'more call', 'more calls', '次调用')
   return (
     <li>
       <GuardLabel guard={guard} />
-      <span className="bs-what"><b>{why({ ...finding, dryRun: true })}</b> {aftermath || null}</span>
+      <span className="bs-what"><b>{why({ ...finding, dryRun: true })}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</span>
       <span className="bs-title" title={session}>{titleOf(session)}</span>
       <span className="bs-hint">{say(`turn ${turn}`, `第 ${turn} 回合`)}</span>
       {time && <time dateTime={time}>{moment(time)}</time>}
