@@ -55,7 +55,7 @@ impl Store {
     ) -> Result<Option<PathBuf>, Refusal> {
         let path = self.path().ok_or(Refusal::NoFile)?;
         // A rename would replace a link, not the file that it points to.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().ok_or(Refusal::NoFile)?;
         fs::create_dir_all(folder)?;
         let _lock = lock(&path)?;
@@ -83,6 +83,10 @@ impl Store {
         let mut new = NamedTempFile::new_in(folder)?;
         new.write_all(text.as_bytes())?;
         if let Ok(metadata) = fs::metadata(&path) {
+            // A rename would go through where a write may not.
+            if metadata.permissions().readonly() {
+                return Err(io::Error::from(io::ErrorKind::PermissionDenied).into());
+            }
             new.as_file().set_permissions(metadata.permissions())?;
         }
         new.as_file().sync_all()?;

@@ -136,6 +136,21 @@ fn a_save_that_cannot_be_made_says_why() {
     );
 }
 
+#[test]
+fn a_read_only_file_is_left_alone() {
+    let mut host = Host::new(json!({}));
+    host.write(FILE, "{}");
+    let mut permissions = fs::metadata(host.path(FILE)).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(host.path(FILE), permissions).unwrap();
+    let refusal = host.save(json!({ "debug": true }));
+    assert_eq!(
+        refusal["error"]["message"],
+        "The settings file cannot be written: permission denied"
+    );
+    assert_eq!(host.read(FILE), "{}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_linked_file_stays_linked_and_keeps_its_permissions() {
