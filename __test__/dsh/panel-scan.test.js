@@ -18,7 +18,8 @@ const test = browserTests(async () => {
   const web = await startWeb(dsh, { config: { enabled: false }, agent: (request, index) => replyTo(playing.agent, request, index) })
   for (playing of PLAYED.map(scenarioNamed)) await web.converse(playing.task, { title: `Past ${playing.name}` })
   await until(() => dsh.sessions().flatMap(session => session.ends).length === PLAYED.length)
-  write(join(dsh.home, 'sessions', 'later', 'session.v9.jsonl'), '{"type":"session","version":9}\n')
+  // At the top, where it does not upset dsh's own list of conversations.
+  write(join(dsh.home, 'sessions', 'session.v9.jsonl'), '{"type":"session","version":9}\n')
   return web
 })
 
