@@ -70,4 +70,14 @@ export function registerHooks(ctx, watches) {
     const watch = watches.find(agent)
     if (watch && status === 'idle') attempt(() => withdraw(agent, watch))
   })
+
+  // Once we are unloaded, nobody is left to take an instruction back.
+  watches.signal.addEventListener('abort', () =>
+    attempt(() => {
+      for (const agent of ctx.get('agents')?.list() ?? []) {
+        const watch = watches.find(agent)
+        if (watch) withdraw(agent, watch)
+      }
+    }),
+  )
 }

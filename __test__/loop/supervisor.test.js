@@ -89,6 +89,18 @@ test('a follow-up is dropped when the user gives the turn another step first', a
   assert.deepEqual([run.notices, run.replies.at(-1), run.ends.length], [[], 'Stopped.', 1])
 })
 
+test('an instruction that is waiting when the plugin is unloaded does not outlive a cancel', async t => {
+  const run = await start(t, { agent: [SILENT, 'Done.'] })
+  const dispose = run.ctx.on('agent/turn-stopping', async ({ agent }) => {
+    dispose()
+    await run.unmount()
+    agent.cancel({ kind: 'user' }, { keepInbox: true })
+  })
+  await run.say('Why is that?')
+  await run.say('Never mind')
+  assert.deepEqual([run.notices, run.replies.at(-1)], [[], 'Done.'])
+})
+
 test('a steer that throws, as during disposal on dsh 0.2, does not fail the turn', async t => {
   const { mock } = t.mock.method(console, 'error', () => {})
   const run = await start(t, { agent: [SILENT] })
