@@ -13,7 +13,7 @@ export class Account {
   /** Each load of the plugin has budgets of its own. */
   loads = 1
   foreignEndings = 0
-  /** By a command or new settings, either of which may lift the gate. */
+  /** By a command, new settings or an unload, any of which may lift the gate. */
   wasDisturbed = false
 
   constructor(world, name) {

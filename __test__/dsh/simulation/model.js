@@ -86,7 +86,7 @@ export function asideReply(random, { kind, isConfirmation, isFirstTry, isHarsh }
 
 export function shellOutcome(command, random) {
   if (command === 'make') return { stderr: `make[${random.between(1, 9999)}]: *** No rule to make target 'all'`, exitCode: 2 }
-  if (command !== 'flaky') return command
+  if (command !== 'flaky') return command ?? 'no command'
   if (random.chance(0.2)) throw new Error('spawn failed')
   return random.pick('ok', '\udc00', { signal: 'SIGKILL' }, { timedOut: true, exitCode: 124 }, { stdout: 'error: 错误\n'.repeat(300), exitCode: 1 })
 }

@@ -105,6 +105,7 @@ export class World {
   reload(ticksWithout) {
     if (!this.guarded) return
     this.#reloading = this.#reloading.then(async () => {
+      for (const { ledger } of this.actors.values()) ledger.account.wasDisturbed = true
       await this.host.unmount()
       for (let left = ticksWithout; left > 0; left--) await tick()
       for (const { ledger } of this.actors.values()) ledger.account.loads++
