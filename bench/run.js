@@ -12,6 +12,7 @@ const BENCHMARKS = [
   'panel',
   'replay',
   'stuck',
+  'overhead',
 ]
 
 /** @type {(message: string) => never} */
