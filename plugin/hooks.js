@@ -1,8 +1,8 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
 import { argumentsOf } from './crossing.js'
-import { inbound, noticeMessage, toolResult } from './host.js'
+import { inbound, isOneShot, noticeMessage, toolResult } from './host.js'
 import { attempt, reportFault } from './safety.js'
-import { stop, withdraw } from './stop.js'
+import { stop } from './stop.js'
 import { watchStream } from './stream.js'
 
 /**
@@ -23,7 +23,7 @@ export function registerHooks(ctx, watches) {
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
     const questions = attempt(() => {
-      withdraw(agent, watch)
+      watch.withdraw?.()
       const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
       watches.expectRequest(watch, signal)
       return notice && noticeMessage(agent.session, notice)
@@ -61,14 +61,12 @@ export function registerHooks(ctx, watches) {
     attempt(() => watch?.conversation.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)), watch)
   })
 
+  /** @type {boolean | undefined} asked once, since looking up a missing service is slow */
+  let oneShot
   ctx.on('agent/turn-stopping', ({ agent, signal }) => {
     const watch = watches.find(agent)
-    return watch && stop(ctx, agent, watch, [signal, watches.signal]).catch(reportFault)
-  })
-
-  ctx.on('agent/status', ({ agent, status }) => {
-    const watch = watches.find(agent)
-    if (watch && status === 'idle') attempt(() => withdraw(agent, watch))
+    oneShot ??= isOneShot(ctx)
+    return watch && stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault)
   })
 
   // Once we are unloaded, nobody is left to take an instruction back.

@@ -82,7 +82,7 @@ function textOf({ content }) {
  */
 export function inbound(received) {
   const { source } = received
-  return { kind: source.kind, plugin: source.kind === 'plugin' ? source.plugin : undefined, text: textOf(received) }
+  return [source.kind, source.kind === 'plugin' ? source.plugin : '', textOf(received)]
 }
 
 /**

@@ -1,28 +1,30 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
 import { setImmediate as nextTick } from 'node:timers/promises'
 import { consult } from './consult.js'
-import { isOneShot, isOvertaken, lastReplyId, noticeMessage } from './host.js'
-import { reportFault } from './safety.js'
+import { isOvertaken, lastReplyId, noticeMessage } from './host.js'
+import { attempt, reportFault } from './safety.js'
 
 /**
- * @param {import('@deepseek-ai/cordis').Context} ctx
- * @param {import('@deepseek-ai/dsh-agent').Agent} agent
- * @param {import('./watches.js').Watch} watch
- * @param {AbortSignal[]} signals any of which ends our part at once
+ * @import { Context } from '@deepseek-ai/cordis'
+ * @import { Agent } from '@deepseek-ai/dsh-agent'
+ * @import { Instruction } from '../native/index.cjs'
+ * @import { Watch } from './watches.js'
  */
-export async function stop(ctx, agent, watch, signals) {
+
+/**
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {Watch} watch
+ * @param {AbortSignal[]} signals any of which ends our part at once
+ * @param {boolean} oneShot
+ */
+export async function stop(ctx, agent, watch, signals, oneShot) {
   const { conversation } = watch
   // Checked after every wait: a steer after a cancel would start a new turn.
   const overtaken = () => signals.some(signal => isOvertaken(agent, signal))
-  const oneShot = isOneShot(ctx)
 
   for (let move; (move = conversation.stop(overtaken(), oneShot)); ) {
-    if ('notice' in move) {
-      const message = noticeMessage(agent.session, move.notice)
-      watch.instructionId = message.id
-      // `followup` would queue it behind the user's next request, where it no longer applies.
-      return move.newTurn ? agent.inbox.prepend('next-turn', message) : agent.steer(message)
-    }
+    if ('notice' in move) return instruct(ctx, agent, watch, move)
     const consultation = move
     const replyId = lastReplyId(agent.session)
     const hear = async () => {
@@ -37,13 +39,25 @@ export async function stop(ctx, agent, watch, signals) {
 }
 
 /**
- * Takes back an instruction that is still in the inbox after its moment: the turn was cancelled or
- * failed, or another step came first.
- * @param {import('@deepseek-ai/dsh-agent').Agent} agent
- * @param {import('./watches.js').Watch} watch
+ * Puts an instruction in the inbox, and takes it back if it is still there after its moment: the
+ * turn was cancelled or failed, or another step came first.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {Watch} watch
+ * @param {Instruction} instruction
  */
-export function withdraw(agent, watch) {
-  const { instructionId } = watch
-  watch.instructionId = undefined
-  if (instructionId) agent.inbox.remove(instructionId)
+function instruct(ctx, agent, watch, { notice, newTurn }) {
+  const message = noticeMessage(agent.session, notice)
+  const stopListening = ctx.on('agent/status', event => {
+    if (event.agent === agent && event.status === 'idle') attempt(withdraw)
+  })
+  const withdraw = () => {
+    watch.withdraw = undefined
+    stopListening()
+    agent.inbox.remove(message.id)
+  }
+  watch.withdraw = withdraw
+  // `followup` would queue it behind the user's next request, where it no longer applies.
+  if (newTurn) agent.inbox.prepend('next-turn', message)
+  else agent.steer(message)
 }

@@ -3,7 +3,7 @@ import { lastExchange } from './host.js'
 
 /**
  * @import { Agent } from '@deepseek-ai/dsh-agent'
- * @import { GenerateOptions, MessageId } from '@deepseek-ai/dsh-llm'
+ * @import { GenerateOptions } from '@deepseek-ai/dsh-llm'
  * @import { Backstop, Conversation, Interruption } from '../native/index.cjs'
  */
 
@@ -13,7 +13,7 @@ import { lastExchange } from './host.js'
  * @property {string} sessionId
  * @property {boolean} awaitsModel whether the step that is under way has a request still to send
  * @property {boolean} isFaulted whether a fault has put it out of action until the next turn
- * @property {MessageId} [instructionId] what we last put in the inbox, until the next step or the agent is idle
+ * @property {() => void} [withdraw] takes back what we last put in the inbox
  * @property {Interruption} [interruption] what we failed the last request with
  */
 

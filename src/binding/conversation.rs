@@ -79,8 +79,8 @@ impl Conversation {
     ) -> Option<Notice> {
         let inbound: Vec<_> = messages
             .iter()
-            .map(|Inbound { kind, plugin, text }| inbound::Inbound {
-                sender: Sender::of(kind, plugin.as_deref()),
+            .map(|(kind, plugin, text)| inbound::Inbound {
+                sender: Sender::of(kind, (kind == "plugin").then_some(plugin)),
                 text,
             })
             .collect();

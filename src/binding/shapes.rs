@@ -50,13 +50,9 @@ pub struct Route {
     pub model: String,
 }
 
-/// A message that opens a step: its `source`, and its text.
-#[napi(object)]
-pub struct Inbound {
-    pub kind: String,
-    pub plugin: Option<String>,
-    pub text: String,
-}
+/// A message that opens a step: its source's kind and plugin, if any, and its text.
+#[napi]
+pub type Inbound = (String, String, String);
 
 /// A tool call's top-level arguments. The first few each have a key, a value, and whether that is a
 /// string's own text and not JSON. Of the rest come the keys, joined by NUL, and a JSON array.
