@@ -13,8 +13,7 @@ const MB = 1e6
 const SESSIONS = 24
 const SESSION_BYTES = MB
 const ROUNDS = 3
-/** Loaded into both contenders, to say what they used. */
-const USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
+const USAGE = new URL('replay/usage.js', import.meta.url).href
 
 /** @typedef {{ version: 0 | 4, megabytes: number, isOneFile?: boolean }} History */
 
@@ -61,9 +60,10 @@ function measure(args, home, turns) {
   const { stdout, stderr } = spawnSync(process.execPath, ['--import', USAGE, ...args], { ...options, encoding: 'utf8' })
   const seconds = (performance.now() - start) / 1000
   // Anything else on stderr, such as a skipped log, fails here.
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr)
+  /** @type {{ cpuSeconds: number, peakMegabytes: number }} */
+  const usage = JSON.parse(stderr)
   assert.equal(JSON.parse(stdout).turns, turns)
-  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMegabytes: (maxRSS * 1024) / MB }
+  return { seconds, ...usage }
 }
 
 /** @type {History[]} */
