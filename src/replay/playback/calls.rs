@@ -1,0 +1,66 @@
+//! Tool calls and their results.
+
+use super::{MAX_WAITING, Playback, RunningCall};
+use crate::gate::CallId;
+use crate::gate::observation::Outcome;
+use crate::replay::event::ToolResult;
+
+/// dsh writes results with these codes when it repairs a log. No hook ever saw them.
+const REPAIR_CODES: [&str; 2] = ["TOOL_NOT_STARTED", "TOOL_OUTCOME_UNKNOWN"];
+/// A log knows a denial of ours only by its words. Code Mode wraps them in an error of its own.
+const DENIALS: [&str; 2] = ["Backstop denied this call", "Backstop 拦截了这次调用"];
+
+impl Playback<'_> {
+    pub(super) fn begin_call(&mut self, running: RunningCall) {
+        if running.parent.is_none() {
+            self.ledger.count_call();
+        }
+        if self.supervisor.screens() {
+            self.supervisor
+                .screen(self.settings, &running.id, &running.call);
+            self.collect();
+        }
+        if self.calls.len() == MAX_WAITING {
+            self.calls.pop_front();
+        }
+        self.calls.push_back(running);
+    }
+
+    pub(super) fn end_call(
+        &mut self,
+        ToolResult {
+            id,
+            output,
+            is_error,
+            code,
+        }: &ToolResult,
+    ) {
+        let index = self.calls.iter().position(|running| running.id == *id);
+        let Some(RunningCall { id, parent, call }) =
+            index.and_then(|index| self.calls.remove(index))
+        else {
+            return;
+        };
+        let code = code.as_deref();
+        if *is_error && DENIALS.iter().any(|denial| output.contains(denial)) {
+            self.ledger.note_backstop();
+        } else if !code.is_some_and(|code| REPAIR_CODES.contains(&code)) {
+            let outcome = Outcome {
+                output,
+                is_error: *is_error,
+                exit_code: None,
+                code,
+            };
+            self.supervisor.observe(
+                self.settings,
+                CallId {
+                    id: &id,
+                    parent: parent.as_deref(),
+                },
+                *call,
+                &outcome,
+            );
+            self.collect();
+        }
+    }
+}
