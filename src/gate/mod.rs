@@ -4,7 +4,7 @@ pub mod call;
 mod digest;
 mod hold;
 pub mod observation;
-mod questions;
+pub mod questions;
 pub mod stuck;
 pub mod wording;
 

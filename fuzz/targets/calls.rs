@@ -1,0 +1,41 @@
+//! Call arguments and error signatures: NUL-separated pairs of arguments and output, as the stuck detector gets them.
+#![no_main]
+
+use dsh_backstop::gate::call::Call;
+use dsh_backstop::gate::observation::{Observation, Outcome};
+use dsh_backstop::gate::stuck::{Limits, StuckDetector};
+use dsh_backstop::gate::wording;
+use dsh_backstop::language::Language;
+
+const ENDINGS: [(&str, bool, Option<i32>); 5] = [
+    ("bash", false, None),
+    ("bash", false, Some(1)),
+    ("pwsh", false, Some(0)),
+    ("edit", true, None),
+    ("job_output", false, None),
+];
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let parts: Vec<_> = input.split('\0').take(16).collect();
+    let (tool, is_error, exit_code) = ENDINGS[input.len() % ENDINGS.len()];
+    let mut detector = StuckDetector::default();
+    for (step, pair) in (0..).zip(parts.chunks(2).cycle().take(parts.len() + 3)) {
+        // Random bytes are seldom JSON, and the shell parser needs to see them too.
+        let command = serde_json::json!({ "command": pair[0] }).to_string();
+        let args = if pair[0].starts_with('{') {
+            pair[0]
+        } else {
+            &command
+        };
+        let outcome = Outcome {
+            output: pair[pair.len() - 1],
+            is_error,
+            exit_code,
+            code: None,
+        };
+        let seen = Observation::new(Call::from_json(tool, args), &outcome);
+        if let Some(stuck) = detector.record(step, &seen, &Limits::default()) {
+            assert!(wording::trip(&stuck, Language::En).text.chars().count() < 4_000);
+        }
+    }
+});

@@ -1,0 +1,19 @@
+//! A criteria file, which must always give the judge something to score.
+#![no_main]
+
+use dsh_backstop::judge::{criteria::Rubric, hearing::Hearing, prompt::Case};
+use dsh_backstop::language::Language;
+
+libfuzzer_sys::fuzz_target!(|file: &str| {
+    let criteria = |file: &str| {
+        let rubric = Rubric::choose(&[], Some(file), &[], Language::En);
+        Hearing::new(Case::default(), rubric, 80, Language::En)
+            .verdict()
+            .scores
+    };
+    let found = criteria(file);
+    assert!(!found.is_empty() && found.iter().all(|criterion| !criterion.id.is_empty()));
+    if !file.contains('\r') {
+        assert_eq!(criteria(&file.replace('\n', "\r\n")).len(), found.len());
+    }
+});
