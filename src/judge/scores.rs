@@ -25,6 +25,16 @@ static BETWEEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A(?:[-\ ,;.、。|/\#>•(\[\]{}]|\([^()]*\))*\z"));
 /// The slash of `1:8 / 2:10` parts two scores; it does not mean 8 out of 2.
 static SLASH: LazyLock<Regex> = LazyLock::new(|| pattern(r"/(\ *[0-9]+:)"));
+/// A table row such as `| 2 | plain words | 8 |`, or the list item `2. 8`.
+static ROW: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\ *\|\ * (?<row>[0-9]{1,3}) (?:[.、)\ ][^|\n]*)? \| (?:[^|\n0-9]*\|)?? \ * (?<cell>[-0-9./]+|n/a|不[适適]用) \ *(?<bar>\|).*
+        | ^\ * (?<item>[0-9]{1,3}) (?:\.\ |[、)]) \ * (?<mark>[0-9./]+) \ *$",
+    )
+});
+/// A criterion that cannot apply gets full marks, also where the judge says so in words.
+static INAPPLICABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"([0-9]\ *[:=]\ *)(?:(?:n/?a|not\ applicable)(?-u:\b)|不[适適]用)"));
 static OVERALL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:(?-u:\b)(?:score|total|overall)|总分|得分|评分|分数)\ *[:=][\ \n]* NUMBER")
 });
@@ -91,6 +101,8 @@ impl Plain {
         // A closing quote or asterisk shows that the number before it is whole.
         let cut = cut && text.chars().next_back().and_then(plain).is_some();
         let text: String = text.chars().filter_map(plain).collect();
+        let text = ROW.replace_all(&text, "$row$item:$cell$mark$bar");
+        let text = INAPPLICABLE.replace_all(&text, "${1}10");
         let text = SLASH.replace_all(&text, ";$1").into_owned();
         Self { text, cut }
     }
