@@ -37,7 +37,10 @@ pub fn leaked_call(text: &str) -> bool {
     if memchr::memchr(b'<', text.as_bytes()).is_none() {
         return false;
     }
-    let mut markdown = Markdown::default();
+    let mut markdown = Markdown {
+        last_backtick: text.rfind('`'),
+        ..Markdown::default()
+    };
     OPENING.captures_iter(text).any(|tag| {
         let start = tag.get_match().start();
         !markdown.quotes(text, start) && is_call(text, start, tag.name("body").is_some())
@@ -81,6 +84,8 @@ struct Markdown {
     /// The line is a block quote, a table row or indented code.
     set_off: bool,
     in_span: bool,
+    /// A backtick that nothing closes opens no span.
+    last_backtick: Option<usize>,
 }
 
 impl Markdown {
@@ -94,7 +99,7 @@ impl Markdown {
             self.in_span ^= runs.count() % 2 == 1;
         }
         self.read = at;
-        self.fence.is_some() || self.set_off || self.in_span
+        self.fence.is_some() || self.set_off || self.in_span && self.last_backtick > Some(at)
     }
 
     fn start_line(&mut self, line: &str) {
@@ -158,6 +163,7 @@ mod tests {
             "CALL",
             "Counting now.\nCALL\n",
             "我来看看CALL",
+            "The stray ` broke it. CALL",
             "Let me check the format:\r\n\r\nCALL",
             "<think>ls first</think>CALL",
             "```sh\nls\n```\nNow `ls`. CALL\nCALL",

@@ -19,7 +19,7 @@ fn pattern(source: &str) -> Regex {
 static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"\?[*_)]*(?:\ |$) | ？ | [吗嗎呢][。\ ]*$ | 行不行 | 好不好 | 可不可以 | 要不要
-        | \b(?: let\ (?:me|us)\ know | tell\ me | feel\ free | happy\ to | say\ the\ word | up\ to\ you
+        | \b(?: let\ (?:me|us)\ know | (?:tell|give|send|ping)\ me | go-ahead | green\ light | feel\ free | happy\ to | say\ the\ word | up\ to\ you
               | (?:if|once|when|whenever|after|until|unless|before|should|as\ soon\ as)\ you
               | (?:would|do|can|could)\ you | (?:shall|should|may)\ i | want\ me\ to | ok(?:ay)?\ to
               | please | just\ (?:confirm|say|ask) | (?:reply|say|type)\ (?:with|["“'`]yes)
@@ -28,7 +28,7 @@ static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
               | (?:if|once|when|upon|pending|for|needs?)\ (?:approv[a-z]+|confirmed|confirmation)
               | needs?\ permission | if\ (?:needed|wanted|desired|so|anything|that's\ ok)
               | standing\ by | awaiting | (?:i'll|i\ will)\ (?:wait|hold|stop|pause|leave) )\b
-        | (?:^|[^申邀])[请請](?:[^求稍]|$) | 告[诉訴]我 | 告知 | 需要我 | 我可以 | [随隨][时時]
+        | (?:^|[^申邀])[请請](?:[^求稍]|$) | (?:告[诉訴]|[发發传傳贴貼][给給]?)我 | 告知 | 需要我 | 我可以 | [随隨][时時]
         | (?:^|[，,。])是否 | 如有?需要? | (?:需要|同意|可以|愿意|没问题|沒問題)的[话話] | 回[复覆]\ ?["“「]
         | (?:如果|若|如|要是|只要|一旦|等|待|需要|由)[你您]
         | [你您]的?(?:确认|確認|同意|批准|授权|授權|回复|回覆|决定|決定|指示|许可|点头)
