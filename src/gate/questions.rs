@@ -57,10 +57,10 @@ impl Question {
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r#"(?xm)
-        (?: (卡[点點] | (?i-u:blocker))
-          | (排除 | (?i-u:ruled\\?[-_\x20]?out))
+        (?: ((?:当前|當前)?卡[点點] | (?i-u:blocker))
+          | (已?排除(?:[项項]|了(?:什[么麼])?)? | (?i-u:ruled\\?[-_\x20]?out))
           | (假[设設] | (?i-u:hypothesis))
-          | (性[价價]比 | (?i-u:best\\?[-_\x20]?path)) )
+          | (性[价價]比(?:最高)?的?(?:路[径徑线線]?|方案|做法)? | (?i-u:best(?:[-_\x20]value)?\\?[-_\x20]?path)) )
         [*_`"】\]\x20\t\u{3000}]*
         (?: [(（] [^)）\n]{0,24} [)）] [*_`\x20]* )?
         (?<separator> [=＝:：|] | \r?$ )"#,
@@ -95,7 +95,8 @@ impl Answers {
             let end = next
                 .as_ref()
                 .map_or(reply.len(), |(_, following)| following.start);
-            self.0[question as usize] |= is_answer(question, &reply[label.end..end]);
+            self.0[question as usize] |=
+                is_answer(question, &reply[label.clone()], &reply[label.end..end]);
         }
     }
 
@@ -120,17 +121,28 @@ fn is_label(before: &str, separator: &str) -> bool {
     }
 }
 
-fn is_answer(question: Question, after_label: &str) -> bool {
+fn is_answer(question: Question, label: &str, after_label: &str) -> bool {
+    // A heading may have a blank line under it. After `=` the next paragraph is other talk.
+    let blank_lines = after_label
+        .lines()
+        .take_while(|line| line.trim().is_empty());
+    if label.ends_with(['=', '＝']) && blank_lines.count() > 1 {
+        return false;
+    }
     // The answer may start on the next line, but an ellipsis on this one is the answer.
     let start =
         after_label.trim_start_matches(|c: char| c.is_whitespace() || "*_`\":：".contains(c));
     let value = bare(head(start, ANSWER_CHARS).lines().next().unwrap_or_default());
+    // A copy of the question may leave out its last clause.
     let own_words = [Language::En, Language::Zh]
         .into_iter()
-        .find_map(|language| value.strip_prefix(&bare(question.prompt(language))))
+        .map(|language| question.prompt(language))
+        .flat_map(|prompt| [prompt, prompt.split([',', '？']).next().unwrap_or(prompt)])
+        .find_map(|copy| value.strip_prefix(&bare(copy)))
         .unwrap_or(&value);
-    // What trails an answer on one line may be the next one's number.
-    let words = own_words.trim_end_matches(|c: char| c.is_numeric());
+    // What trails an answer on one line may only lead to the next one.
+    let words = own_words.trim_end_matches(|c: char| c.is_numeric() || "二三".contains(c));
+    let words = words.strip_suffix("and").unwrap_or(words);
     if words.is_empty() {
         return own_words.chars().count() > 2;
     }
@@ -165,6 +177,8 @@ mod tests {
             "卡点=端口被占用 排除=不是配置问题 性价比=换一个端口",
             "卡點：連接埠被佔用；假設：舊行程還在；性價比：先查行程",
             "卡点＝是，已排除＝权限问题，性价比＝读日志",
+            "当前卡点：端口\n排除了什么：配置\n性价比最高的路径：查进程",
+            "Blocker: the port\nRuled out: a bad command\nBest-value path: ask",
             "blocker=no ruled_out=the cache best_path=skip it",
             "1. **Blocker**: yes, the build\r\n2. **Ruled out:** a typo\r\n3. `best_path` = read the log",
             "- best\\_path: bisect\n- hypothesis: the lock is stale\n- BLOCKER: 404",
@@ -191,6 +205,9 @@ mod tests {
             "blocker=<your answer>\nruled_out=<your answer>\nbest_path=<your answer>",
             "I found the blocker\nand what I ruled out\nleaves the best path\nas it was.",
             "adblocker=on",
+            "blocker=none, ruled_out=none, and best_path=\n\nLet me run it again.",
+            "一、卡点：无 二、已排除：无 三、性价比：无",
+            "blocker=<is this blocker still the most important problem?>\n性价比=现在走哪条路性价比最高？",
         ] {
             assert_eq!(missing(reply), [Blocker, RuledOut, BestPath], "{reply}");
         }
