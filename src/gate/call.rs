@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use self::command::{Command, Purpose};
+use self::command::{Command, Probe, Purpose};
 use super::digest;
 use crate::text::{head, one_line};
 
@@ -33,6 +33,12 @@ const TELLING_KEYS: [&str; 9] = [
 const PREVIEW_CHARS: usize = 100;
 /// A longer value is no path on any system.
 const MAX_PATH_BYTES: usize = 4096;
+/// An error quotes a name or an id, seldom more.
+const QUOTABLE_BYTES: usize = 200;
+/// More arguments than a tool is usually given.
+const MAX_QUOTABLE: usize = 16;
+/// A tool with one of these words in its name lets time pass.
+const WAIT_WORDS: [&str; 2] = ["sleep", "wait"];
 /// Enough to see what runs after a script that the command carries.
 const COMMAND_BYTES: usize = 16 << 10;
 
@@ -98,6 +104,8 @@ pub struct Call {
     /// The call only reads, even if its tool can also act.
     pub only_looks: bool,
     pub(super) kind: Kind,
+    /// Its short arguments, longest first.
+    pub(super) quotable: Vec<String>,
     /// It lets time pass on purpose.
     pub(super) waits: bool,
     /// What its command is for. Other tools get the nearest match.
@@ -111,7 +119,11 @@ impl Call {
         let mut free_text = 0_u64;
         let mut telling = [None; TELLING_KEYS.len()];
         let mut files = [None; FILE_KEYS.len()];
-        let (mut waits, mut detaches) = (false, false);
+        let mut quotable = Vec::new();
+        let mut waits = tool
+            .split(['_', '-'])
+            .any(|word| WAIT_WORDS.contains(&word));
+        let mut detaches = false;
         let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
             let entry = digest::pair(digest::text(key), value.digest());
@@ -122,12 +134,23 @@ impl Call {
             }
             note(&mut telling, &TELLING_KEYS, key, value);
             note(&mut files, &FILE_KEYS, key, value);
+            let (Arg::Text(raw) | Arg::Json(raw)) = value;
+            if raw.len() <= QUOTABLE_BYTES && quotable.len() < MAX_QUOTABLE {
+                quotable.extend(
+                    value
+                        .text()
+                        .filter(|text| !text.is_empty())
+                        .map(Cow::into_owned),
+                );
+            }
             if let Arg::Json("true") = value {
                 waits |= key == "wait";
                 detaches |= key == "run_in_background";
             }
             substance = Some(substance.unwrap_or(0).wrapping_add(entry));
         }
+
+        quotable.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
 
         let identity = digest::pair(digest::text(tool), substance.unwrap_or(free_text));
         let (text, file) = (first_text(&telling), first_text(&files));
@@ -149,12 +172,12 @@ impl Call {
             (Kind::Shell | Kind::Other, _) => plain(Purpose::Run),
             (Kind::Write, _) => plain(Purpose::Edit),
             (Kind::Job | Kind::Poll, job) => Command {
-                sleeps: waits || matches!(tool, "wait_agent" | "terminal_send"),
+                sleeps: waits || tool == "terminal_send",
                 subject: digest::pair(digest::text(tool), digest::text(job.unwrap_or(""))),
                 ..plain(Purpose::Look)
             },
             _ => Command {
-                probes: kind == Kind::Search,
+                probe: (kind == Kind::Search).then_some(Probe::Silent),
                 ..plain(Purpose::Look)
             },
         };
@@ -172,6 +195,7 @@ impl Call {
             only_looks: matches!(kind, Kind::Read | Kind::Search | Kind::Job | Kind::Poll)
                 && tool != "terminal_send",
             kind,
+            quotable,
             waits: waits || command.sleeps,
             command,
         }

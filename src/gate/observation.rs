@@ -6,16 +6,21 @@ mod mask;
 pub(super) mod signature;
 #[cfg(test)]
 mod tests;
+pub(super) mod tool_error;
 
+use self::complaints::Complaints;
 use self::markers::{Exit, Report};
 use self::signature::Signature;
-use super::call::command::Purpose;
+use self::tool_error::ToolError;
+use super::call::command::{Command, Probe, Purpose};
 use super::call::{Call, Kind};
 use super::digest;
 use crate::text::head;
 
 /// A tool's own message says what is wrong long before this.
 const MESSAGE_CHARS: usize = 1000;
+/// How `xargs` exits when the program that it ran has exited with 1.
+const XARGS_FAILED: i32 = 123;
 
 /// A call's result as the host reports it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,6 +48,8 @@ pub struct Observation {
     pub status: Status,
     /// Equal for results that are the same.
     pub result: u64,
+    /// The same, for results that differ only in times and durations.
+    pub(super) timeless: u64,
     pub(super) is_error: bool,
     pub(super) failure: Option<Failure>,
 }
@@ -50,7 +57,7 @@ pub struct Observation {
 #[derive(Clone, Debug)]
 pub(super) enum Failure {
     /// The tool itself reported an error.
-    Tool(Signature),
+    Tool(ToolError),
     /// A command ended badly.
     Exited(Signature),
     /// A command exited with 0, but printed an error.
@@ -81,10 +88,13 @@ impl Observation {
         });
         let ending = u64::from(outcome.exit_code.unwrap_or(0).cast_unsigned()) << 1
             | u64::from(outcome.is_error);
+        let may_poll = !matches!(call.kind, Kind::Read | Kind::Write);
+        let timeless = may_poll.then(|| mask::without_times(outcome.output));
         Self {
             call,
             status,
             result: digest::pair(text, ending),
+            timeless: digest::pair(timeless.flatten().unwrap_or(text), ending),
             is_error: outcome.is_error,
             failure,
         }
@@ -106,19 +116,16 @@ impl Failure {
             || call.kind == Kind::Write && outcome.output.starts_with("Patch stopped after ");
         let command = call.command;
         match report.exit.or(outcome.exit_code.map(Exit::Code)) {
-            None | Some(Exit::Code(0)) if is_error => Some(Self::Tool(tool_error(call, outcome))),
+            None | Some(Exit::Code(0)) if is_error => {
+                Some(Self::Tool(ToolError::new(call, outcome)))
+            }
             None | Some(Exit::Code(0)) if !runs_commands || command.purpose == Purpose::Look => {
                 None
             }
             None | Some(Exit::Code(0)) => {
                 Signature::of_printed(report.body, command.piped).map(Self::Printed)
             }
-            Some(Exit::Code(1))
-                if command.probes
-                    && (command.purpose != Purpose::Run || report.body.is_empty()) =>
-            {
-                None
-            }
+            Some(Exit::Code(1 | XARGS_FAILED)) if only_says_no(command, report.body) => None,
             Some(exit) => {
                 // With no output to go by, only the same command can fail in the same way.
                 let silent = || match exit {
@@ -137,21 +144,19 @@ impl Failure {
     }
 
     pub(super) fn signature(&self) -> &Signature {
-        let (Self::Tool(signature) | Self::Exited(signature) | Self::Printed(signature)) = self;
+        let (Self::Tool(ToolError { signature, .. })
+        | Self::Exited(signature)
+        | Self::Printed(signature)) = self;
         signature
     }
 }
 
-fn tool_error(call: &Call, outcome: &Outcome) -> Signature {
-    let message = head(outcome.output, MESSAGE_CHARS);
-    let key = match (&call.target, outcome.code) {
-        (Some(_), Some(code)) => digest::text(code),
-        (Some(file), None) => mask::digest(&message.replace(file, "")).unwrap_or(0),
-        // Two sites that both refuse are two problems.
-        (None, _) => {
-            let site = Some(call.preview.as_str()).filter(|preview| preview.starts_with("http"));
-            return Signature::of_message(message, digest::text(site.unwrap_or("")));
-        }
-    };
-    Signature::keyed(key, message)
+/// Whether a bad exit code is a probe's answer, and no failure of what ran before it.
+fn only_says_no(command: Command, output: &str) -> bool {
+    match command.probe {
+        None => false,
+        Some(_) if command.purpose != Purpose::Run => true,
+        Some(Probe::Diff) => output.is_empty(),
+        Some(Probe::Silent) => !Complaints::any_in(&complaints::excerpt(output)),
+    }
 }

@@ -6,6 +6,7 @@ mod same_failure;
 mod streak;
 #[cfg(test)]
 mod tests;
+mod ticking;
 mod tool_errors;
 
 use std::collections::VecDeque;

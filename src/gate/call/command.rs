@@ -9,11 +9,11 @@ const VIEWERS: &[&str] = &[
     "cat", "nl", "head", "tail", "less", "sed", "awk", "ls", "dir", "tree", "find", "wc", "pwd",
     "jq", "sort", "xargs", "journalctl", "dmesg", "get-content", "gc", "get-childitem", "gci",
 ];
-/// Programs that answer "no" by exiting with 1.
+/// Programs that, like grep, answer "no" by exiting with 1.
 #[rustfmt::skip]
 const PROBES: &[&str] = &[
-    "grep", "egrep", "fgrep", "rg", "ag", "findstr", "select-string", "sls", "diff", "cmp", "test",
-    "[", "[[", "which", "where", "type", "command", "pgrep", "lsof", "test-path",
+    "ag", "ack", "findstr", "select-string", "sls", "test", "[", "[[", "which", "where", "type",
+    "command", "lsof", "test-path",
 ];
 /// Words that only set the scene for the rest of the command.
 #[rustfmt::skip]
@@ -38,13 +38,22 @@ pub enum Purpose {
     Run,
 }
 
+/// How a program that answers "no" by exiting with 1 says so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// It prints nothing, as grep does.
+    Silent,
+    /// It prints what differs.
+    Diff,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Command {
     pub purpose: Purpose,
     /// It lets time pass on purpose, and changes no file.
     pub sleeps: bool,
     /// Its last program answers "no" by exiting with 1.
-    pub probes: bool,
+    pub probe: Option<Probe>,
     /// A pipe stands between what it runs and its exit code.
     pub piped: bool,
     /// Equal for commands that run the same thing, whatever their options and output filters.
@@ -65,20 +74,24 @@ impl Command {
             let Some(path) = words.next() else { continue };
             let program = path.rsplit(['/', '\\']).next().unwrap_or(path);
             let program = program.to_ascii_lowercase();
-            if matches!(program.as_str(), "sleep" | "start-sleep") {
+            let program = program.trim_end_matches(".exe");
+            if matches!(program, "sleep" | "start-sleep") {
                 command.sleeps = true;
                 continue;
             }
-            let Some((purpose, probes)) = classify(&program, words.clone()) else {
+            // `./test` is the project's, and not the system's program of that name.
+            let is_local = path.starts_with("./") || path.starts_with(".\\");
+            let name = if is_local { path } else { program };
+            let Some((purpose, probe)) = classify(name, words.clone()) else {
                 continue;
             };
-            command.probes = probes;
+            command.probe = probe;
             command.piped |= piped;
             edits |= purpose == Purpose::Edit;
             command.purpose = command.purpose.max(purpose);
             if !piped {
                 let operands = words.filter(|word| !word.starts_with('-') && !word.contains('>'));
-                command.subject = std::iter::once(program.as_str())
+                command.subject = std::iter::once(program)
                     .chain(operands)
                     .map(digest::text)
                     .fold(command.subject, digest::pair);
@@ -97,7 +110,7 @@ impl Command {
 fn classify<'a>(
     program: &str,
     mut args: impl Iterator<Item = &'a str> + Clone,
-) -> Option<(Purpose, bool)> {
+) -> Option<(Purpose, Option<Probe>)> {
     let first = args.clone().next().unwrap_or("");
     let writes = args.clone().any(|arg| matches!(arg, ">" | ">>"));
     let is_backup = || {
@@ -107,26 +120,37 @@ fn classify<'a>(
     };
     let names_files = |arg: &str| matches!(arg, "--" | "--hard") || arg.contains('.');
     Some(match (program, first) {
-        ("git", "grep" | "diff") => (Purpose::Look, true),
-        ("git", "status" | "log" | "show" | "blame") | (_, "logs") => (Purpose::Look, false),
-        ("git", "restore") => (Purpose::Undo, false),
-        ("git", "checkout" | "reset") if args.clone().any(names_files) => (Purpose::Undo, false),
-        ("cp" | "mv", _) if is_backup() => (Purpose::Undo, false),
-        ("git", "add" | "apply" | "stash" | "mv" | "rm") => (Purpose::Edit, false),
-        ("cat" | "echo" | "printf", _) if writes => (Purpose::Edit, false),
+        ("git", "diff") | ("diff" | "cmp", _) => (Purpose::Look, Some(Probe::Diff)),
+        ("git", "grep") => (Purpose::Look, Some(Probe::Silent)),
+        ("git", "status" | "log" | "show" | "blame") | (_, "logs") => (Purpose::Look, None),
+        ("git", "restore") => (Purpose::Undo, None),
+        ("git", "checkout" | "reset") if args.clone().any(names_files) => (Purpose::Undo, None),
+        ("cp" | "mv", _) if is_backup() => (Purpose::Undo, None),
+        ("git", "add" | "apply" | "stash" | "mv" | "rm") => (Purpose::Edit, None),
+        ("cat" | "echo" | "printf", _) if writes => (Purpose::Edit, None),
         ("sed" | "perl", _) if args.any(|arg| arg.starts_with("-i") || arg == "-pi") => {
-            (Purpose::Edit, false)
+            (Purpose::Edit, None)
         }
         ("cp" | "mv" | "rm" | "mkdir" | "touch" | "chmod" | "patch" | "set-content", _) => {
-            (Purpose::Edit, false)
+            (Purpose::Edit, None)
         }
-        (_, "install" | "uninstall") => (Purpose::Edit, false),
-        ("xargs" | "find", _) => (Purpose::Look, args.any(|arg| PROBES.contains(&arg))),
-        _ if PROBES.contains(&program) => (Purpose::Look, true),
-        _ if VIEWERS.contains(&program) => (Purpose::Look, false),
+        (_, "install" | "uninstall") => (Purpose::Edit, None),
+        ("xargs" | "find", _) => (Purpose::Look, args.any(is_probe).then_some(Probe::Silent)),
+        _ if is_probe(program) => (Purpose::Look, Some(Probe::Silent)),
+        _ if VIEWERS.contains(&program) => (Purpose::Look, None),
         _ if SCENERY.contains(&program) => return None,
-        _ => (Purpose::Run, false),
+        // `docker exec`, `ssh`, `timeout` and their like pass on the exit code of a search.
+        _ => (Purpose::Run, args.any(is_grep).then_some(Probe::Silent)),
     })
+}
+
+fn is_probe(word: &str) -> bool {
+    is_grep(word) || PROBES.contains(&word)
+}
+
+fn is_grep(word: &str) -> bool {
+    let word = word.trim_start_matches(['"', '\'']);
+    matches!(word, "grep" | "egrep" | "fgrep" | "zgrep" | "pgrep" | "rg")
 }
 
 /// One program with its arguments.

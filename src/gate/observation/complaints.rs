@@ -37,7 +37,8 @@ static HARMLESS: LazyLock<Regex> =
 /// A line that says that something failed, and never why.
 static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)\*\*\* \[|^npm (?:err!|error) (?:command|a complete log|lifecycle)|elifecycle",
+        r"(?i)\*\*\* \[|^npm (?:err!|error) (?:command|a complete log|lifecycle|test failed|failed at|this is probably",
+        r"|(?:code|errno|exit status) \d+$|path |(?:in )?workspace|(?:at )?location)|elifecycle",
         r"|\b(?:build|command) fail(?:ed|ure)(?:\.?$| in | with exit)|could not compile|aborting due to",
     ))
 });
@@ -45,16 +46,27 @@ static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?:^[ =]*|[,:;|.] +|\(|\b(?:[Ff]ound|to|with|Tests|and) +)(\d+) (?:of \d+ )?(?:tests? |previous )?",
-        r"(?:fail(?:ed|ing|ures?)?|errors?|problems?)\b",
-        r"|(\d+) ?(?:个|個|项)(?:测试|用例)?(?:失败|失敗|错误|錯誤)",
-        r"|(?:\b(?i:failures|errors|failed)(?:=|: +)|^(?:#|ℹ) fail |(?:失败|失敗)(?::|：)? *)(\d+)(?:[,;)]|，|$)",
+        r"(?:fail(?:ed|ing|ures?)?|FAILED|errors?|problems?)\b",
+        r"|(\d+) ?(?:个|個|项|項|条|條|处|處)(?:测试|測試)?(?:用例)?(?:失败|失敗|错误|錯誤|(?:未|不)通(?:过|過))",
+        r"|(?:失败|失敗|错误|錯誤|未通过|未通過)(?:用例|数|數)*(?::|：)? *(\d+) ?(?:个|個|项|項|条|條|处|處)",
+        r"|(?:\b(?i:failures|errors|failed)(?:=|: +)|^(?:#|ℹ) fail |(?:失败|失敗)(?:用例|数|數)*(?::|：|=)? *)(\d+)",
+        r"(?:[,;)]|，|；|。|）| +(?:通过|跳过|(?i:passed|skipped))|$)",
     ))
 });
 static PASSING: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,:;|.=] +(\d+) pass(?:ed|ing)\b"));
+/// A runner's word that tests have passed.
+static GREEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\b[1-9]\d* pass(?:ed|ing)\b|^(?:#|ℹ) pass [1-9]|^OK(?:$| \()|^ok +\t|BUILD SUCCESS|^Passed!",
+        r"|(?i:\ball tests passed)|全部通(?:过|過)",
+    ))
+});
+/// A runner's word that one has not, where it gives no count.
+static RED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bFAIL(?:ED|URE)?\b|^ *not ok |✕|✗|✖|❌"));
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
 
 /// ASCII classes keep the patterns quick to build, and on the fast engine for Chinese text too.
-fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     let mut builder = RegexBuilder::new(source);
     let built = builder.unicode(false).multi_line(true).crlf(true).build();
     built.expect("the patterns in this file are valid")
@@ -79,8 +91,10 @@ impl<'a> Complaints<'a> {
         {
             let is = |kind: &Regex| kind.is_match(line.as_bytes());
             let plain = is(&ERROR);
-            let complains = (plain || is(&HINT) && !is(&HARMLESS)) && !is(&WRAPPER);
-            if complains || continued {
+            let hints = plain || is(&HINT) && !is(&HARMLESS);
+            let wraps = hints && is(&WRAPPER);
+            let complains = hints && !wraps;
+            if complains || continued && !wraps {
                 found.lines.push(line);
             }
             if complains && plain {
@@ -91,7 +105,12 @@ impl<'a> Complaints<'a> {
         found
     }
 
-    /// The same, if some line plainly reports an error. Most output has none, and takes one scan.
+    /// Whether any line tells of a failure, even without saying why.
+    pub fn any_in(text: &'a str) -> bool {
+        WRAPPER.is_match(text.as_bytes()) || !Self::find(text).lines.is_empty()
+    }
+
+    /// The lines that complain, if some line plainly reports an error. Most output has none, and takes one scan.
     pub fn find_plain(text: &'a str) -> Option<Self> {
         let found = ERROR.is_match(text.as_bytes()).then(|| Self::find(text));
         found.filter(|found| found.headline.is_some())
@@ -114,6 +133,11 @@ pub fn excerpt(output: &str) -> Cow<'_, str> {
         Cow::Borrowed(_) => Cow::Borrowed(output),
         Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
     }
+}
+
+/// Whether the output is that of tests which all pass, whatever errors they provoke and log.
+pub fn all_pass(text: &str) -> bool {
+    GREEN.is_match(text.as_bytes()) && !RED.is_match(text.as_bytes()) && failing(text) == 0
 }
 
 /// How many tests or checks fail by the output's own counts.

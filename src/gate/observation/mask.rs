@@ -1,7 +1,12 @@
 //! Taking out of a line whatever differs between two runs of one failure.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::complaints::pattern;
 use crate::text::head;
 
 /// A number after one of these words is what went wrong: `got 404` is not `got 500`.
@@ -15,6 +20,12 @@ const VALUE_WORDS: &[&str] = &[
 const RETRY_WORDS: &[&str] = &["attempt", "retry", "retrying", "try", "重试"];
 /// In a path, one of these is followed by a name that the system made up.
 const TEMP_FOLDERS: &[&str] = &["tmp", "temp"];
+/// How `date` and many logs spell the parts of a time.
+#[rustfmt::skip]
+const CALENDAR: &[&str] = &[
+    "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "AM", "PM",
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
 /// A name with this many digits was made by a machine. `TS2322` and `test_12` were not.
 const GENERATED_DIGITS: usize = 5;
 /// As long as a short git hash.
@@ -22,6 +33,28 @@ const GENERATED_LENGTH: usize = 7;
 const UUID_LENGTH: usize = 36;
 /// A longer run without a space is data, such as minified code, and its start is enough.
 const TOKEN_CHARS: usize = 300;
+/// The answer to a poll is short.
+const POLL_BYTES: usize = 2 << 10;
+
+/// A time of day, or a duration such as `2m30s` or `5 minutes`.
+static TIME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:[\d.]+ ?(?:m?s|sec(?:ond)?s?|m|min(?:ute)?s?|h))+\b|(?:[\d.]+ ?(?:毫?秒|分钟?))+",
+    )
+});
+
+/// A time that runs down is progress.
+static COUNTDOWN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(?:eta|remaining|left)\b|剩|预计|預計"));
+
+/// The digest of a short `output` apart from its times, if it has any.
+pub fn without_times(output: &str) -> Option<u64> {
+    let short = Some(output.as_bytes()).filter(|output| output.len() <= POLL_BYTES)?;
+    match TIME.replace_all(short, &b""[..]) {
+        Cow::Owned(rest) if !COUNTDOWN.is_match(short) => Some(xxh3_64(&rest)),
+        _ => None,
+    }
+}
 
 /// The digest of `line` without its times, pids, line numbers, addresses, temporary names, options
 /// and punctuation. Nothing for a line with no other words.
@@ -48,7 +81,7 @@ pub fn digest(line: &str) -> Option<u64> {
                     compares && !token.contains(':') || follows && is_among(previous, VALUE_WORDS);
                 progress || is_value && !is_time(token, tokens.peek().copied())
             } else {
-                !is_generated(word) && !is_in_random_name(word, token)
+                !is_generated(word) && !CALENDAR.contains(&word) && !is_in_random_name(word, token)
             };
             if keep {
                 kept.extend_from_slice(word.as_bytes());
@@ -61,7 +94,7 @@ pub fn digest(line: &str) -> Option<u64> {
 }
 
 /// Runs of letters and digits. Chinese has no spaces, so a change of script also ends a word.
-fn words(token: &str) -> impl Iterator<Item = &str> {
+pub fn words(token: &str) -> impl Iterator<Item = &str> {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     let mut rest = token;
     std::iter::from_fn(move || {
@@ -103,14 +136,18 @@ fn is_time(token: &str, next: Option<&str>) -> bool {
 /// A measurement such as `12ms`, or an id, hash or address.
 fn is_generated(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    let is_jumbled = || {
-        let runs = word.split(|c: char| !c.is_ascii_digit());
-        runs.filter(|run| !run.is_empty()).count() > 1 && !word.contains('_')
+    let is_jumbled = |part: &str| {
+        let runs = part.split(|c: char| !c.is_ascii_digit());
+        part.len() >= GENERATED_LENGTH && runs.filter(|run| !run.is_empty()).count() > 1
     };
-    word.starts_with(|c: char| c.is_ascii_digit())
+    let mut later_parts = word.split('_').skip(1);
+    // `0002_users` is numbered, and still a name.
+    let is_name = later_parts.any(|part| part.starts_with(char::is_alphabetic));
+    word.starts_with(|c: char| c.is_ascii_digit()) && !is_name
         || digits >= GENERATED_DIGITS
         || digits > 0 && (word.len() > 3 && is_hex(word) || word.starts_with("pid"))
-        || word.len() >= GENERATED_LENGTH && (word.starts_with("tmp") || is_jumbled())
+        || word.len() >= GENERATED_LENGTH && word.starts_with("tmp")
+        || word.split('_').any(is_jumbled)
 }
 
 /// Part of a UUID, or of the name that the system made up for a temporary folder.
@@ -123,7 +160,7 @@ fn is_in_random_name(word: &str, token: &str) -> bool {
         .split(['/', '\\'])
         .skip_while(|name| !is_among(name, TEMP_FOLDERS));
     let is_mixed = word.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
-    in_uuid || is_mixed && names.nth(1).is_some_and(|name| name.contains(word))
+    in_uuid || is_mixed && words(names.nth(1).unwrap_or("")).any(|part| part == word)
 }
 
 fn is_hex(word: &str) -> bool {

@@ -42,7 +42,7 @@ impl Signature {
     /// so any change in the output makes it another one.
     pub fn of_printed(output: &str, piped: bool) -> Option<Self> {
         let text = complaints::excerpt(output);
-        let found = Complaints::find_plain(&text)?;
+        let found = Complaints::find_plain(&text).filter(|_| !complaints::all_pass(&text))?;
         if piped {
             Self::new(&text, found.lines, found.headline)
         } else {

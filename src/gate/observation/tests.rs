@@ -77,6 +77,19 @@ fn quoted_errors_and_negative_answers_are_no_failures() {
             "pytest | grep FAILED",
             "(no output)\n[exit code: 1]",
         ),
+        (
+            "bash",
+            "find . | xargs grep old",
+            "(no output)\n[exit code: 123]",
+        ),
+        ("bash", "make && grep old out.js", "built\n[exit code: 1]"),
+        ("bash", "git -C src grep old", "(no output)\n[exit code: 1]"),
+        (
+            "bash",
+            "docker exec db sh -c 'grep old f'",
+            "(no output)\n[exit code: 1]",
+        ),
+        ("pwsh", "rg.exe old", "(no output)\n[exit code: 1]"),
         ("bash", "diff a b", "< a\n> b\n[exit code: 1]"),
         ("pwsh", "findstr old a.txt", "(no output)\n[exit code: 1]"),
         ("job_output", "", "error: retrying\n[status: running]"),
@@ -92,6 +105,41 @@ fn quoted_errors_and_negative_answers_are_no_failures() {
             Status::Succeeded,
             "{command}: {output}"
         );
+    }
+}
+
+#[test]
+fn a_failure_before_a_probe_or_under_its_name_is_a_failure() {
+    for (command, output) in [
+        ("make && grep old out.js", "a.c:1: error: x"),
+        ("make && grep old out.js", "Build failed"),
+        ("./sort | diff - sorted", "< a\n> b"),
+        ("./test", "(no output)"),
+        ("mocha --grep old", "(no output)"),
+    ] {
+        let seen = observe("bash", command, text(&format!("{output}\n[exit code: 1]")));
+        assert_eq!(seen.status, Status::Failed, "{command}: {output}");
+    }
+}
+
+#[test]
+fn errors_that_passing_tests_log_are_no_failure() {
+    for (summary, expected) in [
+        ("Tests: 20 passed, 20 total", Status::Succeeded),
+        ("  20 passing (3ms)", Status::Succeeded),
+        ("test result: ok. 5 passed; 0 failed", Status::Succeeded),
+        ("Ran 3 tests in 0.1s\n\nOK", Status::Succeeded),
+        ("ok  \tapp/a\t0.1s", Status::Succeeded),
+        ("[INFO] BUILD SUCCESS", Status::Succeeded),
+        ("测试全部通过", Status::Succeeded),
+        ("1 failed, 19 passed in 1s", Status::Failed),
+        ("ok  \tapp/a\t0.1s\nFAIL\tapp/b\t0.1s", Status::Failed),
+        ("0 passing", Status::Failed),
+    ] {
+        for command in ["./test", "./test 2>&1 | tail"] {
+            let seen = observe("bash", command, text(&format!("Error: boom\n{summary}")));
+            assert_eq!(seen.status, expected, "{summary}");
+        }
     }
 }
 
@@ -186,6 +234,15 @@ fn what_changes_from_run_to_run_leaves_a_failure_the_same() {
             "Error: pid412 lost 0b1c7a52-face-4c1d-9e2f-5d3a8b7c6e10",
             "Error: pid97 lost 7e9d0c11-12ab-4f00-beef-0a1b2c3d4e5f",
         ),
+        (
+            r"Error: C:\Temp\tmp4A1F.tmp is locked",
+            r"Error: C:\Temp\tmpB2C3.tmp is locked",
+        ),
+        ("Error: denied (req_a8Xk2pQ)", "Error: denied (req_Qw9zz3k)"),
+        (
+            "Mon Mar 2 11:59:58 AM fatal: locked",
+            "Mon Mar 2 12:00:41 PM fatal: locked",
+        ),
         ("\x1b[31merror\x1b[0m: no linker\r", "error: no linker"),
         ("错误：进程1234在10:00:01退出", "错误：进程98在10:00:47退出"),
         (
@@ -237,6 +294,19 @@ fn another_error_or_fewer_of_them_is_another_failure() {
         (
             "Tests run: 9, Failures: 3, Errors: 0",
             "Tests run: 9, Failures: 2, Errors: 0",
+        ),
+        ("通过 1 个，失败 3 个", "通过 2 个，失败 2 个"),
+        ("失败数：3 通过数：1", "失败数：2 通过数：2"),
+        ("9 个用例，3 个未通过", "9 个用例，2 个未通过"),
+        ("測試失敗：3 項", "測試失敗：2 項"),
+        (" 3 FAILED TESTS", " 2 FAILED TESTS"),
+        (
+            "Error: 0001_users.sql failed",
+            "Error: 0002_orders.sql failed",
+        ),
+        (
+            "Unknown word\nnpm error Lifecycle script failed with error:\nnpm error code 1",
+            "Bad import\nnpm error Lifecycle script failed with error:\nnpm error code 1",
         ),
         ("测试结束：3 个失败", "测试结束：2 个失败"),
         ("3/10 replicas ready", "5/10 replicas ready"),

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::streak::Streak;
+use super::ticking::Ticking;
 use super::{Limits, Rule};
 use crate::gate::call::Kind;
 use crate::gate::call::command::Purpose;
@@ -42,6 +43,7 @@ pub struct Repeats {
     waits: Streak,
     /// The last attempt that brought news.
     news: u64,
+    ticking: Ticking,
 }
 
 impl Repeats {
@@ -54,15 +56,15 @@ impl Repeats {
         let call = &seen.call;
         let threshold = limits.repeat_threshold.max(2);
         let polls = matches!(call.kind, Kind::Job | Kind::Poll);
+        // Neither the length of a wait nor the time in an error is news.
+        let what = if call.waits || polls {
+            call.command.subject
+        } else {
+            call.identity
+        };
         let (exact, gist) = if limits.strict {
             (call.identity, call.identity)
         } else {
-            // Neither the length of a wait nor the time in an error is news.
-            let what = if call.waits || polls {
-                call.command.subject
-            } else {
-                call.identity
-            };
             let result = seen
                 .command_failure()
                 .map_or(seen.result, Signature::digest);
@@ -78,6 +80,11 @@ impl Repeats {
             return repeat;
         }
 
+        // A running clock may be all that a healthy job shows, so it gets the long leash.
+        let ticks = self.ticking.record(attempt, what, seen);
+        if let Some(ticks) = ticks.at_least(WAIT_LEASH.max(threshold)) {
+            return Some((Rule::Poll, ticks));
+        }
         if sightings.count == 1 && call.kind != Kind::Talk {
             (self.idle, self.waits, self.news) = (Streak::default(), Streak::default(), attempt);
         }

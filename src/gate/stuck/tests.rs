@@ -3,6 +3,7 @@
 mod failures;
 mod newer_host;
 mod repeats;
+mod tool_errors;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};

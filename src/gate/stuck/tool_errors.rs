@@ -2,7 +2,7 @@
 
 use super::streak::Streak;
 use crate::gate::call::Call;
-use crate::gate::observation::signature::Signature;
+use crate::gate::observation::tool_error::ToolError;
 use crate::gate::observation::{Failure, Observation};
 
 /// Problems that are followed at once.
@@ -10,12 +10,12 @@ const MAX_PROBLEMS: usize = 16;
 /// After this many calls about other things, the agent is no longer attacking the problem.
 const MAX_GAP: u32 = 12;
 
-/// A file, or for a tool without one an error, that has not given way.
+/// An error, on one file or from one tool, that has not given way.
 #[derive(Debug)]
 struct Problem {
     /// The call that last failed on it.
     call: Call,
-    error: Signature,
+    error: ToolError,
     errors: Streak,
     /// The file has been read since this error first came.
     reread: bool,
@@ -46,7 +46,7 @@ impl ToolErrors {
         let known = at.map(|at| self.problems.remove(at));
         let reread = known
             .as_ref()
-            .is_some_and(|known| known.reread && error.repeats(&known.error));
+            .is_some_and(|known| known.reread && error.signature.repeats(&known.error.signature));
         let mut errors = known.map(|known| known.errors).unwrap_or_default();
         errors.add(attempt);
         self.problems.truncate(MAX_PROBLEMS - 1);
@@ -66,10 +66,14 @@ impl ToolErrors {
 }
 
 impl Problem {
-    fn is_met_by(&self, call: &Call, error: &Signature) -> bool {
-        let (same_tool, same_error) = (self.call.tool == call.tool, error.repeats(&self.error));
+    fn is_met_by(&self, call: &Call, error: &ToolError) -> bool {
+        let same_tool = self.call.tool == call.tool;
+        let same_error = error.signature.repeats(&self.error.signature);
+        if same_tool && error.gist.is_some() && error.gist == self.error.gist {
+            return true;
+        }
         match &call.target {
-            Some(file) => self.call.works_on(file) && (same_tool || same_error),
+            Some(file) => self.call.works_on(file) && same_error,
             None => same_tool && same_error,
         }
     }

@@ -24,7 +24,7 @@ fn two_errors_on_one_file_trip_at_the_second() {
     let calls = [
         bad_edit("src/a.js", 1, MISS),
         read("b.js"),
-        bad_edit("/app/src/a.js", 2, "FS_AMBIGUOUS_EDIT"),
+        bad_edit("/app/src/a.js", 2, MISS),
     ];
     assert_eq!(trip(calls), Some((3, Rule::ToolErrors)));
 }

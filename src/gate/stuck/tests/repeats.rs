@@ -166,6 +166,36 @@ fn deliberate_waiting_gets_a_long_but_finite_leash() {
 }
 
 #[test]
+fn a_tool_that_is_named_for_waiting_gets_the_long_leash() {
+    for tool in ["sleep", "mcp__browser__browser_wait_for"] {
+        let wait = ok(tool, json!({ "seconds": 5 }), "ok");
+        assert_eq!(trip(rounds(&[wait])), Some((30, Rule::Poll)));
+    }
+}
+
+#[test]
+fn a_running_clock_does_not_renew_the_leash() {
+    let pods = |ready, age| {
+        sh(
+            "sleep 9; kubectl get pods",
+            &format!("web {ready}/9 {age}s"),
+        )
+    };
+    assert_eq!(trip((0..99).map(|n| pods(0, n))), Some((30, Rule::Poll)));
+    assert_eq!(trip((0..99).map(|n| pods(n / 20, n))), None);
+    assert_eq!(
+        trip((0..99).rev().map(|n| poll(&format!("ETA {n}s")))),
+        None
+    );
+    let stamped = (10..60).map(|n| poll(&format!("[10:00:{n}] 等待中，已用 {n} 秒")));
+    assert_eq!(trip(stamped), Some((30, Rule::Poll)));
+    assert_eq!(
+        trip((0..99).flat_map(|n| [edit(n), sh("make", &format!("took {n}s"))])),
+        None
+    );
+}
+
+#[test]
 fn news_renews_the_leash() {
     assert_eq!(
         trip((0..200).map(|n| sh("sleep 9; cat state", &format!("stage {}", n / 20)))),
