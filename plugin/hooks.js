@@ -68,14 +68,4 @@ export function registerHooks(ctx, watches) {
     oneShot ??= isOneShot(ctx)
     return watch && stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault)
   })
-
-  // Once we are unloaded, nobody is left to take an instruction back.
-  watches.signal.addEventListener('abort', () =>
-    attempt(() => {
-      for (const agent of ctx.get('agents')?.list() ?? []) {
-        const watch = watches.find(agent)
-        if (watch) withdraw(agent, watch)
-      }
-    }),
-  )
 }

@@ -40,7 +40,7 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
 
 /**
  * Puts an instruction in the inbox, and takes it back if it is still there after its moment: the
- * turn was cancelled or failed, or another step came first.
+ * turn was cancelled or failed, another step came first, or we were unloaded.
  * @param {Context} ctx
  * @param {Agent} agent
  * @param {Watch} watch
@@ -48,14 +48,16 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
  */
 function instruct(ctx, agent, watch, { notice, newTurn }) {
   const message = noticeMessage(agent.session, notice)
-  const stopListening = ctx.on('agent/status', event => {
-    if (event.agent === agent && event.status === 'idle') attempt(withdraw)
+  const withdraw = ctx.effect(() => {
+    const stopListening = ctx.on('agent/status', event => {
+      if (event.agent === agent && event.status === 'idle') withdraw()
+    })
+    return () => {
+      watch.withdraw = undefined
+      stopListening()
+      attempt(() => agent.inbox.remove(message.id))
+    }
   })
-  const withdraw = () => {
-    watch.withdraw = undefined
-    stopListening()
-    agent.inbox.remove(message.id)
-  }
   watch.withdraw = withdraw
   // `followup` would queue it behind the user's next request, where it no longer applies.
   if (newTurn) agent.inbox.prepend('next-turn', message)
