@@ -8,6 +8,7 @@ import { gunzipSync } from 'node:zlib'
 import * as reminder from '@deepseek-ai/dsh-repeat-tool-reminder'
 import { StuckDetector } from '../plugin/core.js'
 import * as backstop from '../plugin/index.js'
+import { printTable } from './table.js'
 
 /**
  * @typedef {Omit<Parameters<StuckDetector['record']>[0], 'step'>} Call
@@ -70,15 +71,15 @@ export function detection(corpusDir) {
   const lines = gunzipSync(readFileSync(join(corpusDir, 'runs.jsonl.gz'))).toString().trimEnd().split('\n')
   /** @type {Run[]} */
   const runs = lines.map(line => JSON.parse(line))
-  /** @param {Run} run */
-  const sourceOf = run => run.source.split(':')[0]
-  return {
-    rules: Object.entries(RULES).map(([name, rule]) => ({ name, ...score(runs, rule) })),
-    sources: [...new Set(runs.map(sourceOf))].map(name => ({
-      name,
-      ...score(runs.filter(run => sourceOf(run) === name), RULES.Backstop),
-    })),
+  /** @type {(name: string, some: Run[], rule: Rule) => string[]} */
+  const row = (name, some, rule) => {
+    const { caught, stuck, interrupted, healthy } = score(some, rule)
+    return [name, `${caught} of ${stuck}`, `${interrupted} of ${healthy}`]
   }
+  const measures = ['Stuck runs caught', 'Healthy runs interrupted']
+  printTable(['Rule', ...measures], Object.entries(RULES).map(([name, rule]) => row(name, runs, rule)))
+  const bySource = Map.groupBy(runs, run => run.source.split(':')[0])
+  printTable(['Backstop, by source', ...measures], [...bySource].map(([name, some]) => row(name, some, RULES.Backstop)))
 }
 
 /**
@@ -140,17 +141,13 @@ function contenders() {
   }
 }
 
-/**
- * For each shape of 1 MB of arguments, the milliseconds of each contender. They take turns, and the best round counts.
- * @returns {Promise<{ name: string, reminder: number, hooks: number, record: number }[]>}
- */
+/** The contenders take turns on each shape of 1 MB of arguments, and the best round counts. */
 export async function speed() {
-  /** @type {any[]} */
   const rows = []
   for (const [name, shape] of Object.entries(SHAPES)) {
     const { prepare, timed } = contenders()
     const args = shape()
-    const samples = Object.entries(timed).map(([who, run]) => ({ who, run, best: Infinity }))
+    const samples = Object.values(timed).map(run => ({ run, best: Infinity }))
     for (let step = 1; step <= ROUNDS; step++) {
       await prepare(step)
       const json = JSON.stringify({ ...args, step })
@@ -166,7 +163,8 @@ export async function speed() {
     await prepare(ROUNDS + 1)
     await timed.hooks({ ...args, step: ROUNDS }, ROUNDS + 1)
     assert.equal((await prepare(ROUNDS + 2)).messages.length, 1, 'the gate did not see the calls')
-    rows.push({ ...Object.fromEntries(samples.map(({ who, best }) => [who, best])), name })
+    const [theirs, ...ours] = samples.map(({ best }) => best)
+    rows.push([name, theirs.toFixed(2), ...ours.map(best => (best / theirs).toFixed(2))])
   }
-  return rows
+  printTable(['1 MB of arguments', "dsh's reminder, ms", "The gate's hooks, as a share of that", 'StuckDetector.record'], rows)
 }
