@@ -79,8 +79,8 @@ impl Command {
                 command.sleeps = true;
                 continue;
             }
-            // `./test` is the project's, and not the system's program of that name.
-            let is_local = path.starts_with("./") || path.starts_with(".\\");
+            // `bin/test` is the project's, and not the system's program of that name.
+            let is_local = path.contains(['/', '\\']) && super::is_relative(path);
             let name = if is_local { path } else { program };
             let Some((purpose, probe)) = classify(name, words.clone()) else {
                 continue;
@@ -123,6 +123,9 @@ fn classify<'a>(
         ("git", "diff") | ("diff" | "cmp", _) => (Purpose::Look, Some(Probe::Diff)),
         ("git", "grep") => (Purpose::Look, Some(Probe::Silent)),
         ("git", "status" | "log" | "show" | "blame") | (_, "logs") => (Purpose::Look, None),
+        ("git", "stash") if matches!(args.clone().nth(1), None | Some("push")) => {
+            (Purpose::Undo, None)
+        }
         ("git", "restore") => (Purpose::Undo, None),
         ("git", "checkout" | "reset") if args.clone().any(names_files) => (Purpose::Undo, None),
         ("cp" | "mv", _) if is_backup() => (Purpose::Undo, None),

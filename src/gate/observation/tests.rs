@@ -115,6 +115,7 @@ fn a_failure_before_a_probe_or_under_its_name_is_a_failure() {
         ("make && grep old out.js", "Build failed"),
         ("./sort | diff - sorted", "< a\n> b"),
         ("./test", "(no output)"),
+        ("bin/test", "(no output)"),
         ("mocha --grep old", "(no output)"),
     ] {
         let seen = observe("bash", command, text(&format!("{output}\n[exit code: 1]")));

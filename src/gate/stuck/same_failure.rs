@@ -23,6 +23,8 @@ struct Trail {
     sightings: Streak,
     /// Times that it came back after giving way to another failure.
     returns: Streak,
+    /// It has been looked for once with the changes taken out.
+    had_baseline: bool,
     since: Since,
 }
 
@@ -32,6 +34,8 @@ struct Since {
     effort: Effort,
     /// The same command has failed in another way.
     gave_way: bool,
+    /// The last change threw changes away.
+    reverted: bool,
     runs: u32,
     ran_clean: bool,
     looks: u32,
@@ -71,8 +75,11 @@ impl SameFailure {
             .as_ref()
             .map(|known| (known.sightings, known.returns))
             .unwrap_or_default();
+        let mut had_baseline = known.as_ref().is_some_and(|known| known.had_baseline);
         match known.map(|known| known.since) {
-            // Waiting for a server to come up is no attempt to mend it.
+            // Checking that the failure was there before the changes is no attempt to mend it.
+            Some(Since { reverted: true, .. }) if !had_baseline => had_baseline = true,
+            // Nor is waiting for a server to come up.
             Some(Since {
                 effort: Effort::Waited,
                 ..
@@ -97,6 +104,7 @@ impl SameFailure {
                 signature,
                 sightings,
                 returns,
+                had_baseline,
                 since,
             },
         );
@@ -129,6 +137,7 @@ impl Trail {
             since.effort = since.effort.max(Effort::Waited);
         } else if call.acts() {
             since.effort = Effort::Acted;
+            since.reverted = call.command.purpose == Purpose::Undo;
         }
         match (call.kind, call.command.purpose) {
             (Kind::Shell, Purpose::Run) => {

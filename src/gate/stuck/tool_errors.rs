@@ -1,7 +1,7 @@
 //! The rule for tools that keep reporting errors on one problem.
 
 use super::streak::Streak;
-use crate::gate::call::Call;
+use crate::gate::call::{Call, Kind};
 use crate::gate::observation::tool_error::ToolError;
 use crate::gate::observation::{Failure, Observation};
 
@@ -17,7 +17,7 @@ struct Problem {
     call: Call,
     error: ToolError,
     errors: Streak,
-    /// The file has been read since this error first came.
+    /// The file has been read, or looked for, since this error first came.
     reread: bool,
     gap: u32,
 }
@@ -88,14 +88,13 @@ impl Problem {
         if call.acts() || same_file && call.kind == self.call.kind && call.tool == self.call.tool {
             return false;
         }
-        // Reading the file is dsh's own advice after a failed edit. It helps once.
-        if !self.reread
-            && self
-                .call
-                .target
-                .as_deref()
-                .is_some_and(|file| call.reads(file))
-        {
+        // Reading the file is dsh's own advice after a failed edit, as looking for it is after a
+        // failed read. Either helps once.
+        let lists = call.kind == Kind::Shell || call.tool == "glob";
+        let file = self.call.target.as_deref();
+        let checks =
+            file.is_some_and(|file| call.reads(file) || lists && self.call.kind == Kind::Read);
+        if checks && !self.reread {
             (self.reread, self.errors) = (true, Streak::default());
         }
         self.gap += 1;

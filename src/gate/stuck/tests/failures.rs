@@ -296,3 +296,31 @@ fn the_failure_threshold_sets_both_counts() {
         );
     }
 }
+
+#[test]
+fn one_run_without_the_changes_is_no_attempt() {
+    let run = || fails("pytest", BROKEN);
+    let baseline = || {
+        [
+            sh("git stash", "Saved"),
+            run(),
+            sh("git stash pop", "Dropped"),
+            run(),
+        ]
+    };
+    let once = || [run()].into_iter().chain(baseline());
+    assert_eq!(trip(once()), None);
+    assert_eq!(trip(once().chain(baseline())), Some((7, Rule::SameFailure)));
+}
+
+#[test]
+fn looking_for_a_missing_file_helps_once() {
+    let calls = [
+        missing("a.md"),
+        sh("ls", "a.md"),
+        missing("a.md"),
+        sh("ls -l", "a.md"),
+        missing("a.md"),
+    ];
+    assert_eq!(trip(calls), Some((5, Rule::ToolErrors)));
+}
