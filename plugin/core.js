@@ -1,12 +1,12 @@
-/** `dsh-backstop/core`: the detectors that the plugin runs, with default settings. */
+/** `dsh-backstop/core`: the detectors that the plugin runs, with default settings. `core.d.ts` documents them. */
 import { requireAddon } from './addon.js'
 import { BATCH_UNITS, argumentsOf } from './crossing.js'
 
-/** @import { Loop, Stuck } from '../native/index.cjs' */
+/** @import * as Declared from '../core.js' */
 
 const addon = requireAddon()
 
-/** Finds repetition in one channel of one stream. */
+/** @implements {Declared.LoopDetector} */
 export class LoopDetector {
   #detector
   #held = ''
@@ -16,11 +16,7 @@ export class LoopDetector {
     this.#detector = new addon.LoopDetector(channel)
   }
 
-  /**
-   * May hold back up to 64 UTF-16 units before it looks.
-   * @param {string} delta
-   * @returns {Loop | null}
-   */
+  /** @param {string} delta */
   push(delta) {
     const text = this.#held + delta
     if (text.length < BATCH_UNITS) {
@@ -32,15 +28,11 @@ export class LoopDetector {
   }
 }
 
-/** Finds tool calls that do not converge. It starts afresh after each report. */
+/** @implements {Declared.StuckDetector} */
 export class StuckDetector {
   #detector = new addon.StuckDetector()
 
-  /**
-   * Calls with one `step` ran in parallel.
-   * @param {{ step: number, tool: string, args: unknown, output: string, isError: boolean, exitCode?: number | null }} call
-   * @returns {Stuck | null}
-   */
+  /** @param {Parameters<Declared.StuckDetector['record']>[0]} call */
   record({ step, tool, args, output, isError, exitCode }) {
     return this.#detector.record(step, tool, argumentsOf(args), { output, isError, exitCode: exitCode ?? undefined })
   }

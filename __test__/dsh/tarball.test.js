@@ -17,7 +17,7 @@ const files = readdirSync(installed, { recursive: true, withFileTypes: true })
   .map(entry => relative(installed, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
 
 test('it holds no sources, tests, tooling or lock files', () => {
-  const needed = /^((LICENSE|README[\w.]*|package\.json|cordis\.patch\.yml|icon\.svg)|(bin|cli|locale|native|panel\/dist|plugin)\/.*\.(js|cjs|d\.cts|json|node))$/
+  const needed = /^((LICENSE|README[\w.]*|package\.json|cordis\.patch\.yml|core\.d\.ts|icon\.svg)|(locale|native|panel\/dist|plugin)\/.*\.(js|cjs|d\.cts|json|node))$/
   assert.deepEqual(files.filter(file => !needed.test(file)), [])
 })
 
