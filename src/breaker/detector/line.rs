@@ -1,19 +1,27 @@
 //! Turns a line into the two spellings in which repetition is looked for.
 
+use std::ops::Range;
+
 use super::class::{Class, LINE_FEED};
 
 /// A longer line is judged in pieces, so an endless one cannot delay the alarm.
 pub const PIECE: usize = 96;
-/// A line with this many digits in its first `STAMP_WIDTH` units has a time stamp or an address.
+/// A line with this many digits in its first `STAMP_WIDTH` units may have a time stamp or an address.
 const STAMP_DIGITS: usize = 6;
 const STAMP_WIDTH: usize = 16;
+/// A step of a procedure or a numbered answer is at most this long.
+const STEP_WIDTH: usize = 48;
+/// Han numerals are blanked like digits but not counted, since many are parts of words: 十分, 百度.
+const HAN: Range<u16> = 0x4E00..0xA000;
 const FENCE: [u16; 3] = [b'`' as u16; 3];
 
 /// What the start of a line says about all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opening {
     Prose,
-    /// A table row, a tag, a JSON or YAML member, a log line or an indented statement.
+    /// An item of a list, with a bullet or an ordinal.
+    Item,
+    /// A table row, a tag, a JSON or YAML member, a log line or a statement.
     Data,
 }
 
@@ -34,6 +42,13 @@ pub struct Line<'a> {
     pub column: usize,
     pub opening: Opening,
     pub fenced: bool,
+}
+
+impl Line<'_> {
+    /// Whether this is a short line with a number in it, like `Move disk 2 to C` or `Q7: yes`.
+    pub fn is_step(&self) -> bool {
+        self.has_digits && self.column + self.units.len() <= STEP_WIDTH
+    }
 }
 
 /// Remembers what one piece means for the next.
@@ -62,21 +77,22 @@ impl Reader {
 
     /// Reads up to `PIECE` units, of which only the last may be a line feed.
     pub fn read<'a>(&'a mut self, units: &'a [u16]) -> Line<'a> {
-        let (mut kept, mut folded, mut numbers, mut in_number) = (0, 0, 0, self.in_number);
-        let mut stops = 0;
+        let (mut kept, mut stops, mut needs_folding) = (0, 0, false);
         // Every unit is written and only some are kept, so no branch depends on the text.
         for &unit in units {
             let class = Class::of(unit);
-            let (digit, visible) = (class == Class::Digit, class < Class::LineFeed);
             stops += u8::from(matches!(class, Class::Stop | Class::LineFeed));
+            needs_folding |= class == Class::Digit;
             self.verbatim[kept] = unit;
-            self.wording[folded] = if digit { u16::from(b'0') } else { unit };
-            kept += usize::from(visible);
-            folded += usize::from(visible & !(digit & in_number));
-            numbers += u8::from(digit & !in_number);
-            in_number = digit;
+            kept += usize::from(class < Class::LineFeed);
         }
-        self.in_number = in_number;
+        let (wording, mut numbers) = if needs_folding {
+            let (folded, numbers) = self.fold_numbers(units);
+            (&self.wording[..folded], numbers)
+        } else {
+            self.in_number = false;
+            (&self.verbatim[..kept], 0)
+        };
 
         let has_digits = numbers > 0;
         let mut verbatim = &self.verbatim[..kept];
@@ -90,7 +106,7 @@ impl Reader {
         let line = Line {
             units,
             verbatim,
-            wording: &self.wording[..folded],
+            wording,
             numbers,
             has_digits,
             stops,
@@ -106,6 +122,21 @@ impl Reader {
         };
         line
     }
+
+    /// Spells the wording, and tells its length and how many numbers it holds.
+    fn fold_numbers(&mut self, units: &[u16]) -> (usize, u8) {
+        let (mut folded, mut numbers, mut in_number) = (0, 0, self.in_number);
+        for &unit in units {
+            let class = Class::of(unit);
+            let digit = class == Class::Digit;
+            self.wording[folded] = if digit { u16::from(b'0') } else { unit };
+            folded += usize::from((class < Class::LineFeed) & !(digit & in_number));
+            numbers += u8::from(digit & !in_number & !HAN.contains(&unit));
+            in_number = digit;
+        }
+        self.in_number = in_number;
+        (folded, numbers)
+    }
 }
 
 fn is_digit(unit: &&u16) -> bool {
@@ -119,9 +150,22 @@ fn opening(units: &[u16], visible: &[u16]) -> Opening {
         Class::Letter if indented => true,
         _ if is_yaml_item(units) => true,
         _ if indented && first == u16::from(b'"') => true,
-        _ => visible.iter().take(STAMP_WIDTH).filter(is_digit).count() >= STAMP_DIGITS,
+        _ if visible.ends_with(&[b';'.into()]) => true,
+        _ => is_stamp(&visible[..visible.len().min(STAMP_WIDTH)]),
     };
-    if data { Opening::Data } else { Opening::Prose }
+    if data {
+        Opening::Data
+    } else if b"-*+".map(u16::from).contains(&first) || list_item(visible).is_some() {
+        Opening::Item
+    } else {
+        Opening::Prose
+    }
+}
+
+/// Whether a line opens like `2025-01-02` or `Jan 2 10:15:00`, and not like `Try 1234 * 56`.
+fn is_stamp(start: &[u16]) -> bool {
+    start.iter().filter(is_digit).count() >= STAMP_DIGITS
+        && (is_digit(&&start[0]) || start.contains(&b':'.into()))
 }
 
 /// Whether a line opens like `- name: `.

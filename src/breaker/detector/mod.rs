@@ -7,6 +7,7 @@
 mod class;
 mod evidence;
 mod line;
+mod order;
 mod phrase;
 mod pool;
 mod sightings;
@@ -85,7 +86,7 @@ impl LoopDetector {
         Self {
             channel,
             bar,
-            pending: Vec::new(),
+            pending: Vec::with_capacity(PIECE),
             reader: Reader::new(),
             spellings: Spellings::default(),
             pool: Pool::new(),

@@ -12,7 +12,7 @@ const SHORT: usize = 32;
 /// Letters of evidence for a sentence that was said twice lately. Some seventy raise the alarm.
 const AGAIN: f32 = 7.0;
 /// Letters of evidence that a new short sentence takes away...
-const NEW: f32 = 10.0;
+const NEW: f32 = 14.0;
 /// ...and that any other line does.
 const OTHER_LINE: f32 = 30.0;
 
@@ -35,12 +35,10 @@ impl Pool {
 
     /// The evidence that a line adds or takes away.
     pub fn note(&mut self, line: &Line) -> f32 {
-        let Some(&first) = line.verbatim.first() else {
+        if line.verbatim.is_empty() {
             return 0.0;
-        };
-        let is_item = line.column == 0 && b"-*+".map(u16::from).contains(&first);
-        let is_talk =
-            line.opening == Opening::Prose && !line.fenced && !line.has_digits && !is_item;
+        }
+        let is_talk = line.opening == Opening::Prose && !line.fenced && !line.has_digits;
         if !is_talk || line.verbatim.len() > SHORT * usize::from(line.stops) {
             self.hash = 0;
             return -OTHER_LINE;
@@ -48,7 +46,7 @@ impl Pool {
         let mut change = 0.0;
         for &unit in line.units {
             match Class::of(unit) {
-                Class::Letter | Class::Capital | Class::Ideograph => {
+                Class::Letter | Class::Capital | Class::Ideograph | Class::Digit => {
                     self.hash = self
                         .hash
                         .wrapping_mul(0x0100_0193)

@@ -1,5 +1,9 @@
 //! Counts how often each short stretch of text was seen lately.
 
+use super::order::Order;
+
+/// Text seen up to this often before is a quotation or a second look, and no evidence.
+pub const HONEST: u16 = 2;
 /// Visible units after which a stretch is forgotten: the longest period that can be found.
 const WINDOW: u16 = 10_000;
 /// From the fourth copy on, one within this many units counts twice: honest recaps lie further apart.
@@ -8,8 +12,10 @@ const NEAR: u16 = 2400;
 pub const OFTEN: u16 = 7;
 /// The table starts small, so a short stream pays for little, and grows by steps to a fixed size.
 const SIZES: [usize; 3] = [1 << 10, 1 << 13, 1 << 15];
-/// Units from here up are mostly ideographs, of which half as many make a stretch.
+/// Units from here up are mostly ideographs...
 const WIDE: u16 = 0x3040;
+/// ...which shift the hash further, since fewer of them make a stretch.
+const WIDE_SHIFT: u32 = 3;
 /// 2⁶⁴ over the golden ratio, which spreads neighbouring values evenly.
 const SCRAMBLE: u64 = 0x9E37_79B9_7F4A_7C15;
 
@@ -25,6 +31,8 @@ struct Slot {
 pub struct Familiarity {
     /// How many of its stretches were not seen before.
     pub new: u8,
+    /// How many were seen at most `HONEST` times.
+    pub honest: u8,
     /// The median of its stretches' earlier sightings. A blank line was seen `OFTEN`.
     pub sightings: u16,
 }
@@ -35,6 +43,7 @@ pub struct Sightings {
     hash: u64,
     position: usize,
     previous: u16,
+    pub order: Order,
 }
 
 impl Sightings {
@@ -48,11 +57,13 @@ impl Sightings {
         let (mut hash, mut now, mut previous) = (self.hash, self.position as u16, self.previous);
         // One byte for each count.
         let mut tally = 0_u64;
+        let mut digest = 0_u64;
         for &unit in units {
             let spread = u64::from(unit).wrapping_mul(SCRAMBLE);
-            hash =
-                (hash << (shift << u32::from(unit >= WIDE))).wrapping_add(spread ^ (spread >> 29));
+            let shift = shift + WIDE_SHIFT * u32::from(unit >= WIDE);
+            hash = (hash << shift).wrapping_add(spread ^ (spread >> 29));
             let mixed = (hash ^ (hash >> 32)).wrapping_mul(SCRAMBLE);
+            digest = digest.wrapping_add(mixed);
             let slot = &mut slots[(mixed >> 48) as usize & mask];
             let tag = (mixed >> 32) as u16 & !OFTEN;
             let (earlier, age) = (slot.tagged_count ^ tag, now.wrapping_sub(slot.seen_at));
@@ -76,9 +87,14 @@ impl Sightings {
         let below = running_totals
             .iter()
             .filter(|&&total| 2 * usize::from(total) <= units.len());
+        let sightings = (below.count() as u16).min(OFTEN);
+        if !units.is_empty() {
+            self.order.note((digest >> 48) as u16, sightings > 0);
+        }
         Familiarity {
             new: running_totals[0],
-            sightings: (below.count() as u16).min(OFTEN),
+            honest: running_totals[usize::from(HONEST)],
+            sightings,
         }
     }
 

@@ -2,28 +2,30 @@
 
 use super::evidence::Finding;
 use super::line::{Line, Opening};
-use super::sightings::{Familiarity, Sightings};
+use super::sightings::{Familiarity, HONEST, Sightings};
 use super::weight::Weight;
 use crate::model::Channel;
 
-/// A verbatim stretch is 21 units: long enough that small alphabets still make new ones.
+/// A verbatim stretch is 22 units: long enough that small alphabets still make new ones.
 const VERBATIM_SHIFT: u32 = 3;
-/// A stretch of wording is 16 units, three or four words, so that it survives a changed word nearby.
-const WORDING_SHIFT: u32 = 4;
-/// Text seen up to this often before is a quotation or a second look, and no evidence.
-const HONEST_SIGHTINGS: u16 = 2;
-/// Each further sighting adds this share of a line's weight, up to all of it.
+/// A stretch of wording is 13 units, about three words, so that it survives a changed word nearby.
+const WORDING_SHIFT: u32 = 5;
+/// Each sighting beyond the honest ones adds this share of a line's weight, up to all of it.
 const RAMP: f32 = 0.55;
 /// Wording recurs by chance, so it counts for less than a verbatim copy.
 const WORDING: f32 = 0.8;
 /// Letters of evidence that one new stretch takes away.
 const RELIEF: f32 = 4.0;
+/// Less where drift itself makes new stretches: in wording, and around a changed number.
+const DRIFT_RELIEF: f32 = 2.0;
 /// A line with this many new stretches says something new; fewer may be lost slots.
 const NEWS: u8 = 8;
-/// A new key in data excuses this many letters of the record around it.
-const NEW_KEY: f32 = 300.0;
-/// Honest reasoning goes over its ground again more than a reply does.
-const REASONING: f32 = 0.7;
+/// A key in data excuses this many letters of the record around it, in each honest copy.
+const KEY: f32 = 300.0;
+/// Honest reasoning goes over its ground again more than a reply does, though not in a circle.
+const REASONING: f32 = 0.55;
+/// What an entry of a list or a procedure counts for, unless the entries go round in a circle.
+const ENTRY: f32 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Spellings {
@@ -35,30 +37,51 @@ impl Spellings {
     /// What a line means verbatim, and by its wording.
     pub fn note(&mut self, line: &Line, channel: Channel) -> (Finding, Finding) {
         let copied = self.verbatim.note(line.verbatim, VERBATIM_SHIFT);
-        let echoed = self.wording.note(line.wording, WORDING_SHIFT);
+        let is_data = line.opening == Opening::Data;
+        // Lines of one shape are the point of data, so only their news counts for the wording.
+        let echoed = if is_data {
+            Familiarity {
+                sightings: copied.sightings.min(HONEST),
+                ..copied
+            }
+        } else {
+            self.wording.note(line.wording, WORDING_SHIFT)
+        };
+        let renumbered = copied.new > 0 && echoed.new == 0;
+
         // Most lines were not seen often, and are never weighed.
-        let weight = if copied.sightings.max(echoed.sightings) > HONEST_SIGHTINGS {
-            Weight::of(line, if copied.new > 0 { line.numbers } else { 0 })
-        } else {
-            Weight::default()
-        };
-        let scale = if channel == Channel::Reasoning {
-            REASONING
-        } else {
-            1.0
-        };
-        let mut verbatim = finding(copied, scale * weight.verbatim);
-        if verbatim.has_news && (line.opening == Opening::Data || line.fenced) {
-            verbatim.change = -NEW_KEY;
+        let mut weight = Weight::default();
+        if copied.sightings.max(echoed.sightings) > HONEST {
+            // The changed number may stand just before this line.
+            weight = Weight::of(line, line.numbers.max(renumbered.into()));
+            let leeway = match channel {
+                Channel::Reasoning => REASONING,
+                Channel::Text => 1.0,
+            };
+            if !self.verbatim.order.is_circular() {
+                weight.verbatim *= leeway * if line.is_step() { ENTRY } else { 1.0 };
+            }
+            let is_entry = line.is_step() || line.opening == Opening::Item;
+            if is_entry && !self.wording.order.is_circular() {
+                weight.wording *= ENTRY;
+            }
+            weight.wording *= leeway * WORDING;
         }
-        (verbatim, finding(echoed, WORDING * scale * weight.wording))
+
+        let relief = if renumbered { DRIFT_RELIEF } else { RELIEF };
+        let mut verbatim = finding(copied, weight.verbatim, relief);
+        let is_record = is_data || line.fenced || weight.has_fields;
+        if is_record && (verbatim.has_news || copied.honest >= NEWS) {
+            verbatim.change = -KEY;
+        }
+        (verbatim, finding(echoed, weight.wording, DRIFT_RELIEF))
     }
 }
 
-fn finding(seen: Familiarity, weight: f32) -> Finding {
-    let share = (RAMP * f32::from(seen.sightings.saturating_sub(HONEST_SIGHTINGS))).min(1.0);
+fn finding(seen: Familiarity, weight: f32, relief: f32) -> Finding {
+    let share = (RAMP * f32::from(seen.sightings.saturating_sub(HONEST))).min(1.0);
     Finding {
-        change: share * weight - RELIEF * f32::from(seen.new),
+        change: share * weight - relief * f32::from(seen.new),
         has_news: seen.new >= NEWS || seen.sightings == 0,
     }
 }

@@ -1,28 +1,32 @@
 //! How damning it is that a line was seen before: prose weighs much, data and layout little.
 
 use super::class::Class;
-use super::line::{Line, Opening};
+use super::line::{Line, Opening, PIECE};
 
 /// A Han character says about as much as this many letters.
-const IDEOGRAPH: f32 = 3.0;
+const IDEOGRAPH: f32 = 3.25;
 /// Varied digits and punctuation recur by chance less often than letters do.
-const SYMBOL: f32 = 1.5;
+const SYMBOL: f32 = 1.8;
 /// A line with fewer different letters and digits is a grid, a rule or padding.
 const VARIETY: u32 = 4;
 /// What a unit of such a line weighs: a 50 by 50 matrix of zeros fits under the alarm.
-const FILLER: f32 = 0.08;
+const FILLER: f32 = 0.06;
+/// A row of a grid has at least this many cells.
+const CELLS: u32 = 8;
 /// No table or drawing is wider than this.
 const WIDEST_LAYOUT: usize = 400;
 /// What punctuation or white space weighs once it has run on too long to be layout.
-const STRAY: f32 = 0.7;
+const STRAY: f32 = 0.85;
 /// One letter or digit weighs less there, since base64 and big numbers are padded so.
-const PADDING: f32 = 0.25;
-/// A new number is news, and excuses this many repeated letters around it.
+const PADDING: f32 = 0.35;
+/// A number is news, and excuses this many repeated letters around it.
 const NUMBER: f32 = 8.0;
 /// A sign of code or data excuses more: there, lines of one shape are the point.
 const CODE: f32 = 25.0;
-/// Records that differ only in their numbers are cut after about 100,000 characters.
-const RECORDS: f32 = 0.007;
+/// This many separators make a line a record. One may be a comma in a number.
+const FIELDS: f32 = 2.0;
+/// Sums that differ only in their numbers are cut after about 100,000 characters.
+const SUMS: f32 = 0.01;
 /// Code is allowed more exact copies than prose...
 const FENCED_COPY: f32 = 0.5;
 /// ...and far more lines of one shape. Neither is free, since a fence may never close.
@@ -33,11 +37,13 @@ const FENCED_SHAPE: f32 = 0.2;
 pub struct Weight {
     pub verbatim: f32,
     pub wording: f32,
+    /// Whether the line is a row of fields, though it does not open like one.
+    pub has_fields: bool,
 }
 
 impl Weight {
-    /// `new_numbers` is how many of the line's numbers may not have been there before.
-    pub fn of(line: &Line, new_numbers: u8) -> Self {
+    /// Each of `numbers` excuses some of the wording around it.
+    pub fn of(line: &Line, numbers: u8) -> Self {
         // Seven bits of `tally` count each class, and one bit of `alphabet` marks each character.
         let (mut tally, mut alphabet) = (0_u64, 0_u64);
         for &unit in line.units {
@@ -47,6 +53,13 @@ impl Weight {
         }
         let count = |class: Class| f32::from((tally >> (7 * class as u32)) as u8 & 0x7F);
         let (length, variety) = (line.units.len() as f32, alphabet.count_ones());
+
+        if line.column <= WIDEST_LAYOUT && count(Class::Stop) == 0.0 && is_row_of_words(line) {
+            return Self {
+                verbatim: FILLER * length,
+                ..Self::default()
+            };
+        }
 
         let mut letters = IDEOGRAPH * count(Class::Ideograph);
         if variety > 1 {
@@ -69,14 +82,16 @@ impl Weight {
             }
             _ => letters.max(FILLER * length),
         };
+        let separators = separators(line.units);
         let prose = match line.opening {
             Opening::Data => 0.0,
-            Opening::Prose => {
-                letters
-                    - NUMBER * f32::from(new_numbers)
-                    - CODE * (count(Class::Code) + separators(line.units))
+            Opening::Prose | Opening::Item => {
+                letters - NUMBER * f32::from(numbers) - CODE * (count(Class::Code) + separators)
             }
         };
+        let has_fields = separators >= FIELDS;
+        let is_record = line.opening == Opening::Data || line.fenced || has_fields;
+        let least = if is_record { 0.0 } else { SUMS * length };
         let (copy, shape) = if line.fenced {
             (FENCED_COPY, FENCED_SHAPE)
         } else {
@@ -84,19 +99,44 @@ impl Weight {
         };
         Self {
             verbatim: copy * verbatim,
-            wording: (shape * prose).max(RECORDS * length),
+            wording: (shape * prose).max(least),
+            has_fields,
         }
     }
 }
 
-/// Counts what parts fields and not words: a tab, a wide gap, or a comma with no space after it.
+/// Whether a line is a row of a grid whose cells are a few words, like `True False False`.
+fn is_row_of_words(line: &Line) -> bool {
+    // Words are told apart by their first letter, and each Han character is one.
+    let (mut cells, mut initials) = (0, 0_u64);
+    for pair in line.units.windows(2) {
+        let (before, class) = (Class::of(pair[0]), Class::of(pair[1]));
+        if class == Class::Ideograph || (class <= Class::Capital && before > Class::Capital) {
+            cells += 1;
+            initials |= 1 << (pair[1] % 64);
+            if initials.count_ones() >= VARIETY {
+                return false;
+            }
+        }
+    }
+    // The end of a wide row may hold only a few cells.
+    cells >= CELLS || (line.column >= PIECE && cells > initials.count_ones())
+}
+
+/// Counts what parts fields and not words: a tab, a bar, a wide gap, or a comma with no space after it.
 fn separators(units: &[u16]) -> f32 {
     const TAB: u16 = b'\t' as u16;
+    const BAR: u16 = b'|' as u16;
     const SPACE: u16 = b' ' as u16;
     const COMMA: u16 = b',' as u16;
     let parts = |w: &[u16]| {
         let gap = (w[1] == SPACE) & (w[2] == SPACE) & (w[3] == SPACE);
-        (w[0] > SPACE) & (gap | (w[1] == TAB) | ((w[1] == COMMA) & (w[2] > SPACE)))
+        (w[0] > SPACE)
+            & (gap
+                | (w[1] == TAB)
+                | (w[1] == BAR)
+                | (w[2] == BAR)
+                | ((w[1] == COMMA) & (w[2] > SPACE)))
     };
     units
         .windows(4)

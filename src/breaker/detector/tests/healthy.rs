@@ -107,6 +107,15 @@ fn lists_and_counting_pass() {
     assert_passes(&lines(144, |n| {
         format!("{} × {} = {}", n / 12, n % 12, n / 12 * (n % 12))
     }));
+    let numerals: Vec<char> = "零一二三四五六七八九".chars().collect();
+    assert_passes(&lines(500, |n| {
+        format!(
+            "{}百{}十{}",
+            numerals[n / 100],
+            numerals[n / 10 % 10],
+            numerals[n % 10]
+        )
+    }));
     assert_passes(&(0..3_000).map(|n| format!("{n} ")).collect::<String>());
 }
 
@@ -157,4 +166,81 @@ fn a_file_quoted_three_times_with_small_edits_passes() {
             assert_passes_bare_and_fenced(&lines(3, |n| file.replacen('\n', " edited\n", n)));
         }
     }
+}
+
+#[test]
+fn a_file_that_repeats_itself_can_be_quoted_three_times() {
+    let file = lines(25, |n| {
+        format!(
+            "[[package]]\nname = \"{}\"\nsource = \"the registry that every package here comes from\"\n",
+            latin_word(n)
+        )
+    });
+    assert_passes(&format!("The file:\n```toml\n{file}```\n").repeat(3));
+}
+
+#[test]
+fn tables_of_numbers_pass_at_any_length() {
+    assert_passes(&lines(10_000, |n| {
+        format!("| {n} | passed | {} ms |", roll(n) % 900)
+    }));
+    assert_passes(&lines(10_000, |n| {
+        format!("{n},用户{n},正常,{}", roll(n) % 90)
+    }));
+}
+
+#[test]
+fn grids_of_words_pass() {
+    for (size, usual, rare) in [
+        (30, "False, ", "True, "),
+        (20, "wall ", "open "),
+        (19, "空", "黑"),
+    ] {
+        assert_passes_bare_and_fenced(&lines(size, |row| {
+            let cell = |n| {
+                if roll(row * size + n).is_multiple_of(40) {
+                    rare
+                } else {
+                    usual
+                }
+            };
+            (0..size).map(cell).collect()
+        }));
+    }
+}
+
+#[test]
+fn the_moves_of_a_puzzle_pass() {
+    // The Towers of Hanoi with seven disks.
+    let step = |n: usize| {
+        (
+            n.trailing_zeros() + 1,
+            (n & (n - 1)) % 3 + 1,
+            ((n | (n - 1)) + 1) % 3 + 1,
+        )
+    };
+    assert_passes_bare_and_fenced(&lines(127, |n| {
+        let (disk, from, to) = step(n);
+        format!("Move disk {disk} from Peg {from} to Peg {to}")
+    }));
+    assert_passes_bare_and_fenced(&lines(127, |n| {
+        let (disk, from, to) = step(n);
+        format!("把{disk}号盘从{from}柱移到{to}柱。")
+    }));
+}
+
+#[test]
+fn numbered_answers_from_a_few_labels_pass() {
+    assert_passes(&lines(200, |n| {
+        format!("Review {n}: {}", ["positive", "negative"][roll(n) % 2])
+    }));
+    assert_passes(&lines(200, |n| {
+        format!("评论{n}：{}", ["正面", "负面", "中性"][roll(n) % 3])
+    }));
+    assert_passes(&lines(400, |n| match (n % 3, n % 5) {
+        (0, 0) => "FizzBuzz".into(),
+        (0, _) => "Fizz".into(),
+        (_, 0) => "Buzz".into(),
+        _ => n.to_string(),
+    }));
 }

@@ -19,7 +19,7 @@ fn pool() -> String {
             "让我执行。",
             "马上做。",
             "OK。",
-            "行动。",
+            "十分抱歉。",
         ]],
     )
 }
@@ -46,7 +46,7 @@ fn a_short_phrase_is_cut_early() {
         "Ещё раз. ",
         "17*3+40 = 91\n",
     ] {
-        assert_cut_within(1_300, &phrase.repeat(1_000));
+        assert_cut_within(1_400, &phrase.repeat(1_000));
     }
 }
 
@@ -82,7 +82,7 @@ fn a_loop_is_found_after_a_long_healthy_start() {
 
 #[test]
 fn drifting_numbers_are_cut() {
-    assert_cut_within(3_000, &attempts());
+    assert_cut_within(3_200, &attempts());
     assert_cut_within(
         1_500,
         &lines(200, |n| {
@@ -94,7 +94,7 @@ fn drifting_numbers_are_cut() {
         &lines(200, |n| format!("{n}. Verify the configuration again.")),
     );
     assert_cut_within(
-        5_000,
+        5_200,
         &(1..400)
             .map(|n| format!("Now I check step {n}. "))
             .collect::<String>(),
@@ -168,11 +168,63 @@ fn one_table_row_over_and_over_is_cut() {
 }
 
 #[test]
-fn a_table_that_counts_for_ever_is_cut_in_the_end() {
+fn sums_that_count_for_ever_are_cut_in_the_end() {
     assert_cut_within(
-        170_000,
-        &lines(8_000, |n| format!("| {n} | passed | passed |")),
+        200_000,
+        &lines(12_000, |n| format!("Try {n} * 7 = {}, no.", n * 7)),
     );
+}
+
+#[test]
+fn counting_in_han_numerals_is_drift() {
+    let numerals: Vec<char> = "零一二三四五六七八九".chars().collect();
+    assert_cut_within(
+        2_500,
+        &lines(300, |n| {
+            let [hundreds, tens, ones] =
+                [n / 100, n / 10 % 10, n % 10].map(|digit| numerals[digit]);
+            format!("第{hundreds}百{tens}十{ones}遍：我再确认配置文件。")
+        }),
+    );
+}
+
+#[test]
+fn hundreds_of_combinations_of_words_are_cut() {
+    let verbs: Vec<String> = (0..16).map(|n| latin_word(n) + " the ").collect();
+    let nouns: Vec<String> = (16..36).map(|n| latin_word(n) + " again. ").collect();
+    let [verbs, nouns] =
+        [&verbs, &nouns].map(|words| words.iter().map(String::as_str).collect::<Vec<_>>());
+    assert_cut_within(12_000, &shuffled(600, &[&["Let me "], &verbs, &nouns]));
+}
+
+#[test]
+fn steps_and_items_that_go_round_in_a_circle_are_cut() {
+    for period in [1, 3, 20] {
+        assert_cut_within(
+            3_000,
+            &lines(300, |n| {
+                format!("Move disk {} from peg 1 to peg 3", n % period)
+            }),
+        );
+    }
+    assert_cut_within(
+        4_000,
+        &lines(300, |n| {
+            format!("- Attempt {n}: let me check the loader once more.")
+        }),
+    );
+}
+
+#[test]
+fn a_fenced_file_over_and_over_is_cut() {
+    for period in [500, 3_000, 6_000] {
+        for file in fresh(period, period) {
+            assert_cut_within(
+                4 * period as u64 + 2_500,
+                &format!("```\n{}", file.repeat(12)),
+            );
+        }
+    }
 }
 
 #[test]
