@@ -91,6 +91,8 @@ export class Ledger {
 
   logged({ type, data }) {
     if (type === 'assistant/chunk') this.#interrupted = Boolean(data.chunk.reason?.failure?.code.startsWith('BACKSTOP'))
+    // An unload in the instant of a cut leaves the error to dsh's own retry policy.
+    else if (type === 'llm/retry' && this.world.wasReloaded) this.#interrupted = false
     else if (type === 'user/message' && isOurs(data)) this.#delivered(data)
     else if (type === 'step/end' && this.#step.denied) for (const what of GATE_COUNTS.slice(this.#step.ran ? 1 : 0)) this.account.spend(what)
     else if (type === 'turn/end') this.#ended(data.reason)

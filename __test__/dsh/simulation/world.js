@@ -104,6 +104,7 @@ export class World {
 
   reload(ticksWithout) {
     if (!this.guarded) return
+    this.wasReloaded = true
     this.#reloading = this.#reloading.then(async () => {
       for (const { ledger } of this.actors.values()) ledger.account.wasDisturbed = true
       await this.host.unmount()
