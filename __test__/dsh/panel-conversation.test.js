@@ -5,7 +5,8 @@ import { reacting } from '../../demo/scenarios.js'
 import { Dsh, shell, write } from '../support/dsh.js'
 import { browserTests, downloaded, openPanel, press, shows, type } from '../support/panel.js'
 import { calls } from '../support/script.js'
-import { startWeb, until } from '../support/web.js'
+import { until } from '../support/until.js'
+import { startWeb } from '../support/web.js'
 
 const MARKUP = '=1+1 <img src=x onerror="document.title=1"><b>粗</b>'
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }

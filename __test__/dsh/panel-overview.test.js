@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { SCENARIOS } from '../../demo/scenarios.js'
 import { playOnWeb } from '../../demo/web.js'
 import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../support/panel.js'
-import { until } from '../support/web.js'
+import { until } from '../support/until.js'
 
 const test = browserTests(() => playOnWeb(SCENARIOS))
 

@@ -7,7 +7,8 @@ import { ROOT } from '../../scripts/lib/run.js'
 import { Dsh, write } from '../support/dsh.js'
 import { browserTests, openPanel, press, shows } from '../support/panel.js'
 import { replyTo } from '../support/script.js'
-import { startWeb, until } from '../support/web.js'
+import { until } from '../support/until.js'
+import { startWeb } from '../support/web.js'
 
 const PLAYED = ['stuck', 'repetition', 'empty']
 

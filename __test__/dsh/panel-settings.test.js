@@ -4,7 +4,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Dsh, write } from '../support/dsh.js'
 import { browserTests, downloaded, openPanel, press, save, savedBy, shows } from '../support/panel.js'
-import { startWeb, until } from '../support/web.js'
+import { until } from '../support/until.js'
+import { startWeb } from '../support/web.js'
 
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }
 const JUDGE = { 'Never answer': { hang: true }, 'Refuse this': { status: 401 }, 'must rhyme': '1:3 2:9\nFIX: Make it rhyme.' }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
 import { DSH_PACKAGE } from '../../scripts/lib/setup.js'
-import { PATIENCE_MS } from './web.js'
+import { PATIENCE_MS } from './until.js'
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome']
 const USUAL_PLACES = ['/Applications/Google Chrome.app/Contents/MacOS/Google Chrome', 'C:/Program Files/Google/Chrome/Application/chrome.exe']

@@ -13,6 +13,7 @@ import { defineFake, fakeFileTools, fakeShell } from './tools.js'
 
 export { bash, calls, edit, message, read } from './script.js'
 export { toolError } from './tools.js'
+export { until } from './until.js'
 
 const SERVICES = ['llm', 'session', 'system-prompt', 'tools', 'agent']
 
@@ -125,14 +126,4 @@ export async function start(t, overrides = {}) {
       writeFileSync(settingsFile, settings.constructor === Object ? JSON.stringify(settings) : settings)
     },
   })
-}
-
-/** Waits for background work, such as a dry run's judge, to make `condition` true, and returns its value. */
-export async function until(condition) {
-  for (let tries = 0; tries < 2000; tries++) {
-    const value = condition()
-    if (value) return value
-    await new Promise(resolve => setTimeout(resolve, 5))
-  }
-  throw new Error(`never came true: ${condition}`)
 }

@@ -1,24 +1,7 @@
 // A running `dsh web`, driven through the API that its own page uses. The tests, the demo and the benchmark share it.
-import { setTimeout as sleep } from 'node:timers/promises'
+import { until } from './until.js'
 
 /** @import { Dsh, RunOptions } from './dsh.js' */
-
-const POLL_MS = 50
-/** Only ends a wait that would never end. */
-export const PATIENCE_MS = 60_000
-
-/**
- * Waits until `probe` gives something.
- * @template T
- * @param {() => T | Promise<T>} probe
- */
-export async function until(probe) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const found = await probe()
-    if (found) return found
-  }
-  throw new Error(`Gave up waiting for ${probe}`)
-}
 
 /** @type {(method: string, payload: unknown) => string} */
 export const envelope = (method, payload) => JSON.stringify({ type: 'client-request', rpcId: crypto.randomUUID(), method, payload })
