@@ -28,12 +28,14 @@ export interface Decision {
   total?: number
   scores?: { id: string; label: string; score: number | null }[]
   route?: Route | null
-  finish?: string
   error?: string
   tokens?: { input: number; output: number }
   durationMs?: number
   text?: { tried?: string[]; failure?: string; fix?: string }
 }
+
+/** The most that the host sends of a feed. */
+export const MAX_ROWS = 1000
 
 export interface Row extends Decision { id: string; time: string; session: string }
 export interface Filter { guard?: Guard; outcome?: Outcome; session?: string }

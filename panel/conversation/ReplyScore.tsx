@@ -1,6 +1,6 @@
 /** The judge's score, under the reply that earned it. */
 import { toneOf, Verdict } from '../decisions/Evidence.tsx'
-import { Rows } from '../decisions/Rows.tsx'
+import { DryRunTag, Rows } from '../decisions/Rows.tsx'
 import { whatHappened } from '../decisions/words.ts'
 import { say } from '../host.ts'
 import { Popover } from '../ui/Dialog.tsx'
@@ -19,7 +19,7 @@ export function ReplyScore({ sessionId, messageId }: { sessionId: string; messag
       <Verdict decision={verdict} />
       {verdict.action !== 'pass' && (
         <p className="bs-note">
-          {verdict.dryRun && <span className="bs-tag" data-tone="warn">{say('Dry run', '试运行')}</span>} {whatHappened(verdict)}
+          {verdict.dryRun && <DryRunTag />} {whatHappened(verdict)}
         </p>
       )}
       {drafts.length > 0 && <h3>{say('Earlier drafts', '之前的草稿')}</h3>}

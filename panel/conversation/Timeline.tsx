@@ -1,8 +1,8 @@
 /** A conversation's tab: what Backstop did in each turn. */
+import { Empty } from '../decisions/Empty.tsx'
 import { Rows } from '../decisions/Rows.tsx'
 import { counted } from '../format.ts'
 import { say } from '../host.ts'
-import { Empty } from '../overview/Overview.tsx'
 import { Unavailable } from '../page/Banners.tsx'
 import { tallied, useRecord } from './record.ts'
 

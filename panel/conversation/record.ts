@@ -1,6 +1,5 @@
-import type { Feed, Tally } from '../api.ts'
+import { MAX_ROWS, type Feed, type Tally } from '../api.ts'
 import { counted } from '../format.ts'
-import { MAX_ROWS } from '../overview/Feed.tsx'
 import { usePoll, type Poll } from '../poll.ts'
 
 /** One poll serves the tab, the header and every reply of a conversation. */

@@ -18,6 +18,10 @@ export function GuardLabel({ guard }: { guard: Guard }) {
   return <span className="bs-guard" data-guard={guard}>{guardName(guard)}</span>
 }
 
+export function DryRunTag() {
+  return <span className="bs-tag" data-tone="warn">{say('Dry run', '试运行')}</span>
+}
+
 export function Rows({ rows, ...options }: { rows: Row[] } & Options) {
   return <ul className="bs-rows">{rows.map(row => <Item key={row.id} row={row} {...options} />)}</ul>
 }
@@ -29,7 +33,7 @@ function Item({ row, titled, footer }: { row: Row } & Options) {
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <GuardLabel guard={row.guard} />
         <span className="bs-what">
-          <b>{whatHappened(row)}</b> {row.dryRun && row.action !== 'pass' && <span className="bs-tag" data-tone="warn">{say('Dry run', '试运行')}</span>}{' '}
+          <b>{whatHappened(row)}</b> {row.dryRun && row.action !== 'pass' && <DryRunTag />}{' '}
           {row.total !== undefined && <span className="bs-tag" data-tone={toneOf(row)}>{row.total}</span>} <span>{why(row)}</span>
         </span>
         {titled && <span className="bs-title">{titleOf(row.session)}</span>}

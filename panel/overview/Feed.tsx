@@ -1,21 +1,19 @@
 /** The live list of decisions, its filters, and its export. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import { call, GUARDS, type Filter } from '../api.ts'
+import { call, GUARDS, MAX_ROWS, type Filter } from '../api.ts'
 import { Rows } from '../decisions/Rows.tsx'
 import { ACTIONS, guardName, stepsIn } from '../decisions/words.ts'
 import { download } from '../download.ts'
 import { counted } from '../format.ts'
 import { say, titleOf } from '../host.ts'
+import { exportFailed } from '../notice.ts'
 import { usePoll } from '../poll.ts'
-import { notice } from '../settings/form.ts'
 import { Card, Select } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { Enforce } from './GuardTiles.tsx'
 
 const PAGE_ROWS = 40
-/** The most that the host sends. */
-export const MAX_ROWS = 1000
 
 export function Feed({ sessions }: { sessions: string[] }) {
   const [filter, setFilter] = useState<Filter>({})
@@ -73,7 +71,7 @@ function Export({ filter }: { filter: Filter }) {
     const pieces = []
     for (let piece: { next?: unknown; done?: boolean } = {}; !piece.done; ) {
       const { value, error } = await call('exportFeed', { filter, format, before: piece.next })
-      if (error) return notice.set({ tone: 'error', title: say('Nothing was exported', '未能导出'), detail: error.message })
+      if (error) return exportFailed(error)
       pieces.push(value.text)
       piece = value
     }

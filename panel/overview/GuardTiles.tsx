@@ -5,8 +5,7 @@ import { GuardLabel } from '../decisions/Rows.tsx'
 import { guardName } from '../decisions/words.ts'
 import { number } from '../format.ts'
 import { say } from '../host.ts'
-import { modeIn, useForm } from '../settings/form.ts'
-import { sectionOf } from '../settings/Guards.tsx'
+import { modeIn, sectionOf, useForm } from '../settings/form.ts'
 import { modeName } from '../settings/words.ts'
 
 /** Without a summary, each tile says what its guard is for. */

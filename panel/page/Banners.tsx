@@ -2,7 +2,8 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { Refusal } from '../api.ts'
 import { say } from '../host.ts'
-import { notice, useForm } from '../settings/form.ts'
+import { notice } from '../notice.ts'
+import { useForm } from '../settings/form.ts'
 import { useStore } from '../store.ts'
 import { Banner } from '../ui/controls.tsx'
 

@@ -4,7 +4,8 @@ import { useRef } from 'react'
 import { call, type Values } from '../api.ts'
 import { download } from '../download.ts'
 import { say } from '../host.ts'
-import { notice, useForm } from '../settings/form.ts'
+import { exportFailed, notice } from '../notice.ts'
+import { useForm } from '../settings/form.ts'
 import { Icon, type IconName } from '../ui/Icon.tsx'
 
 /** One byte past the host's limit, so that it refuses a huge file without being sent all of it. */
@@ -12,7 +13,7 @@ const SENT_BYTES = 2 ** 20 + 1
 
 export async function exportSettings(changes: Values): Promise<void> {
   const { value, error } = await call('exportSettings', { changes })
-  if (error) notice.set({ tone: 'error', title: say('Nothing was exported', '未能导出'), detail: error.message })
+  if (error) exportFailed(error)
   else download('backstop-settings.json', [value])
 }
 

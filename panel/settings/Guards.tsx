@@ -1,21 +1,16 @@
 /** A card for each guard, built from the host's table of settings. */
-import { GUARDS, type Field, type Guard, type Settings } from '../api.ts'
+import { GUARDS, type Guard } from '../api.ts'
 import { GuardLabel } from '../decisions/Rows.tsx'
 import { guardName } from '../decisions/words.ts'
-import { language, say } from '../host.ts'
+import { say } from '../host.ts'
 import { Banner, Card, Segments } from '../ui/controls.tsx'
-import { modeIn, useForm, type Mode } from './form.ts'
+import { modeIn, sectionOf, useForm, type Mode } from './form.ts'
 import { Setting } from './Setting.tsx'
 import { modeName } from './words.ts'
 
 const MODES: Mode[] = ['off', 'dry-run', 'on']
 /** The mode stands for the first two, and the criteria have a part of their own. */
 const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions']
-
-export function sectionOf({ fields }: Settings, guard: Guard): { meaning: string; fields: Field[] } {
-  const section = fields.find(({ key }) => key === guard)
-  return section?.type === 'section' ? { meaning: section.meaning[language()], fields: section.fields } : { meaning: '', fields: [] }
-}
 
 export function Guards() {
   const { settings, values } = useForm()

@@ -1,7 +1,8 @@
 /** The settings as the page shows them: the saved ones, under the user's unsaved changes. */
 import { createContext, useContext, useEffect, useState } from 'react'
-import { call, type Guard, type Refusal, type Settings, type Values } from '../api.ts'
+import { call, type Field, type Guard, type Refusal, type Settings, type Values } from '../api.ts'
 import { language, NAME, say } from '../host.ts'
+import { notice } from '../notice.ts'
 import { refresh } from '../poll.ts'
 import { Store, useStore } from '../store.ts'
 
@@ -20,7 +21,6 @@ interface Draft {
 export type Mode = 'off' | 'dry-run' | 'on'
 export type Form = NonNullable<ReturnType<typeof useFormOf>>
 
-export const notice = new Store<{ tone: 'error' | 'info'; title: string; detail?: string } | undefined>(undefined)
 export const FormContext = createContext<Form | undefined>(undefined)
 export const useForm = () => useContext(FormContext) as Form
 
@@ -29,6 +29,11 @@ export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === J
 export function modeIn(values: Values, guard: Guard): Mode {
   if (!values[`${guard}.enabled`]) return 'off'
   return values[`${guard}.dryRun`] ? 'dry-run' : 'on'
+}
+
+export function sectionOf({ fields }: Settings, guard: Guard): { meaning: string; fields: Field[] } {
+  const section = fields.find(({ key }) => key === guard)
+  return section?.type === 'section' ? { meaning: section.meaning[language()], fields: section.fields } : { meaning: '', fields: [] }
 }
 
 /** Survives closing the page and reloading the tab, where the browser allows storage. */
