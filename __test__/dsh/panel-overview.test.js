@@ -1,5 +1,6 @@
 // The overview, filled by the demo's runs, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
+import { appendFileSync } from 'node:fs'
 import { SCENARIOS } from '../../demo/scenarios.js'
 import { playOnWeb } from '../../demo/web.js'
 import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../support/panel.js'
@@ -89,4 +90,23 @@ test('in Chinese, in the dark and in a narrow window, nothing is left in English
   }
   const red = await panel.evaluate(dialog => Number(/\d+/.exec(globalThis.getComputedStyle(dialog).backgroundColor)))
   assert.ok(red < 64, `a dark background, not ${red}`)
+})
+
+test('every reason has words of its own, in both languages', async ({ web, open }) => {
+  const lines = [
+    ['gate', 'trip', 'tool-errors same-failure dead-ends repeat cycle poll undo unanswered unchanged answered user no-way-forward'],
+    ['breaker', 'cut', 'cycle drift pool'],
+    ['rescue', 'steer', 'silence cap repetition leaked-call unfinished'],
+    ['judge', 'rework', 'pass fail unknown unavailable'],
+  ].flatMap(([guard, action, reasons]) =>
+    reasons.split(' ').map(reason => ({ version: 1, time: new Date(), session: 'reasons', turn: 1, step: 1, guard, action, reason, dryRun: false })),
+  )
+  appendFileSync(web.dsh.auditFile, lines.map(line => `${JSON.stringify(line)}\n`).join(''))
+  for (const [locale, filter, worded] of [['en-US', 'Conversation', /^[a-z]+( [a-z]+)+$/], ['zh-CN', '对话', /^[^a-z]+$/]]) {
+    const panel = await openPanel(await open({ locale }))
+    await panel.getByRole('combobox', { name: filter }).selectOption('reasons')
+    await until(async () => (await rowsOf(panel).count()) === lines.length)
+    const said = await panel.locator('.bs-what > span:last-child').allInnerTexts()
+    assert.deepEqual([new Set(said).size, said.filter(words => !worded.test(words.replace(',', '')))], [lines.length, []])
+  }
 })

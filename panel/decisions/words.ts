@@ -36,6 +36,9 @@ const REASONS: Record<string, Words> = {
   'gate:answered': ['the model answered', '模型已作答'],
   'gate:user': ['at your request', '由你手动解除'],
   'gate:no-way-forward': ['the model found no way forward', '模型始终找不到出路'],
+  'breaker:cycle': ['kept repeating the same text', '一直重复同一段文字'],
+  'breaker:drift': ['kept repeating itself with small changes', '一直重复，每次只有细微变化'],
+  'breaker:pool': ['went round a few short sentences', '在几个短句之间来回打转'],
   'rescue:silence': ['the turn ended with nothing said', '回合结束时没有任何回复'],
   'rescue:cap': ['the output cap came before any reply', '还没回复就达到了输出上限'],
   'rescue:repetition': ['the turn ended in repetition', '回合以重复内容收尾'],
@@ -59,10 +62,8 @@ export function whatHappened(decision: Decision): string {
 }
 
 export function why({ guard, action, reason, channel }: Decision): string {
-  if (guard === 'breaker') {
-    const looping = channel === 'text' ? say('the reply was looping', '回复陷入重复') : say('the reasoning was looping', '思考陷入重复')
-    return reason === 'drift' ? looping + say(', with only its numbers changing', '，只有数字在变') : looping
-  }
   if (guard === 'rescue' && action === 'pass') return say('the ending looked unfinished, but was let stand', '结尾看似未完成，核对后未干预')
-  return say(...(REASONS[`${guard}:${reason}`] ?? [reason, reason]))
+  const words = say(...(REASONS[`${guard}:${reason}`] ?? [reason, reason]))
+  if (guard !== 'breaker') return words
+  return (channel === 'text' ? say('the reply ', '回复') : say('the reasoning ', '思考')) + words
 }
