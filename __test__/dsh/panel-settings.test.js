@@ -222,3 +222,16 @@ test('the keyboard alone opens the page, changes a setting, saves and leaves', a
   await page.getByRole('dialog').waitFor({ state: 'detached' })
   assert.ok(await button.evaluate(element => element.matches(':focus')))
 })
+
+test('a refused save leaves the keyboard on its button', async ({ web, open }) => {
+  write(web.dsh.settingsFile, '{ broken')
+  const page = await open()
+  const panel = await openPanel(page, 'Guards')
+  await panel.getByLabel('Most cuts').fill('1')
+  // Long enough for a frame, in which the browser takes the focus from a disabled button.
+  await page.route('**/call', route => setTimeout(() => route.continue().catch(() => {}), 100))
+  const button = panel.getByRole('button', { name: 'Save', exact: true })
+  await button.press('Enter')
+  await shows(panel, 'so nothing was saved')
+  assert.ok(await button.evaluate(element => element.matches(':focus')))
+})

@@ -47,7 +47,7 @@ export function Enforce({ guard }: { guard: Guard }) {
     <Button
       variant="outline"
       size="sm"
-      disabled={isSaving}
+      aria-disabled={isSaving}
       title={say('End the dry run: from now on this guard acts on what it finds', '结束试运行：此后该防护会真正干预')}
       onClick={() => enforce(guard)}
     >

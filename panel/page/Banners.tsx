@@ -31,7 +31,7 @@ export function Banners() {
           tone="error"
           title={say('The settings file has an error, so the last good settings still apply', '设置文件有误，目前沿用上一次有效的设置')}
           actions={
-            <Button variant="outline" size="sm" disabled={form.isSaving} onClick={form.replaceBroken}>
+            <Button variant="outline" size="sm" aria-disabled={form.isSaving} onClick={form.replaceBroken}>
               {say('Back it up and replace it with the settings shown here', '备份该文件，并用本页的设置替换')}
             </Button>
           }

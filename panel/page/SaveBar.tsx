@@ -37,7 +37,7 @@ export function SaveBar() {
           {problem ? <p className="bs-error" role="alert">{problem}</p> : <p>{counted(count, 'unsaved change', 'unsaved changes', '项修改未保存')}</p>}
           <div className="bs-actions">
             <Button variant="outline" onClick={discard}>{say('Discard', '放弃')}</Button>
-            <Button variant="primary" disabled={isSaving} onClick={save}>{say('Save', '保存')}</Button>
+            <Button variant="primary" aria-disabled={isSaving} onClick={save}>{say('Save', '保存')}</Button>
           </div>
         </>
       )}
@@ -53,7 +53,7 @@ function Conflict() {
       title={say('The settings were changed elsewhere, so nothing was saved', '设置已在别处被修改，本次没有保存')}
       actions={
         <>
-          <Button variant="primary" size="sm" disabled={isSaving} onClick={saveOnTop}>{say('Save my changes on top', '在其基础上保存我的修改')}</Button>
+          <Button variant="primary" size="sm" aria-disabled={isSaving} onClick={saveOnTop}>{say('Save my changes on top', '在其基础上保存我的修改')}</Button>
           <Button variant="outline" size="sm" onClick={discard}>{say('Discard my changes', '放弃我的修改')}</Button>
           <Button variant="outline" size="sm" onClick={() => exportSettings(changes)}>{say('Export my version', '导出我的版本')}</Button>
         </>

@@ -84,6 +84,8 @@ export function useFormOf(settings: Settings | undefined) {
   const changes = unsaved?.changes ?? {}
 
   const write = async (revision: string, written: Values, replaceBroken = false) => {
+    // The buttons are only marked as disabled meanwhile, since a disabled one loses the focus.
+    if (isSaving) return
     setSaving(true)
     const { value, error } = await call('save', { revision, changes: written, replaceBroken })
     await refresh('settings')
