@@ -40,7 +40,7 @@ test('the next turn obeys a saved setting, in each mode of a guard', async ({ we
 
 test('every setting but the file paths is there, with its meaning, default and range', async ({ web, open }) => {
   const panel = await openPanel(await open(), 'Guards')
-  await shows(panel, 'Default: 60000 · Range: 1,000–120,000')
+  await shows(panel, 'Default: 60,000 · Range: 1,000–120,000')
   await shows(panel, 'The longest wait for a verdict')
   const keys = Object.keys((await web.panel('settings')).value.data.values)
   const inRows = keys.filter(key => !/\.(enabled|dryRun|criteria|exceptions)$/.test(key))

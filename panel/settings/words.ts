@@ -1,6 +1,7 @@
 /** Short names for settings and their values. Meanings, defaults and ranges come from the host. */
 import { GUARDS, type Criterion, type Route } from '../api.ts'
 import { guardName } from '../decisions/words.ts'
+import { number } from '../format.ts'
 import { say } from '../host.ts'
 import type { Mode } from './form.ts'
 
@@ -54,6 +55,7 @@ export function fullLabelOf(key: string): string {
 
 export function spelledOut(key: string, value: unknown): string {
   if (typeof value === 'boolean') return modeName(value ? 'on' : 'off')
+  if (typeof value === 'number') return number(value)
   if (key === 'judge.model') return (value as Route | null)?.model ?? say('Same as the conversation', '与对话相同')
   if (value === null || (key === 'judge.criteria' && (value as unknown[]).length === 0)) return say('Built in', '内置')
   if (!Array.isArray(value)) return choiceName(String(value))
