@@ -47,6 +47,8 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
  * @param {Instruction} instruction
  */
 function instruct(ctx, agent, watch, { notice, newTurn }) {
+  // An unload takes the plugin's id at once, and aborts its signal only some promise jobs later.
+  if (ctx.fiber.uid === null) return
   const message = noticeMessage(agent.session, notice)
   const withdraw = ctx.effect(() => {
     const stopListening = ctx.on('agent/status', event => {
