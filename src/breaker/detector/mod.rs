@@ -2,7 +2,7 @@
 //!
 //! Three rules look each line up in the recent text: verbatim, by its wording with the numbers
 //! blanked, and as short sentences. What was seen often adds to a rule's evidence, and new text
-//! takes evidence away. `docs/loop-detection.md` explains the rules.
+//! takes evidence away. `docs/algorithms.md` explains the rules.
 
 mod class;
 mod evidence;
