@@ -1,5 +1,6 @@
 //! Counts how often each short stretch of text was seen lately.
 
+use super::line::PIECE;
 use super::order::Order;
 
 /// Text seen up to this often before is a quotation or a second look, and no evidence.
@@ -47,7 +48,7 @@ pub struct Sightings {
 }
 
 impl Sightings {
-    /// Notes the stretch that ends at each of fewer than 256 units.
+    /// Notes the stretch that ends at each of up to `PIECE` units.
     /// A stretch is the last `64 / shift` units: older ones have been shifted out of the hash.
     #[inline(always)]
     pub fn note(&mut self, units: &[u16], shift: u32) -> Familiarity {
@@ -58,14 +59,19 @@ impl Sightings {
         // One byte for each count.
         let mut tally = 0_u64;
         let mut digest = 0_u64;
-        for &unit in units {
+        // Hashing apart from the look-ups lets the processor overlap more of each.
+        let mut keys = [0_u32; PIECE];
+        for (key, &unit) in keys.iter_mut().zip(units) {
             let spread = u64::from(unit).wrapping_mul(SCRAMBLE);
             let shift = shift + WIDE_SHIFT * u32::from(unit >= WIDE);
             hash = (hash << shift).wrapping_add(spread ^ (spread >> 29));
             let mixed = (hash ^ (hash >> 32)).wrapping_mul(SCRAMBLE);
             digest = digest.wrapping_add(mixed);
-            let slot = &mut slots[(mixed >> 48) as usize & mask];
-            let tag = (mixed >> 32) as u16 & !OFTEN;
+            *key = (mixed >> 32) as u32;
+        }
+        for &key in &keys[..units.len()] {
+            let slot = &mut slots[(key >> 16) as usize & mask];
+            let tag = key as u16 & !OFTEN;
             let (earlier, age) = (slot.tagged_count ^ tag, now.wrapping_sub(slot.seen_at));
             let known = (earlier <= OFTEN) & (age < WINDOW);
             let step = 1 + u16::from((earlier > 1) & (age < NEAR));
