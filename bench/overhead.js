@@ -21,7 +21,7 @@ import { printTable } from './table.js'
 
 const SIZES = [
   { deltas: 100, conversations: 600, turns: 5 },
-  { deltas: 100_000, conversations: 9, turns: 1 },
+  { deltas: 100_000, conversations: 21, turns: 1 },
 ]
 const DELTA = 4
 

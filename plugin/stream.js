@@ -1,5 +1,5 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
-import { BATCH_UNITS } from './crossing.js'
+import { BATCH_UNITS, CALM_BATCH_UNITS } from './crossing.js'
 import { attempt, reportFault } from './safety.js'
 
 /**
@@ -57,6 +57,7 @@ class Tap {
   #beganToolCall = false
   /** Deltas of one channel that the supervisor has yet to see. */
   #held = ''
+  #batch = CALM_BATCH_UNITS
   /** @type {'reasoning' | 'text'} */
   #channel = 'reasoning'
   #streamed = { reasoning: '', text: '' }
@@ -130,7 +131,7 @@ class Tap {
     const cut = channel === this.#channel ? null : this.#flush()
     this.#channel = channel
     this.#held += delta
-    return cut ?? (this.#held.length < BATCH_UNITS ? null : this.#flush())
+    return cut ?? (this.#held.length < this.#batch ? null : this.#flush())
   }
 
   #flush() {
@@ -139,7 +140,10 @@ class Tap {
     this.#held = ''
     this.#streamed[this.#channel] += held
     if (!this.#showsDeltas || this.#beganToolCall || this.#unloaded.aborted) return null
-    return this.#watch.conversation.delta(this.#channel === 'reasoning', held)
+    const seen = this.#watch.conversation.delta(this.#channel === 'reasoning', held)
+    if (typeof seen === 'object') return seen
+    this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
+    return null
   }
 
   /**

@@ -107,23 +107,27 @@ impl Conversation {
         }
     }
 
+    /// The error to cut the stream with, or else whether a loop may be near.
     #[napi(catch_unwind)]
     pub fn delta(
         &mut self,
         env: &Env,
         is_reasoning: bool,
         text: Utf16String,
-    ) -> Option<Interruption> {
+    ) -> Either<bool, Interruption> {
         let channel = if is_reasoning {
             Channel::Reasoning
         } else {
             Channel::Text
         };
-        let found = self.supervisor.delta(channel, &text)?;
-        self.run(env, |supervisor, engine| {
-            supervisor.cut(engine.refresh(), channel, &found)
+        let cut = self.supervisor.delta(channel, &text).and_then(|found| {
+            self.run(env, |supervisor, engine| {
+                supervisor.cut(engine.refresh(), channel, &found)
+            })
+        });
+        cut.map_or(Either::A(self.supervisor.is_wary()), |cut| {
+            Either::B(cut.into())
         })
-        .map(Interruption::from)
     }
 
     /// True if dsh should see `stop` in place of `finish`.

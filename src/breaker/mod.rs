@@ -58,6 +58,12 @@ impl Breaker {
         Some(found)
     }
 
+    pub fn is_wary(&self) -> bool {
+        self.watching
+            .as_ref()
+            .is_some_and(|detectors| detectors.reasoning.is_wary() || detectors.text.is_wary())
+    }
+
     pub fn cut(
         &mut self,
         channel: Channel,

@@ -140,6 +140,11 @@ impl Supervisor {
         self.breaker.find_loop(channel, units)
     }
 
+    /// Whether a loop may be near, so that a host should pass deltas on without delay.
+    pub fn is_wary(&self) -> bool {
+        self.breaker.is_wary()
+    }
+
     /// An interruption replaces the rest of the stream.
     pub fn cut(
         &mut self,

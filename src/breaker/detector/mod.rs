@@ -116,6 +116,11 @@ impl LoopDetector {
         None
     }
 
+    /// Whether some rule has begun to make a case, so that an alarm may be near.
+    pub fn is_wary(&self) -> bool {
+        self.evidence.iter().any(Evidence::is_mounting)
+    }
+
     fn judge_piece(&mut self) -> Option<Loop> {
         let line = self.reader.read(&self.pending);
         let starts_code_point = |&unit: &u16| u16::from(unit & 0xFC00 != 0xDC00);
