@@ -10,4 +10,7 @@ tool('oxlint', 'oxlint', ['--deny-warnings'])
 if (!values.js) {
   run('cargo', ['fmt', '--check'])
   run('cargo', ['clippy', '--all-targets', '--locked', '--', '-D', 'warnings'])
+  const fuzz = ['--manifest-path', 'fuzz/Cargo.toml']
+  run('cargo', ['fmt', '--check', ...fuzz])
+  run('cargo', ['clippy', ...fuzz, '--target-dir', 'target', '--', '-D', 'warnings'])
 }

@@ -101,12 +101,12 @@ fn key_order_is_ignored_at_a_depth_that_would_overflow_the_stack() {
 #[test]
 fn a_read_is_matched_to_its_file_however_the_path_is_written() {
     let reads = |path, file| Call::new("read", [("file_path", Arg::Text(path))]).reads(file);
-    assert!(reads("./src/a.rs", "/work/src/a.rs"));
-    assert!(reads(r"C:\work\src\a.rs", "src/a.rs"));
-    assert!(reads(r"c:\work\a.rs", "C:/work/a.rs"));
-    assert!(!reads("src/a.rs", "/work/src/data.rs"));
-    assert!(!reads("/src/a.rs", "/work/src/a.rs"));
-    assert!(!reads(".", "/work/a.rs"));
+    assert!(reads("./src/a.rs", "/app/src/a.rs"));
+    assert!(reads(r"C:\app\src\a.rs", "src/a.rs"));
+    assert!(reads(r"c:\app\a.rs", "C:/app/a.rs"));
+    assert!(!reads("src/a.rs", "/app/src/data.rs"));
+    assert!(!reads("/src/a.rs", "/app/src/a.rs"));
+    assert!(!reads(".", "/app/a.rs"));
     assert!(!Call::new("edit", [("file_path", Arg::Text("a"))]).reads("a"));
 }
 
