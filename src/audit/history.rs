@@ -85,12 +85,15 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Changes whenever the list does.
+    /// Changes whenever the list does. A mark alone would not: two verdicts can end alike.
     pub fn stamp(&self) -> String {
-        let files = self
-            .segments
-            .iter()
-            .flat_map(|(segment, _)| [segment.mark, segment.unread_bytes()]);
+        let files = self.segments.iter().flat_map(|(segment, _)| {
+            [
+                segment.mark,
+                segment.entries.len() as u64,
+                segment.unread_bytes(),
+            ]
+        });
         let newest = self.recent.iter().next_back().map(|kept| kept.id);
         let bytes: Vec<u8> = files.chain(newest).flat_map(u64::to_le_bytes).collect();
         xxh3_64(&bytes).to_string()

@@ -17,7 +17,7 @@ use crate::model::Tokens;
 
 /// One read: about 600 lines, and far more than any one line.
 pub const CHUNK_BYTES: u64 = 256 << 10;
-/// Enough of a line to hold its time, which tells it from any other.
+/// Enough of the first line to hold its time, which tells a file from any other.
 const MARK_BYTES: u64 = 128;
 
 /// Names a record for as long as it exists, through rotations and restarts.

@@ -297,3 +297,17 @@ proptest! {
         prop_assert_eq!((turns(&feed["rows"]), &feed["matched"], &feed["skipped"]), (vec![4, 3, 2, 1, 0], &json!(5), &json!(0)));
     }
 }
+
+#[test]
+fn a_poll_brings_a_record_that_ends_like_the_one_before() {
+    let mut host = Host::new(json!({}));
+    let line = |n| format!("{}\n", record(n, json!({ "model": "m".repeat(200) })));
+    host.append(line(1));
+    let cursor = host.call("feed", json!({ "filter": {}, "limit": 5 }))["value"]["cursor"].take();
+    host.append(line(2));
+    let poll = host.call(
+        "feed",
+        json!({ "filter": {}, "limit": 5, "cursor": cursor }),
+    );
+    assert_eq!(turns(&poll["value"]["data"]["rows"]), [2, 1]);
+}
