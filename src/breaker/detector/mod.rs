@@ -122,6 +122,7 @@ impl LoopDetector {
     }
 
     fn judge_piece(&mut self) -> Option<Loop> {
+        let is_wary = self.is_wary();
         let line = self.reader.read(&self.pending);
         let starts_code_point = |&unit: &u16| u16::from(unit & 0xFC00 != 0xDC00);
         let code_points = line.units.iter().map(starts_code_point).sum::<u16>().into();
@@ -133,8 +134,7 @@ impl LoopDetector {
                 .copies()
                 .is_some_and(|copies| copies < self.bar.min_repeats.into())
         };
-        let held = self.evidence.iter().any(Evidence::is_mounting)
-            && self.phrases.each_mut().map(too_few).contains(&true);
+        let held = is_wary && self.phrases.each_mut().map(too_few).contains(&true);
         self.phrases[0].extend(line.verbatim);
         self.phrases[1].extend(line.wording);
 
