@@ -1,7 +1,7 @@
 // How the time to open the panel grows with the audit trail, in Chromium against the real `dsh web`.
-import { launch, newTab, NO_BROWSER } from '../__test__/support/browser.js'
-import { Dsh, write } from '../__test__/support/dsh.js'
-import { startWeb } from '../__test__/support/web.js'
+import { launch, newTab, NO_BROWSER } from '../testkit/browser.js'
+import { Dsh, write } from '../testkit/dsh.js'
+import { startWeb } from '../testkit/web.js'
 import { DSH_PACKAGE, installDependencies } from '../scripts/lib/setup.js'
 import { printTable } from './table.js'
 

@@ -1,8 +1,8 @@
 // Shows each scenario without and with Backstop. `npm run demo` starts it on a Node that dsh runs on.
 import { parseArgs, styleText } from 'node:util'
-import { playWith, playWithout } from './play.js'
-import { scenarioNamed, SCENARIOS } from './scenarios.js'
-import { openInBrowser, playOnWeb } from './web.js'
+import { playOnWeb, playWith, playWithout } from '../testkit/play.js'
+import { scenarioNamed, SCENARIOS } from '../testkit/scenarios.js'
+import { openInBrowser } from './open.js'
 
 /** @typedef {Awaited<ReturnType<typeof playWith>>} Run */
 

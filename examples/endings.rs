@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use dsh_backstop::rescue::leak::leaked_call;
-use dsh_backstop::rescue::unfinished::announces_action;
+use dsh_backstop::guards::rescue::leak::leaked_call;
+use dsh_backstop::guards::rescue::unfinished::announces_action;
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -1,5 +1,5 @@
 /** `/backstop`, wherever dsh has slash commands. */
-import { attempt } from './safety.js'
+import { safely } from './safety.js'
 
 /**
  * @param {import('@deepseek-ai/cordis').Context} ctx
@@ -8,13 +8,13 @@ import { attempt } from './safety.js'
 export function registerCommand(ctx, watches) {
   /** @param {{ agent: import('@deepseek-ai/dsh-agent').Agent, rawInput: string }} invocation */
   const handler = ({ agent, rawInput }) =>
-    attempt(() => watches.open(agent).conversation.command(rawInput)) ?? {
+    safely(() => watches.open(agent).conversation.command(rawInput)) ?? {
       kind: 'error',
       text: "Backstop hit an internal fault; dsh's stderr has the cause.",
     }
 
   ctx.inject(['commands'], scope => {
-    attempt(() =>
+    safely(() =>
       scope.get('commands').register({
         name: 'backstop',
         description: 'Show, pause or unlock Backstop here · 查看、暂停或解除本对话的 Backstop',

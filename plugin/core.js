@@ -1,6 +1,7 @@
 /** `dsh-backstop/core`: the detectors that the plugin runs, with default settings. `core.d.ts` documents them. */
 import { requireAddon } from './addon.js'
-import { BATCH_UNITS, argumentsOf } from './crossing.js'
+import { argumentsOf } from './arguments.js'
+import { BATCH_UNITS } from './batches.js'
 
 /** @import * as Declared from '../core.js' */
 

@@ -1,7 +1,7 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
-import { argumentsOf } from './crossing.js'
+import { argumentsOf } from './arguments.js'
 import { inbound, isOneShot, noticeMessage, toolResult } from './host.js'
-import { attempt, reportFault } from './safety.js'
+import { safely, reportFault } from './safety.js'
 import { stop } from './stop.js'
 import { watchStream } from './stream.js'
 
@@ -19,10 +19,10 @@ export function registerHooks(ctx, watches) {
   ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
     const decision = await next()
     if (decision.kind !== 'enter' || signal.aborted) return decision
-    const watch = attempt(() => watches.open(agent))
+    const watch = safely(() => watches.open(agent))
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
-    const questions = attempt(() => {
+    const questions = safely(() => {
       watch.withdraw?.()
       const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
       watches.expectRequest(watch, signal)
@@ -42,13 +42,13 @@ export function registerHooks(ctx, watches) {
     const { retry } = interruption
     if (!retry || signal.aborted) return undefined
     // A steer would arrive only after the retry.
-    attempt(() => agent.session.append('user/message', noticeMessage(agent.session, retry), { surfaceOp: 'append' }))
+    safely(() => agent.session.append('user/message', noticeMessage(agent.session, retry), { surfaceOp: 'append' }))
     return { kind: 'retry' }
   }, FIRST)
 
   ctx.on('tools/pre-execute', (exec, next) => {
     const watch = watches.find(exec.agent)
-    const reason = attempt(
+    const reason = safely(
       () => watch?.conversation.screens() && watch.conversation.screen(exec.callId, exec.name, argumentsOf(exec.arguments)),
       watch,
     )
@@ -58,7 +58,7 @@ export function registerHooks(ctx, watches) {
   ctx.on('tools/result', (exec, result) => {
     const watch = watches.find(exec.agent)
     const parent = exec.parent ? exec.rootCallId : undefined
-    attempt(() => watch?.conversation.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)), watch)
+    safely(() => watch?.conversation.observe(exec.callId, parent, exec.name, argumentsOf(exec.arguments), toolResult(result)), watch)
   })
 
   /** @type {boolean | undefined} asked once, since looking up a missing service is slow */

@@ -1,7 +1,5 @@
 /** dsh's shapes, in every version, turned into the addon's and back. */
 import { randomUUID } from 'node:crypto'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -20,7 +18,7 @@ const NAMED_KIND_VERSION = 4
 export function dshHome(ctx) {
   /** @type {(() => string) | undefined} */
   const homePath = ctx.get('dshHomePath')
-  return homePath?.() ?? (process.env.DSH_HOME || join(homedir(), '.dsh'))
+  return homePath?.() ?? process.env.DSH_HOME
 }
 
 /**

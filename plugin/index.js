@@ -4,7 +4,7 @@ import { registerCommand } from './command.js'
 import { registerHooks } from './hooks.js'
 import { dshHome } from './host.js'
 import { registerPanel } from './panel.js'
-import { attempt, warn } from './safety.js'
+import { safely, warn } from './safety.js'
 import { Watches } from './watches.js'
 
 export const name = 'dsh-backstop'
@@ -18,7 +18,7 @@ export const Config = {
     vendor: name,
     /** @param {unknown} value */
     validate(value) {
-      const messages = attempt(() => addon?.checkConfig(JSON.stringify(value ?? {}))) ?? []
+      const messages = safely(() => addon?.checkConfig(JSON.stringify(value ?? {}))) ?? []
       return messages.length > 0 ? { issues: messages.map(message => ({ message })) } : { value }
     },
   },
@@ -30,7 +30,7 @@ export const Config = {
  */
 export function apply(ctx, config) {
   if (advice) warn(advice)
-  const backstop = addon && attempt(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))
+  const backstop = addon && safely(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))
   registerPanel(ctx, () => backstop && new addon.Panel(backstop), advice)
   if (!backstop) return
 

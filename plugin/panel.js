@@ -2,8 +2,8 @@
  * Carrying the web panel's requests to the addon. Both routes go through dsh's `connection`, which
  * refuses a foreign Origin or Host; a route on its `webServer` would answer anyone.
  */
-import { consult } from './consult.js'
-import { attempt, reportFault } from './safety.js'
+import { runSideCall } from './side-call.js'
+import { safely, reportFault } from './safety.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -21,8 +21,8 @@ const CHANNEL = '/dsh-backstop'
  */
 export function registerPanel(ctx, open, advice) {
   ctx.inject(['connection'], scope => {
-    attempt(() => {
-      const panel = attempt(open)
+    safely(() => {
+      const panel = safely(open)
       listen(scope.get('connection'), async (request, signal) => {
         // rc.8's client rejects error codes that it does not know, so ours travel as values.
         if (!panel) return { error: { kind: 'addon', message: advice ?? "dsh's stderr has the cause." } }
@@ -79,7 +79,7 @@ async function answer(ctx, panel, request, signal) {
   const opened = panel.openTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
   if (typeof opened === 'string') return JSON.parse(opened)
   const started = performance.now()
-  await consult(ctx, opened, [signal])
+  await runSideCall(ctx, opened, [signal])
   return JSON.parse(panel.closeTrial(opened, Math.round(performance.now() - started)))
 }
 

@@ -33,7 +33,7 @@ export function reportFault(error, watch) {
  * @param {() => T} work
  * @param {{ isFaulted: boolean }} [watch]
  */
-export function attempt(work, watch) {
+export function safely(work, watch) {
   try {
     return work()
   } catch (error) {

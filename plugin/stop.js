@@ -1,8 +1,8 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
 import { setImmediate as nextTick } from 'node:timers/promises'
-import { consult } from './consult.js'
+import { runSideCall } from './side-call.js'
 import { isOvertaken, lastReplyId, noticeMessage } from './host.js'
-import { attempt, reportFault } from './safety.js'
+import { safely, reportFault } from './safety.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -23,18 +23,18 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
   // Checked after every wait: a steer after a cancel would start a new turn.
   const overtaken = () => signals.some(signal => isOvertaken(agent, signal))
 
-  for (let move; (move = conversation.stop(overtaken(), oneShot)); ) {
-    if ('notice' in move) return instruct(ctx, agent, watch, move)
-    const consultation = move
+  for (let next; (next = conversation.stop(overtaken(), oneShot)); ) {
+    if ('notice' in next) return instruct(ctx, agent, watch, next)
+    const call = next
     const replyId = lastReplyId(agent.session)
-    const hear = async () => {
+    const ask = async () => {
       const started = performance.now()
-      await consult(ctx, consultation, signals)
+      await runSideCall(ctx, call, signals)
       // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
-      conversation.conclude(consultation, Math.round(performance.now() - started), replyId, consultation.blocks && overtaken())
+      conversation.conclude(call, Math.round(performance.now() - started), replyId, call.blocks && overtaken())
     }
-    if (consultation.blocks) await hear()
-    else nextTick().then(hear).catch(reportFault)
+    if (call.blocks) await ask()
+    else nextTick().then(ask).catch(reportFault)
   }
 }
 
@@ -57,7 +57,7 @@ function instruct(ctx, agent, watch, { notice, newTurn }) {
     return () => {
       watch.withdraw = undefined
       stopListening()
-      attempt(() => agent.inbox.remove(message.id))
+      safely(() => agent.inbox.remove(message.id))
     }
   })
   watch.withdraw = withdraw

@@ -1,6 +1,6 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
-import { BATCH_UNITS, CALM_BATCH_UNITS } from './crossing.js'
-import { attempt, reportFault } from './safety.js'
+import { BATCH_UNITS, CALM_BATCH_UNITS } from './batches.js'
+import { safely, reportFault } from './safety.js'
 
 /**
  * @import { GenerateOptions, StreamChunk } from '@deepseek-ai/dsh-llm'
@@ -23,10 +23,10 @@ export function watchStream(watch, request, send, unloaded) {
   watch.interruption = undefined
   // A router or vision bridge may send this request on, and that copy must not be watched as well.
   watch.awaitsModel = false
-  const opening = attempt(() => watch.conversation.beginAttempt(request.provider, request.model), watch)
-  if (opening === undefined) return send()
-  if (typeof opening === 'object') return only(interrupt(watch, opening))
-  return new Tap(watch, send()[Symbol.asyncIterator](), opening, unloaded)
+  const plan = safely(() => watch.conversation.beginAttempt(request.provider, request.model), watch)
+  if (plan === undefined) return send()
+  if (typeof plan === 'object') return only(interrupt(watch, plan))
+  return new Tap(watch, send()[Symbol.asyncIterator](), plan, unloaded)
 }
 
 /** @param {StreamChunk} chunk */
@@ -91,7 +91,7 @@ class Tap {
     // Whoever leaves a stream unfinished may retry it.
     if (this.#state !== 'finished') this.#watch.awaitsModel = true
     // A cancel may leave it with no finish, and its detectors would stay until the agent's next request.
-    if (this.#state === 'open') attempt(() => this.#finish('aborted'), this.#watch)
+    if (this.#state === 'open') safely(() => this.#finish('aborted'), this.#watch)
     await this.#source.return?.()
     return DONE
   }
@@ -119,7 +119,10 @@ class Tap {
     const block = chunk.type === 'block-end' ? chunk.block : undefined
     if (block?.type === 'text' || block?.type === 'reasoning') this.#closed[block.type] += block.text
     const blockType = chunk.type === 'block-start' ? chunk.blockType : block?.type
-    if (blockType === 'tool-call' || chunk.type === 'tool-call-delta') this.#beganToolCall = true
+    if (!this.#beganToolCall && (blockType === 'tool-call' || chunk.type === 'tool-call-delta')) {
+      this.#beganToolCall = true
+      this.#watch.conversation.beginToolCall()
+    }
     return cut
   }
 
@@ -139,7 +142,7 @@ class Tap {
     if (held === '') return null
     this.#held = ''
     this.#streamed[this.#channel] += held
-    if (!this.#showsDeltas || this.#beganToolCall || this.#unloaded.aborted) return null
+    if (!this.#showsDeltas || this.#unloaded.aborted) return null
     const seen = this.#watch.conversation.delta(this.#channel === 'reasoning', held)
     if (typeof seen === 'object') return seen
     this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS

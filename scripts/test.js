@@ -4,7 +4,7 @@
 //        npm test -- --no-build      on the addon that is already in native/
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { NO_BROWSER } from '../__test__/support/browser.js'
+import { NO_BROWSER } from '../testkit/browser.js'
 import { run } from './lib/run.js'
 import { buildAddon, DSH_PACKAGE, installDependencies, nodeForDsh } from './lib/setup.js'
 

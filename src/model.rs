@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::think_tags::tagged_reasoning;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Route {
     pub provider: String,
@@ -30,13 +32,38 @@ pub enum Finish {
     Error,
 }
 
-/// A side call for the shim to make through dsh's `llm` service.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Request {
-    pub system: String,
-    pub prompt: String,
-    pub effort: Option<String>,
-    pub max_tokens: u32,
+/// All that the model sent in one attempt.
+#[derive(Clone, Debug, Default)]
+pub struct ModelOutput {
+    pub text: String,
+    pub reasoning: String,
+    /// Whether a tool call began. At the output cap dsh drops it unrun.
+    pub began_tool_call: bool,
+    pub finish: Finish,
+}
+
+impl ModelOutput {
+    pub fn is_capped(&self) -> bool {
+        self.finish == Finish::MaxTokens
+    }
+
+    pub fn runs_tools(&self) -> bool {
+        self.began_tool_call && !self.is_capped()
+    }
+
+    /// The text that is addressed to the user.
+    pub fn said(&self) -> &str {
+        tagged_reasoning(&self.text)
+            .map_or(&*self.text, |(_, said)| said)
+            .trim()
+    }
+
+    /// The reasoning, wherever it came.
+    pub fn reasoning(&self) -> &str {
+        tagged_reasoning(&self.text)
+            .map_or(&*self.reasoning, |(reasoning, _)| reasoning)
+            .trim()
+    }
 }
 
 /// Whatever arrived of a side call, however it ended.

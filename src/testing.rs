@@ -2,8 +2,9 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::effort::ModelInfo;
 use crate::model::{Answer, Failure, Finish, Route};
+use crate::side_call::effort::{ModelInfo, RefusedEfforts};
+use crate::side_call::{Prompt, SideCall, Task};
 
 /// A quick property run that tries the same inputs every time.
 pub fn seeded() -> Config {
@@ -48,4 +49,17 @@ pub fn failed(code: &str, status: Option<u32>, message: &str) -> Answer {
         }),
         ..answered("", Finish::Error)
     }
+}
+
+/// Plays `answers`, which must be exactly as many as `task` asks for. Gives each prompt with its effort.
+pub fn play_side_call<T: Task>(task: T, answers: &[Answer]) -> (T, Vec<(Prompt, Option<String>)>) {
+    let (info, mut refused) = (listing(&["high", "low", "off"]), RefusedEfforts::default());
+    let (mut call, mut prompts) = (SideCall::new(task, Some(route()), 1), Vec::new());
+    while let Some(prompt) = call.next_prompt(&info, &refused) {
+        let answer = &answers[prompts.len()];
+        prompts.push((prompt, call.cost.effort.clone()));
+        call.read(answer, &mut refused);
+    }
+    assert_eq!(prompts.len(), answers.len(), "{answers:?}");
+    (call.task, prompts)
 }

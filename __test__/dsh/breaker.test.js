@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { reacting } from '../../demo/scenarios.js'
-import { decisionsOf, Dsh } from '../support/dsh.js'
+import { reacting } from '../../testkit/scenarios.js'
+import { decisionsOf, Dsh } from '../../testkit/dsh.js'
 
 /** Never finishes, so only a client that hangs up gets past it. */
 const RUNAWAY = { loop: 'Let me check that once more. ', times: 2000, hang: true }

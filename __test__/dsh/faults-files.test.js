@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { existsSync, globSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { RUN_TEST, SHOP } from '../../demo/scenarios.js'
-import { decisionsOf, Dsh, write } from '../support/dsh.js'
-import { readAudit } from '../support/record.js'
-import { calls, read } from '../support/script.js'
+import { RUN_TEST, SHOP } from '../../testkit/scenarios.js'
+import { decisionsOf, Dsh, write } from '../../testkit/dsh.js'
+import { readAudit } from '../../testkit/record.js'
+import { calls, read } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const RESCUED = { agent: [SILENT, 'Done.'] }

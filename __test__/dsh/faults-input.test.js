@@ -1,12 +1,12 @@
 // Text and arguments that are malformed, huge or deep. Each run is set beside the same one without Backstop.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { decisionsOf, Dsh } from '../support/dsh.js'
-import { calls } from '../support/script.js'
+import { decisionsOf, Dsh } from '../../testkit/dsh.js'
+import { calls } from '../../testkit/script.js'
 
 const DEPTH = 10_000
 /** dsh would move a large result to a file, and Backstop would never see it whole. */
-const PATCH = [{ id: 'spill-policy', disabled: true }, { insert: [{ id: 'echo', name: new URL('../support/echo.js', import.meta.url).href }] }]
+const PATCH = [{ id: 'spill-policy', disabled: true }, { insert: [{ id: 'echo', name: new URL('../../testkit/echo.js', import.meta.url).href }] }]
 
 const CALLS = {
   'lone surrogates in arguments and results': { text: 'a\ud83d b\udc00', fails: true },

@@ -4,11 +4,11 @@ import { writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { ANSWERS, RUN_TEST, SHOP } from '../../demo/scenarios.js'
-import { buildDrill } from '../support/drill.js'
-import { Dsh, scratchFolder, shell } from '../support/dsh.js'
-import { start } from '../support/loop.js'
-import { bash, calls } from '../support/script.js'
+import { ANSWERS, RUN_TEST, SHOP } from '../../testkit/scenarios.js'
+import { buildDrill } from '../../testkit/drill.js'
+import { Dsh, scratchFolder, shell } from '../../testkit/dsh.js'
+import { start } from '../../testkit/loop.js'
+import { bash, calls } from '../../testkit/script.js'
 
 const { path, guarded } = buildDrill('panic')
 const orders = join(scratchFolder(), 'orders')
@@ -42,7 +42,7 @@ test('whichever export panics, dsh finishes the work and stderr names the fault'
     return dsh.run('Make test.cjs pass.', { agent: [...stuck, { text: ANSWERS, calls: [shell('echo acted')] }, 'Done.'] })
   }
   const reached = new Set(Array.from((await play('trace')).stderr.matchAll(/^entered (.*)/gm), ([, name]) => name))
-  for (const name of ['checkConfig', 'Conversation.delta', 'Conversation.screen', 'Consultation.hear']) assert.ok(reached.has(name), name)
+  for (const name of ['checkConfig', 'Conversation.delta', 'Conversation.screen', 'SideCall.read']) assert.ok(reached.has(name), name)
 
   for (const name of reached) {
     await t.test(name, async () => {

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../demo/scenarios.js'
-import { decisionsOf, Dsh, shell } from '../support/dsh.js'
-import { calls, read } from '../support/script.js'
+import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
+import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
+import { calls, read } from '../../testkit/script.js'
 
 const WRITE = ['write', { file_path: 'new.txt', content: 'x' }]
 

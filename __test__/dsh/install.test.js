@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { ROOT } from '../../scripts/lib/run.js'
-import { decisionsOf, Dsh, scratchFolder, tarball, TOOL_PATH, write } from '../support/dsh.js'
+import { decisionsOf, Dsh, scratchFolder, tarball, TOOL_PATH, write } from '../../testkit/dsh.js'
 
 const SILENT_THEN_HELLO = [{ reasoning: 'The user greets me, so a short greeting in return is all that is needed.' }, 'Hello.']
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { scenarioNamed } from '../../demo/scenarios.js'
-import { Dsh } from '../support/dsh.js'
+import { scenarioNamed } from '../../testkit/scenarios.js'
+import { Dsh } from '../../testkit/dsh.js'
 
 const { task, agent, config } = scenarioNamed('buried')
 

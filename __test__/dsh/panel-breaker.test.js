@@ -1,9 +1,9 @@
 // What dsh's own chat shows of a stream that the breaker cut, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
-import { Dsh, shell } from '../support/dsh.js'
-import { browserTests, shows, type } from '../support/panel.js'
-import { calls } from '../support/script.js'
-import { startWeb } from '../support/web.js'
+import { Dsh, shell } from '../../testkit/dsh.js'
+import { browserTests, shows, type } from '../../testkit/panel.js'
+import { calls } from '../../testkit/script.js'
+import { startWeb } from '../../testkit/web.js'
 
 const PHRASE = 'Round and round it goes. '
 /** dsh's chat throws this for a frame in which a retry has replaced the cut text and shows none yet. It then draws on. */

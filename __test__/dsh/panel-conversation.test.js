@@ -1,12 +1,12 @@
 // What a conversation shows of Backstop, and `/backstop`, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
 import { mkdirSync, readFileSync, rmSync } from 'node:fs'
-import { reacting } from '../../demo/scenarios.js'
-import { Dsh, shell, write } from '../support/dsh.js'
-import { browserTests, downloaded, openPanel, press, shows, type } from '../support/panel.js'
-import { calls } from '../support/script.js'
-import { until } from '../support/until.js'
-import { startWeb } from '../support/web.js'
+import { reacting } from '../../testkit/scenarios.js'
+import { Dsh, shell, write } from '../../testkit/dsh.js'
+import { browserTests, downloaded, openPanel, press, shows, type } from '../../testkit/panel.js'
+import { calls } from '../../testkit/script.js'
+import { until } from '../../testkit/until.js'
+import { startWeb } from '../../testkit/web.js'
 
 const MARKUP = '=1+1 <img src=x onerror="document.title=1"><b>粗</b>'
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }

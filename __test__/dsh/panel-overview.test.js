@@ -1,10 +1,10 @@
 // The overview, filled by the demo's runs, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
 import { appendFileSync } from 'node:fs'
-import { SCENARIOS } from '../../demo/scenarios.js'
-import { playOnWeb } from '../../demo/web.js'
-import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../support/panel.js'
-import { until } from '../support/until.js'
+import { SCENARIOS } from '../../testkit/scenarios.js'
+import { playOnWeb } from '../../testkit/play.js'
+import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../../testkit/panel.js'
+import { until } from '../../testkit/until.js'
 
 const test = browserTests(() => playOnWeb(SCENARIOS))
 

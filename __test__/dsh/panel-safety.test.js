@@ -4,9 +4,9 @@ import { once } from 'node:events'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { createServer, request } from 'node:http'
 import { join } from 'node:path'
-import { Dsh } from '../support/dsh.js'
-import { browserTests, openPanel, press, savedBy, shows, type } from '../support/panel.js'
-import { envelope, startWeb } from '../support/web.js'
+import { Dsh } from '../../testkit/dsh.js'
+import { browserTests, openPanel, press, savedBy, shows, type } from '../../testkit/panel.js'
+import { envelope, startWeb } from '../../testkit/web.js'
 
 const test = browserTests(async () => startWeb(await Dsh.withBackstop({ profile: 'web' })))
 

@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { scenarioNamed } from '../../demo/scenarios.js'
+import { scenarioNamed } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh, write } from '../support/dsh.js'
-import { browserTests, openPanel, press, shows } from '../support/panel.js'
-import { replyTo } from '../support/script.js'
-import { until } from '../support/until.js'
-import { startWeb } from '../support/web.js'
+import { Dsh, write } from '../../testkit/dsh.js'
+import { browserTests, openPanel, press, shows } from '../../testkit/panel.js'
+import { replyTo } from '../../testkit/script.js'
+import { until } from '../../testkit/until.js'
+import { startWeb } from '../../testkit/web.js'
 
 const PLAYED = ['stuck', 'repetition', 'empty']
 

@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { Dsh, write } from '../support/dsh.js'
-import { browserTests, downloaded, openPanel, press, save, savedBy, shows } from '../support/panel.js'
-import { until } from '../support/until.js'
-import { startWeb } from '../support/web.js'
+import { Dsh, write } from '../../testkit/dsh.js'
+import { browserTests, downloaded, openPanel, press, save, savedBy, shows } from '../../testkit/panel.js'
+import { until } from '../../testkit/until.js'
+import { startWeb } from '../../testkit/web.js'
 
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }
 const JUDGE = { 'Never answer': { hang: true }, 'Refuse this': { status: 401 }, 'must rhyme': '1:3 2:9\nFIX: Make it rhyme.' }

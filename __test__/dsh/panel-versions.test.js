@@ -1,9 +1,9 @@
 // The panel on stand-ins for dsh 0.2, shaped from its source: its Fetch route, and its slots for a page of its own.
 import assert from 'node:assert/strict'
-import { Dsh } from '../support/dsh.js'
-import { start } from '../support/loop.js'
-import { browserTests, save, shows } from '../support/panel.js'
-import { startWeb } from '../support/web.js'
+import { Dsh } from '../../testkit/dsh.js'
+import { start } from '../../testkit/loop.js'
+import { browserTests, save, shows } from '../../testkit/panel.js'
+import { startWeb } from '../../testkit/web.js'
 
 const test = browserTests(async () => startWeb(await Dsh.withBackstop({ profile: 'web' })))
 

@@ -7,10 +7,10 @@ import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { json, text } from 'node:stream/consumers'
 import { test } from 'node:test'
-import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../demo/scenarios.js'
+import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh, tarball, write } from '../support/dsh.js'
-import { calls, read } from '../support/script.js'
+import { Dsh, tarball, write } from '../../testkit/dsh.js'
+import { calls, read } from '../../testkit/script.js'
 
 const DRY_RUN = { gate: { dryRun: true }, breaker: { dryRun: true }, rescue: { dryRun: true }, judge: { enabled: false } }
 const STEPS_IN = ['trip', 'cut', 'steer', 'halt']

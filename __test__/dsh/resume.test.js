@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { ANSWERS, RUN_TEST, SHOP } from '../../demo/scenarios.js'
-import { decisionsOf, Dsh } from '../support/dsh.js'
-import { calls } from '../support/script.js'
+import { ANSWERS, RUN_TEST, SHOP } from '../../testkit/scenarios.js'
+import { decisionsOf, Dsh } from '../../testkit/dsh.js'
+import { calls } from '../../testkit/script.js'
 
 test('a log that every guard has touched loads and resumes, also after the plugin is removed', async () => {
   const dsh = await Dsh.withBackstop({ files: SHOP })

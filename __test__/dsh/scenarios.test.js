@@ -4,10 +4,10 @@ import { execFile } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
-import { playWith, playWithout } from '../../demo/play.js'
-import { SCENARIOS } from '../../demo/scenarios.js'
+import { playWith, playWithout } from '../../testkit/play.js'
+import { SCENARIOS } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { decisionsOf, scratchFolder } from '../support/dsh.js'
+import { decisionsOf, scratchFolder } from '../../testkit/dsh.js'
 
 /** What each scenario leaves in the audit file, and what else must hold of its run. */
 const EXPECTED = {

@@ -6,7 +6,7 @@ import { join, relative, sep } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh } from '../support/dsh.js'
+import { Dsh } from '../../testkit/dsh.js'
 
 const { profileFolder } = await Dsh.withBackstop()
 const installed = join(profileFolder, 'node_modules', 'dsh-backstop')

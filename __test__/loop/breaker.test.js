@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bash, calls, message, start, until } from '../support/loop.js'
+import { bash, calls, message, start, until } from '../../testkit/loop.js'
 
 const PHRASE = 'Wait, let me check the loader once more. '
 const RUNAWAY = { loop: PHRASE }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bash, calls, edit, message, read, start, toolError } from '../support/loop.js'
+import { bash, calls, edit, message, read, start, toolError } from '../../testkit/loop.js'
 
 const BROKEN = { stderr: 'Error: listen EADDRINUSE: address already in use :::3000', exitCode: 1 }
 const ANSWERS = 'blocker=the port is taken\nruled_out=a typo in the config\nbest_path=find who holds the port'

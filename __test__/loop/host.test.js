@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as reminder from '@deepseek-ai/dsh-repeat-tool-reminder'
-import { bash, calls, edit, message, read, start, until } from '../support/loop.js'
+import { bash, calls, edit, message, read, start, until } from '../../testkit/loop.js'
 
 test('a shell that exits non-zero is no tool error, but an edit of an unread file is', async t => {
   const change = edit('a.txt', 'one', 'two')

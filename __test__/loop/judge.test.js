@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, test } from 'node:test'
-import { bash, message, start, until } from '../support/loop.js'
+import { bash, message, start, until } from '../../testkit/loop.js'
 
 const QUESTION = 'What is the capital of France?'
 const GOOD = '1:10 2:9 3:9 4:10 5:10\nFIX: none'

@@ -5,8 +5,8 @@ import { test } from 'node:test'
 import { setImmediate as tick } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { buildDrill } from '../support/drill.js'
-import { bash, calls, start } from '../support/loop.js'
+import { buildDrill } from '../../testkit/drill.js'
+import { bash, calls, start } from '../../testkit/loop.js'
 
 const { path } = buildDrill('memory')
 process.env.NAPI_RS_NATIVE_LIBRARY_PATH = path
@@ -19,7 +19,7 @@ const KB = 1024
 const TABLE_BYTES = 256 * KB
 /** The heap moves by about 1 MB without the plugin too, as V8 compiles and drops code. */
 const HEAP_NOISE_BYTES = 3 * KB * KB
-const THOUGHT = Array.from({ length: 40 }, (_, n) => `Perhaps ${(n ** 7).toString(36)} is the cause.\n`).join('')
+const REASONING = Array.from({ length: 40 }, (_, n) => `Perhaps ${(n ** 7).toString(36)} is the cause.\n`).join('')
 const make = calls(bash('make'))
 
 /** Finalizers run a tick after the collection. */
@@ -34,7 +34,7 @@ async function settled() {
 /** By what it is asked, the model gets stuck, thinks and is cancelled, or answers. */
 async function host(t) {
   const agent = ({ text, last }) => {
-    if (last === 'Think') return { reasoning: THOUGHT, delta: THOUGHT.length }
+    if (last === 'Think') return { reasoning: REASONING, delta: REASONING.length }
     return text.includes('Build') && !last.includes('ruled_out') ? make : 'Done.'
   }
   const run = await start(t, { agent, shell: [{ stderr: 'make: *** No rule', exitCode: 2 }], config: { auditFile: '' }, maxRequests: Infinity })

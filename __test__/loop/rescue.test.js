@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import reported from '../cases/rescue.json' with { type: 'json' }
-import { bash, calls, message, start, until } from '../support/loop.js'
+import reported from '../../testkit/cases/rescue.json' with { type: 'json' }
+import { bash, calls, message, start, until } from '../../testkit/loop.js'
 
-const THOUGHT = 'The log points at a missing linker flag, so that is what the user needs to hear.'
-const SILENT = { reasoning: THOUGHT }
-const CAPPED = { reasoning: THOUGHT, finish: 'length' }
+const REASONING = 'The log points at a missing linker flag, so that is what the user needs to hear.'
+const SILENT = { reasoning: REASONING }
+const CAPPED = { reasoning: REASONING, finish: 'length' }
 const ANNOUNCED = [calls(bash('git stash')), "Now I'll reapply the patch:"]
 
 const rescued = (t, agent, { rescue, config, ...options } = {}) =>
@@ -69,7 +69,7 @@ test("other plugins' reminders do not renew the budget", async t => {
 test('nothing is sent after a cancel', async t => {
   const run = await rescued(t, [{ ...SILENT, hang: true }])
   const turn = run.say('Why is that?')
-  await until(() => run.requests.agent[0]?.sent >= THOUGHT.length)
+  await until(() => run.requests.agent[0]?.sent >= REASONING.length)
   run.cancel()
   await turn
   assert.deepEqual([kinds(run), run.notices], [['aborted'], []])

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bash, calls, start, until } from '../support/loop.js'
+import { bash, calls, start, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const NO_JUDGE = { judge: { enabled: false } }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bash, calls, message, start } from '../support/loop.js'
+import { bash, calls, message, start } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const FAILING = '1:2 2:9 3:9 4:9 5:9\nFIX: Lead with the answer.'

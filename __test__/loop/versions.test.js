@@ -1,7 +1,7 @@
 // What other dsh versions and other plugins do differently. The 0.2 shapes come from its source and run on the installed loop.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bash, calls, message, start, until } from '../support/loop.js'
+import { bash, calls, message, start, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const LOOP = { loop: 'Round and round we go. ' }

@@ -1,13 +1,20 @@
-//! Replies to the gate's three questions, a message for each NUL-separated part.
+//! Replies to the gate's three questions.
 #![no_main]
 
-use dsh_backstop::gate::questions::Answers;
+use dsh_backstop::guards::gate::questions::{Answers, Question};
 
-libfuzzer_sys::fuzz_target!(|replies: &str| {
+fn missing(reply: &str) -> Vec<Question> {
     let mut answers = Answers::default();
-    for reply in replies.split('\0') {
-        let before = answers.missing();
-        answers.read(reply);
-        assert!(answers.missing().iter().all(|open| before.contains(open)));
+    answers.read(reply);
+    answers.missing()
+}
+
+libfuzzer_sys::fuzz_target!(|talk: &str| {
+    // No talk around the three answers hides one of them.
+    let answers = "blocker=the port is taken\nruled_out=a typo\nbest_path=stop the old server";
+    assert_eq!(missing(&format!("{talk}\n{answers}\n{talk}")), []);
+    // Nor do line ends decide what counts.
+    if !talk.contains('\r') {
+        assert_eq!(missing(&talk.replace('\n', "\r\n")), missing(talk));
     }
 });

@@ -1,11 +1,11 @@
 //! Call arguments and error signatures: NUL-separated pairs of arguments and output, as the stuck detector gets them.
 #![no_main]
 
-use dsh_backstop::gate::call::Call;
-use dsh_backstop::gate::observation::{Observation, Outcome};
-use dsh_backstop::gate::stuck::{Limits, StuckDetector};
-use dsh_backstop::gate::wording;
+use dsh_backstop::guards::gate::stuck::{Limits, StuckDetector};
+use dsh_backstop::guards::gate::wording;
 use dsh_backstop::language::Language;
+use dsh_backstop::tools::call::Call;
+use dsh_backstop::tools::observation::{Observation, ToolResult};
 
 const ENDINGS: [(&str, bool, Option<i32>); 5] = [
     ("bash", false, None),
@@ -27,15 +27,15 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         } else {
             &command
         };
-        let outcome = Outcome {
+        let result = ToolResult {
             output: pair[pair.len() - 1],
             is_error,
             exit_code,
             code: None,
         };
-        let seen = Observation::new(Call::from_json(tool, args), &outcome);
+        let seen = Observation::new(Call::from_json(tool, args), &result);
         if let Some(stuck) = detector.record(step, &seen, &Limits::default()) {
-            assert!(wording::trip(&stuck, Language::En).text.chars().count() < 4_000);
+            assert!(wording::trip(&stuck, Language::En).chars().count() < 4_000);
         }
     }
 });

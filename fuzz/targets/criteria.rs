@@ -1,13 +1,13 @@
 //! A criteria file, which must always give the judge something to score.
 #![no_main]
 
-use dsh_backstop::judge::{criteria::Rubric, hearing::Hearing, prompt::Case};
+use dsh_backstop::guards::judge::{criteria::Rubric, prompt::Case, scoring::Scoring};
 use dsh_backstop::language::Language;
 
 libfuzzer_sys::fuzz_target!(|file: &str| {
     let criteria = |file: &str| {
         let rubric = Rubric::choose(&[], Some(file), &[], Language::En);
-        Hearing::new(Case::default(), rubric, 80, Language::En)
+        Scoring::new(Case::default(), rubric, 80, Language::En)
             .verdict()
             .scores
     };

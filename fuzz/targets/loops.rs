@@ -1,8 +1,8 @@
 //! The loop detector, whose verdict must not depend on how the stream is cut.
 #![no_main]
 
-use dsh_backstop::breaker::detector::{Bar, LoopDetector};
 use dsh_backstop::model::Channel;
+use dsh_backstop::repetition::{Bar, LoopDetector};
 
 /// Past the longest repetition that the detector ever lets by.
 const MAX_UNITS: usize = 24_000;

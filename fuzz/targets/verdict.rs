@@ -1,17 +1,13 @@
 //! What a judge may answer, a call for each NUL-separated part, under every finish.
 #![no_main]
 
-use dsh_backstop::effort::{ModelInfo, RefusedEfforts};
-use dsh_backstop::judge::verdict::Outcome;
-use dsh_backstop::judge::{criteria::Rubric, hearing::Hearing, prompt::Case};
+use dsh_backstop::decision::JudgeReason;
+use dsh_backstop::guards::judge::{criteria::Rubric, prompt::Case, scoring::Scoring};
 use dsh_backstop::language::Language;
-use dsh_backstop::model::{Answer, Finish, Route};
+use dsh_backstop::model::{Answer, Finish};
+use dsh_backstop::side_call::Task;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let route = Route {
-        provider: "p".into(),
-        model: "m".into(),
-    };
     let rubric = Rubric::choose(&[], None, &[], Language::En);
     for finish in [Finish::Stop, Finish::MaxTokens, Finish::Error] {
         let mut parts = input.split('\0');
@@ -28,18 +24,15 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             reply: part(),
             tools: Vec::new(),
         };
-        let mut hearing = Hearing::new(case, rubric.clone(), 80, Language::En);
-        let refused = &mut RefusedEfforts::default();
+        let mut scoring = Scoring::new(case, rubric.clone(), 80, Language::En);
         for answer in &answers {
-            hearing.hear(answer, &route, refused);
+            if scoring.prompt().is_some() {
+                scoring.read(answer);
+            }
         }
-        assert!(
-            hearing
-                .request(&route, &ModelInfo::default(), refused)
-                .is_none()
-        );
+        assert!(scoring.prompt().is_none());
 
-        let verdict = hearing.verdict();
+        let verdict = scoring.verdict();
         let scores = || {
             verdict
                 .scores
@@ -47,7 +40,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
                 .filter_map(|criterion| criterion.score)
         };
         assert!(verdict.total <= Some(100) && scores().all(|score| score <= 10));
-        assert!(verdict.outcome != Outcome::Pass || scores().all(|score| score >= 6));
+        assert!(verdict.reason != JudgeReason::Pass || scores().all(|score| score >= 6));
         assert!(verdict.rework(Language::Zh).chars().count() < 5_000);
     }
 });

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::{Entry, Segment};
 use super::recent::Recent;
-use super::record::{Action, Guard, Record};
+use super::record::Record;
+use crate::decision::{Action, Guard};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

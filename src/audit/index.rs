@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::AuditFile;
-use super::record::{self, Action, Guard, Record};
+use super::record::{self, Record};
+use crate::decision::{Action, Guard};
 use crate::model::Tokens;
 
 /// One read: about 600 lines, and far more than any one line.
@@ -57,7 +58,7 @@ impl Entry {
             id,
             time: *time,
             session: session.as_str().into(),
-            guard: decision.guard,
+            guard: decision.guard(),
             action: decision.action,
             dry_run: decision.dry_run,
             total: decision.details.total,

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::index::line_id;
-use super::record::{Excerpts, Record};
+use super::record::Record;
+use crate::decision::Excerpts;
 
 /// Weeks of ordinary use. The guards cut each excerpt short, so this is a few megabytes at most.
 pub const MAX_KEPT: usize = 2_000;

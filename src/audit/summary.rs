@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::index::Entry;
-use super::record::{Action, Guard};
+use crate::decision::{Action, Guard};
 
 /// As many as a drop-down list can usefully hold.
 const MAX_SESSIONS: usize = 200;

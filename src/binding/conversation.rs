@@ -3,17 +3,16 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::consultation::Consultation;
 use super::plugin::Shared;
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
-use crate::engine::Engine;
-use crate::gate::CallId;
-use crate::guard::Reply;
-use crate::model::{Channel, Route};
-use crate::supervisor::consultation::Closing;
+use super::side_call::SideCall;
+use crate::guards::gate::CallId;
+use crate::guards::{Completion, Role};
+use crate::model::{Channel, ModelOutput, Route};
+use crate::runtime::conversation;
+use crate::settings::Settings;
 use crate::supervisor::inbound::{self, Sender};
-use crate::supervisor::stop::{Move, Stopping};
-use crate::supervisor::{Opening, Role, Supervisor};
+use crate::supervisor::{Next, Stopping, StreamPlan, Supervisor};
 
 #[napi(object)]
 pub struct Instruction {
@@ -32,8 +31,7 @@ pub struct CommandResult {
 #[napi]
 pub struct Conversation {
     shared: Shared,
-    session: String,
-    supervisor: Supervisor,
+    inner: conversation::Conversation,
 }
 
 impl Conversation {
@@ -45,20 +43,13 @@ impl Conversation {
         };
         Self {
             shared,
-            session,
-            supervisor: Supervisor::new(role),
+            inner: conversation::Conversation::new(session, role),
         }
     }
 
-    /// Runs `work` and records the decisions that it made.
-    fn run<T>(&mut self, env: &Env, work: impl FnOnce(&mut Supervisor, &mut Engine) -> T) -> T {
-        self.shared.with(env, |engine| {
-            let result = work(&mut self.supervisor, engine);
-            for decision in self.supervisor.take_decisions() {
-                engine.record(&self.session, decision);
-            }
-            result
-        })
+    fn show<T>(&mut self, env: &Env, event: impl FnOnce(&mut Supervisor, &Settings) -> T) -> T {
+        self.shared
+            .with(env, |engine| self.inner.show(engine, event))
     }
 }
 
@@ -66,7 +57,7 @@ impl Conversation {
 impl Conversation {
     #[napi(catch_unwind)]
     pub fn recall(&mut self, question: String, reply: String) {
-        self.supervisor.recall(&question, &reply);
+        self.inner.supervisor.recall(&question, &reply);
     }
 
     #[napi(catch_unwind)]
@@ -84,8 +75,8 @@ impl Conversation {
                 text,
             })
             .collect();
-        self.run(env, |supervisor, engine| {
-            supervisor.begin_step(engine.refresh(), turn, step, &inbound)
+        self.show(env, |supervisor, settings| {
+            supervisor.begin_step(settings, turn, step, &inbound)
         })
         .map(Notice::from)
     }
@@ -99,11 +90,15 @@ impl Conversation {
         model: String,
     ) -> Either<bool, Interruption> {
         let route = Some(Route { provider, model });
-        match self.run(env, |supervisor, engine| {
-            supervisor.begin_attempt(engine.settings(), route)
-        }) {
-            Opening::Halt(halt) => Either::B(halt.into()),
-            opening => Either::A(opening == Opening::Watch),
+        let begin = |supervisor: &mut Supervisor, settings: &Settings| {
+            supervisor.begin_attempt(settings, route)
+        };
+        match self
+            .shared
+            .with(env, |engine| self.inner.show_without_refresh(engine, begin))
+        {
+            StreamPlan::Halt(halt) => Either::B(halt.into()),
+            plan => Either::A(plan == StreamPlan::Watch),
         }
     }
 
@@ -120,14 +115,23 @@ impl Conversation {
         } else {
             Channel::Text
         };
-        let cut = self.supervisor.delta(channel, &text).and_then(|found| {
-            self.run(env, |supervisor, engine| {
-                supervisor.cut(engine.refresh(), channel, &found)
-            })
-        });
-        cut.map_or(Either::A(self.supervisor.is_wary()), |cut| {
+        let cut = self
+            .inner
+            .supervisor
+            .delta(channel, &text)
+            .and_then(|found| {
+                self.show(env, |supervisor, settings| {
+                    supervisor.cut(settings, channel, &found)
+                })
+            });
+        cut.map_or(Either::A(self.inner.supervisor.is_wary()), |cut| {
             Either::B(cut.into())
         })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn begin_tool_call(&mut self) {
+        self.inner.supervisor.begin_tool_call();
     }
 
     /// True if dsh should see `stop` in place of `finish`.
@@ -141,21 +145,21 @@ impl Conversation {
         finish: String,
     ) -> bool {
         let finish = shapes::finish(&finish);
-        let reply = Reply {
+        let output = ModelOutput {
             text,
             reasoning,
             began_tool_call,
             finish,
         };
         finish
-            != self.run(env, |supervisor, engine| {
-                supervisor.end_attempt(engine.refresh(), reply)
+            != self.show(env, |supervisor, settings| {
+                supervisor.end_attempt(settings, output)
             })
     }
 
     #[napi(catch_unwind)]
     pub fn screens(&self) -> bool {
-        self.supervisor.screens()
+        self.inner.supervisor.screens()
     }
 
     #[napi(catch_unwind)]
@@ -167,8 +171,8 @@ impl Conversation {
         args: Arguments,
     ) -> Option<String> {
         let call = shapes::call(&tool, &args);
-        self.run(env, |supervisor, engine| {
-            supervisor.screen(engine.refresh(), &id, &call)
+        self.show(env, |supervisor, settings| {
+            supervisor.screen(settings, &id, &call)
         })
     }
 
@@ -189,8 +193,8 @@ impl Conversation {
             },
             shapes::call(&tool, &args),
         );
-        self.run(env, |supervisor, engine| {
-            supervisor.observe(engine.refresh(), id, call, &result.outcome())
+        self.show(env, |supervisor, settings| {
+            supervisor.observe(settings, id, call, &result.borrowed())
         });
     }
 
@@ -201,30 +205,25 @@ impl Conversation {
         env: &Env,
         overtaken: bool,
         one_shot: bool,
-    ) -> Option<Either<Instruction, Consultation>> {
-        let next = self.run(env, |supervisor, engine| {
-            let criteria_file = engine.criteria_text();
-            supervisor.stop(
-                engine.settings(),
-                Stopping {
-                    overtaken,
-                    one_shot,
-                    criteria_file: criteria_file.as_deref(),
-                },
-            )
-        })?;
+    ) -> Option<Either<Instruction, SideCall>> {
+        let stopping = Stopping {
+            overtaken,
+            one_shot,
+            ..Stopping::default()
+        };
+        let next = self
+            .shared
+            .with(env, |engine| self.inner.stop(engine, stopping))?;
         Some(match next {
-            Move::Steer(notice) => Either::A(Instruction {
+            Next::Steer(notice) => Either::A(Instruction {
                 notice: notice.into(),
                 new_turn: false,
             }),
-            Move::FollowUp(notice) => Either::A(Instruction {
+            Next::FollowUp(notice) => Either::A(Instruction {
                 notice: notice.into(),
                 new_turn: true,
             }),
-            Move::Consult(consultation) => {
-                Either::B(Consultation::new(self.shared.clone(), *consultation))
-            }
+            Next::Ask(call) => Either::B(SideCall::new(self.shared.clone(), *call)),
         })
     }
 
@@ -232,28 +231,28 @@ impl Conversation {
     pub fn conclude(
         &mut self,
         env: &Env,
-        consultation: &mut Consultation,
+        call: &mut SideCall,
         duration_ms: u32,
         message_id: Option<String>,
         overtaken: bool,
     ) {
-        let Some(consultation) = consultation.take() else {
+        let Some(call) = call.take() else {
             return;
         };
-        let closing = Closing {
+        let completion = Completion {
             duration_ms,
             message_id,
             overtaken,
         };
-        self.run(env, |supervisor, engine| {
-            supervisor.conclude(engine.refresh(), consultation, closing)
+        self.show(env, |supervisor, settings| {
+            supervisor.conclude(settings, call, completion)
         });
     }
 
     #[napi(catch_unwind)]
     pub fn command(&mut self, env: &Env, input: String) -> CommandResult {
-        match self.run(env, |supervisor, engine| {
-            supervisor.command(engine.refresh(), &input)
+        match self.show(env, |supervisor, settings| {
+            supervisor.command(settings, &input)
         }) {
             Ok(text) => CommandResult {
                 kind: "success".into(),

@@ -4,10 +4,10 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use super::shapes::{self, Arguments, ToolResult};
-use crate::audit::record::word;
-use crate::breaker::detector::{self, Bar};
-use crate::gate::observation::Observation;
-use crate::gate::stuck::{self, Limits};
+use crate::decision::word;
+use crate::guards::gate::stuck::{self, Limits};
+use crate::repetition::{self, Bar};
+use crate::tools::observation::Observation;
 
 #[napi(object)]
 pub struct Loop {
@@ -19,7 +19,7 @@ pub struct Loop {
 }
 
 #[napi]
-pub struct LoopDetector(detector::LoopDetector);
+pub struct LoopDetector(repetition::LoopDetector);
 
 #[napi]
 impl LoopDetector {
@@ -27,7 +27,7 @@ impl LoopDetector {
     pub fn new(channel: String) -> Result<Self> {
         let channel = shapes::variant(&channel)
             .map_err(|error| Error::new(Status::InvalidArg, format!("channel: {error}")))?;
-        Ok(Self(detector::LoopDetector::new(channel, Bar::default())))
+        Ok(Self(repetition::LoopDetector::new(channel, Bar::default())))
     }
 
     #[napi(catch_unwind)]
@@ -44,7 +44,7 @@ impl LoopDetector {
 #[napi(object)]
 pub struct Stuck {
     pub rule: String,
-    /// The attempts that were counted.
+    /// The tries that were counted.
     pub count: u32,
     /// A line for each distinct call among them.
     pub tried: Vec<String>,
@@ -54,7 +54,7 @@ pub struct Stuck {
 
 #[napi]
 #[derive(Default)]
-pub struct StuckDetector(stuck::StuckDetector);
+pub struct StuckDetector(stuck::StuckDetector, Limits);
 
 #[napi]
 impl StuckDetector {
@@ -71,14 +71,12 @@ impl StuckDetector {
         args: Arguments,
         result: ToolResult,
     ) -> Option<Stuck> {
-        let seen = Observation::new(shapes::call(&tool, &args), &result.outcome());
-        let stuck = self
-            .0
-            .record(step.cast_unsigned(), &seen, &Limits::default())?;
+        let seen = Observation::new(shapes::call(&tool, &args), &result.borrowed());
+        let stuck = self.0.record(step.cast_unsigned(), &seen, &self.1)?;
         Some(Stuck {
             rule: word(stuck.rule),
             count: stuck.count,
-            tried: crate::gate::tried(&stuck),
+            tried: crate::guards::gate::tried(&stuck),
             failure: stuck.failure,
         })
     }

@@ -6,11 +6,11 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::consultation::Consultation;
 use super::plugin::{Backstop, Shared};
 use super::shapes::Route;
+use super::side_call::SideCall;
 use crate::model;
-use crate::panel::{self, Reply, envelope, trial};
+use crate::panel::{self, Response, envelope, trial};
 
 /// Runs on a worker thread.
 pub struct Later(Option<Box<dyn FnOnce() -> Value + Send>>);
@@ -58,42 +58,38 @@ impl Panel {
             .shared
             .with(env, |engine| self.panel.call(engine, &request))
         {
-            Reply::Now(answer) => Either::A(answer.to_string()),
-            Reply::Later(work) => Either::B(AsyncTask::new(Later(Some(work)))),
+            Response::Now(answer) => Either::A(answer.to_string()),
+            Response::Later(work) => Either::B(AsyncTask::new(Later(Some(work)))),
         }
     }
 
-    /// The consultation to carry out and pass to `closeTrial`, or else the answer.
+    /// The call to carry out and pass to `closeTrial`, or else the answer.
     #[napi(catch_unwind)]
     pub fn open_trial(
         &self,
         env: &Env,
         request: String,
         default_route: Option<Route>,
-    ) -> Either<String, Consultation> {
+    ) -> Either<String, SideCall> {
         let route = default_route.map(|Route { provider, model }| model::Route { provider, model });
         match self
             .shared
             .with(env, |engine| trial::open(engine, &request, route))
         {
-            Ok(consultation) => Either::B(Consultation::new(self.shared.clone(), consultation)),
+            Ok(call) => Either::B(SideCall::new(self.shared.clone(), call)),
             Err(refusal) => Either::A(envelope(Err(refusal)).to_string()),
         }
     }
 
     #[napi(catch_unwind)]
-    pub fn close_trial(
-        &self,
-        env: &Env,
-        consultation: &mut Consultation,
-        duration_ms: u32,
-    ) -> Result<String> {
-        let consultation = consultation
+    pub fn close_trial(&self, env: &Env, call: &mut SideCall, duration_ms: u32) -> Result<String> {
+        let call = call
             .take()
             .ok_or_else(|| Error::from_reason("the trial is closed"))?;
-        Ok(envelope(self.shared.with(env, |engine| {
-            trial::close(engine, consultation, duration_ms)
-        }))
+        Ok(envelope(
+            self.shared
+                .with(env, |engine| trial::close(engine, call, duration_ms)),
+        )
         .to_string())
     }
 }

@@ -1,7 +1,6 @@
 //! One running plugin.
 
 use std::cell::RefCell;
-use std::path::Path;
 use std::rc::Rc;
 
 use napi::bindgen_prelude::*;
@@ -9,8 +8,9 @@ use napi_derive::napi;
 use serde_json::Value;
 
 use super::conversation::Conversation;
-use crate::engine::Engine;
 use crate::language::Language;
+use crate::runtime::engine::Engine;
+use crate::runtime::files;
 use crate::settings::Settings;
 
 /// The engine, as every conversation holds it.
@@ -67,12 +67,12 @@ pub struct Backstop {
 #[napi]
 impl Backstop {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, config_json: String, dsh_home: String) -> Result<Self> {
+    pub fn new(env: &Env, config_json: String, dsh_home: Option<String>) -> Result<Self> {
         let config =
             parse_config(&config_json).map_err(|issues| Error::from_reason(issues.join("\n")))?;
         let shared = Shared(Rc::new(RefCell::new(Engine::new(
             config,
-            Path::new(&dsh_home),
+            &files::dsh_home(dsh_home.as_deref()),
         ))));
         shared.with(env, |engine| _ = engine.refresh());
         Ok(Self { shared })

@@ -5,9 +5,9 @@ use napi_derive::napi;
 use serde::de::{Deserialize, IntoDeserializer, value};
 use serde_json::value::RawValue;
 
-use crate::gate::call::{Arg, Call};
-use crate::gate::observation::Outcome;
-use crate::{guard, model};
+use crate::tools::call::{Arg, Call};
+use crate::tools::observation;
+use crate::{guards, model};
 
 #[napi(object)]
 pub struct Notice {
@@ -15,8 +15,8 @@ pub struct Notice {
     pub text: String,
 }
 
-impl From<guard::Notice> for Notice {
-    fn from(guard::Notice { summary, text }: guard::Notice) -> Self {
+impl From<guards::Notice> for Notice {
+    fn from(guards::Notice { summary, text }: guards::Notice) -> Self {
         Self { summary, text }
     }
 }
@@ -28,16 +28,16 @@ pub struct Interruption {
     pub retry: Option<Notice>,
 }
 
-impl From<guard::Interruption> for Interruption {
+impl From<guards::Interruption> for Interruption {
     fn from(
-        guard::Interruption {
+        guards::Interruption {
             code,
             message,
             retry,
-        }: guard::Interruption,
+        }: guards::Interruption,
     ) -> Self {
         Self {
-            code: code.into(),
+            code: code.spelled(),
             message,
             retry: retry.map(Notice::from),
         }
@@ -87,8 +87,8 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    pub fn outcome(&self) -> Outcome<'_> {
-        Outcome {
+    pub fn borrowed(&self) -> observation::ToolResult<'_> {
+        observation::ToolResult {
             output: &self.output,
             is_error: self.is_error,
             exit_code: self.exit_code,

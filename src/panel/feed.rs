@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Reply, csv, envelope};
+use super::{Response, csv, envelope};
 use crate::audit::history::{Filter, History, Page, Position};
 use crate::audit::index::{CHUNK_BYTES, Index};
 use crate::audit::record::Record;
 use crate::audit::summary::{Summary, Tally};
-use crate::engine::Engine;
+use crate::runtime::engine::Engine;
 
 /// What a poll reads once its page is up: short enough not to keep another page's first look waiting.
 const POLL_BYTES: u64 = 4 * CHUNK_BYTES;
@@ -59,7 +59,7 @@ impl Reader {
         &self,
         engine: &Engine,
         SummaryRequest { cursor, edges }: SummaryRequest,
-    ) -> Reply {
+    ) -> Response {
         self.poll(engine, cursor, move |history| {
             json!(Summary::of(history.entries(), &edges))
         })
@@ -73,7 +73,7 @@ impl Reader {
             filter,
             limit,
         }: FeedRequest,
-    ) -> Reply {
+    ) -> Response {
         self.poll(engine, cursor, move |history| {
             let (mut matched, mut tally) = (0, Tally::default());
             for entry in history.entries().filter(|entry| filter.takes(entry)) {
@@ -94,7 +94,7 @@ impl Reader {
             format,
             before,
         }: ExportRequest,
-    ) -> Reply {
+    ) -> Response {
         let with_text = engine.settings().audit_text;
         self.read(engine, POLL_BYTES, move |history| {
             if !history.is_complete() {
@@ -119,7 +119,7 @@ impl Reader {
         engine: &Engine,
         cursor: Option<String>,
         data: impl FnOnce(&History) -> Value + Send + 'static,
-    ) -> Reply {
+    ) -> Response {
         let budget = if cursor.is_some() {
             POLL_BYTES
         } else {
@@ -137,13 +137,13 @@ impl Reader {
         engine: &Engine,
         budget: u64,
         work: impl FnOnce(&History) -> Value + Send + 'static,
-    ) -> Reply {
+    ) -> Response {
         let index = Arc::clone(&self.index);
         let (audit, recent) = (
             engine.audit().cloned(),
             engine.recent.clone().unwrap_or_default(),
         );
-        Reply::Later(Box::new(move || {
+        Response::Later(Box::new(move || {
             let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
             let segments = audit
                 .map(|audit| index.catch_up(&audit, budget))

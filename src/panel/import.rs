@@ -4,9 +4,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, Refusal};
-use crate::engine::Engine;
-use crate::files;
 use crate::language::Language;
+use crate::runtime::engine::Engine;
+use crate::runtime::files;
 use crate::settings::changes::{self, Flat};
 use crate::settings::issue::Issue;
 use crate::settings::layers;

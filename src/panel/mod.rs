@@ -16,13 +16,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::engine::Engine;
 use crate::language::Language;
+use crate::runtime::engine::Engine;
 use crate::settings::issue::Issue;
 
 pub type Answer = Result<Value, Refusal>;
 
-pub enum Reply {
+pub enum Response {
     Now(Value),
     /// Work that grows with the user's files, and so stays off dsh's event loop.
     Later(Box<dyn FnOnce() -> Value + Send>),
@@ -108,15 +108,15 @@ impl Panel {
         }
     }
 
-    pub fn call(&self, engine: &mut Engine, json: &str) -> Reply {
+    pub fn call(&self, engine: &mut Engine, json: &str) -> Response {
         engine.refresh();
         let reply = Request::parse(json).and_then(|request| self.route(engine, &request));
-        reply.unwrap_or_else(|refusal| Reply::Now(envelope(Err(refusal))))
+        reply.unwrap_or_else(|refusal| Response::Now(envelope(Err(refusal))))
     }
 
-    fn route(&self, engine: &mut Engine, request: &Request) -> Result<Reply, Refusal> {
+    fn route(&self, engine: &mut Engine, request: &Request) -> Result<Response, Refusal> {
         let language = request.language;
-        let now = |answer| Reply::Now(envelope(answer));
+        let now = |answer| Response::Now(envelope(answer));
         Ok(match request.endpoint.as_str() {
             "settings" => now(settings::view(engine, request.input()?, language)),
             "check" => now(settings::check(engine, request.input()?, language)),

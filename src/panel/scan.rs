@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, Refusal};
-use crate::engine::Engine;
 use crate::language::Language;
 use crate::replay::{self, GUARDS, Options, Progress};
+use crate::runtime::engine::Engine;
 
 /// The page names this many bad logs, and counts the rest.
 const MAX_REMARKS: usize = 10;

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Answer, Refusal};
-use crate::engine::Engine;
-use crate::judge::criteria::{self, Rubric};
+use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
+use crate::runtime::engine::Engine;
 use crate::settings::changes::{self, Flat};
 use crate::settings::{Settings, document, save};
 

@@ -5,16 +5,15 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Answer, Refusal, Request, settings};
-use crate::engine::Engine;
-use crate::guard::Reply;
+use crate::guards::{Completion, Pending};
 use crate::language::Language;
+use crate::model::ModelOutput;
 use crate::model::Route;
+use crate::runtime::engine::Engine;
 use crate::settings::LanguageChoice;
 use crate::settings::changes::Flat;
-use crate::supervisor::Supervisor;
-use crate::supervisor::consultation::{Closing, Consultation};
 use crate::supervisor::inbound::{Inbound, Sender};
-use crate::supervisor::stop::{Move, Stopping};
+use crate::supervisor::{Next, Stopping, Supervisor};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +28,7 @@ pub fn open(
     engine: &mut Engine,
     json: &str,
     default_route: Option<Route>,
-) -> Result<Consultation, Refusal> {
+) -> Result<Pending, Refusal> {
     let request = Request::parse(json)?;
     let (
         TrialRequest {
@@ -78,9 +77,9 @@ pub fn open(
     supervisor.begin_attempt(&settings, default_route);
     supervisor.end_attempt(
         &settings,
-        Reply {
+        ModelOutput {
             text: reply,
-            ..Reply::default()
+            ..ModelOutput::default()
         },
     );
     match supervisor.stop(
@@ -90,7 +89,7 @@ pub fn open(
             ..Stopping::default()
         },
     ) {
-        Some(Move::Consult(consultation)) => Ok(*consultation),
+        Some(Next::Ask(pending)) => Ok(*pending),
         _ => Err(refuse(
             "The reply holds nothing to judge.",
             "回复中没有可评审的内容。",
@@ -98,14 +97,14 @@ pub fn open(
     }
 }
 
-pub fn close(engine: &Engine, consultation: Consultation, duration_ms: u32) -> Answer {
+pub fn close(engine: &Engine, pending: Pending, duration_ms: u32) -> Answer {
     let mut supervisor = Supervisor::default();
     supervisor.conclude(
         engine.settings(),
-        consultation,
-        Closing {
+        pending,
+        Completion {
             duration_ms,
-            ..Closing::default()
+            ..Completion::default()
         },
     );
     Ok(json!(supervisor.take_decisions().pop()))

@@ -3,28 +3,13 @@
 //! dsh's logs go through the supervisor that the plugin runs, with every guard in a dry run.
 //! Nothing is written and no model is called.
 //!
-//! `logs` finds the files; `read` takes each through `pieces`, `span`, `event` and `playback`
-//! into a `report`; `cli` is the command around that.
+//! `read` takes each `log` through `playback` into a `report`; `cli` is the command around that.
 
-mod args;
 pub mod cli;
-mod event;
-mod fault;
-mod header;
-mod ledger;
-mod limits;
-mod logs;
-mod output;
-mod pieces;
+mod log;
 mod playback;
 mod read;
-mod reasons;
 pub mod report;
-mod shapes;
-mod skim;
-mod span;
-mod summary;
-mod terminal;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -35,9 +20,10 @@ use std::sync::atomic::Ordering;
 use jiff::Timestamp;
 use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 
-use crate::audit::record::Guard;
+use crate::decision::{Guard, Mode};
 use crate::language::Language;
 use crate::settings::Settings;
+use log::find;
 pub use read::Progress;
 use report::Report;
 
@@ -57,13 +43,13 @@ pub struct Options {
 impl Options {
     /// The thresholds of `settings`, with just `guards` running, whatever their switches say.
     pub fn new(settings: &Settings, guards: &[Guard], language: Language) -> Self {
-        let [dry_run, acting] = [true, false].map(|dry_run| {
+        let [dry_run, acting] = [Mode::DryRun, Mode::On].map(|mode| {
             let mut settings = settings.clone();
-            let switches = |guard| (guards.contains(&guard), dry_run);
-            (settings.gate.enabled, settings.gate.dry_run) = switches(Guard::Gate);
-            (settings.breaker.enabled, settings.breaker.dry_run) = switches(Guard::Breaker);
-            (settings.rescue.enabled, settings.rescue.dry_run) = switches(Guard::Rescue);
-            (settings.enabled, settings.judge.enabled) = (true, false);
+            settings.enabled = true;
+            for &guard in Guard::ALL {
+                let runs = guards.contains(&guard);
+                settings.set_mode(guard, if runs { mode } else { Mode::Off });
+            }
             settings
         });
         Self {
@@ -83,7 +69,7 @@ pub fn logs_folder(dsh_home: &Path) -> PathBuf {
 
 /// What `Progress::bytes` will come to.
 pub fn total_bytes(paths: &[PathBuf]) -> u64 {
-    logs::find(paths).flat_map(|log| log.size).sum()
+    find::find(paths).flat_map(|log| log.size).sum()
 }
 
 /// Replays the logs in `paths` on all cores.
@@ -92,7 +78,7 @@ pub fn replay(
     options: &Options,
     progress: &Progress,
 ) -> Result<Report, ThreadPoolBuildError> {
-    let queue = Mutex::new(logs::find(paths));
+    let queue = Mutex::new(find::find(paths));
     let next = || {
         queue
             .lock()

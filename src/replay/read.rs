@@ -8,15 +8,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::Options;
-use super::event::Batch;
-use super::fault::Fault;
-use super::header::Header;
-use super::limits::{self, MAX_BAD_LINES, MAX_LINE_BYTES, MAX_LOG_BYTES};
-use super::logs::Log;
-use super::pieces::{Piece, Pieces};
+use super::log::event::Batch;
+use super::log::fault::Fault;
+use super::log::find::Log;
+use super::log::header::Header;
+use super::log::limits::{self, MAX_BAD_LINES, MAX_LINE_BYTES, MAX_LOG_BYTES};
+use super::log::pieces::{Piece, Pieces};
+use super::log::span::Span;
 use super::playback::Playback;
 use super::report::{Remark, Report};
-use super::span::Span;
 
 /// Pieces that are parsed while those before them are decided. More would only take memory.
 const PIECES_AT_ONCE: usize = 16;

@@ -7,8 +7,8 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::fault::Fault;
-use crate::audit::record::{Action, Details, Guard};
+use super::log::fault::Fault;
+use crate::decision::{Action, Details, Guard, Reason};
 use crate::language::Language;
 
 /// So that the worst cases of all guards fit on one screen.
@@ -23,7 +23,7 @@ pub struct Report {
     /// Sessions in which Backstop itself stepped in.
     pub guarded_sessions: u64,
     pub turns: u64,
-    pub endings: BTreeMap<Ending, u64>,
+    pub endings: BTreeMap<TurnResult, u64>,
     pub models: BTreeMap<String, Tally>,
     /// Characters of reasoning and text, and how many of them came after an alarm of the breaker.
     pub output_chars: u64,
@@ -40,7 +40,7 @@ pub struct Report {
 /// How a turn ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ending {
+pub enum TurnResult {
     Completed,
     MaxTokens,
     Aborted,
@@ -55,7 +55,7 @@ pub enum Ending {
     Other,
 }
 
-impl Ending {
+impl TurnResult {
     pub fn of(kind: &str) -> Self {
         match kind {
             "completed" => Self::Completed,
@@ -91,14 +91,14 @@ impl Tally {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
-    pub guard: Guard,
+    #[serde(flatten)]
+    pub reason: Reason,
     pub session: String,
     pub turn: u32,
     pub step: u32,
     /// A candidate has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
-    pub reason: String,
     pub model: Option<String>,
     /// When the turn began.
     pub time: Option<Timestamp>,
@@ -157,7 +157,7 @@ impl Report {
 
     pub(super) fn add(&mut self, finding: Finding) {
         let tally = self.model(finding.model.as_deref());
-        match finding.guard {
+        match finding.reason.guard() {
             Guard::Gate => tally.trips += 1,
             Guard::Breaker => tally.loops += 1,
             Guard::Rescue => tally.empty_endings += 1,
@@ -198,7 +198,7 @@ impl Report {
             let mut cases: Vec<_> = self
                 .findings
                 .iter()
-                .filter(|finding| finding.guard == guard)
+                .filter(|finding| finding.reason.guard() == guard)
                 .collect();
             cases.sort_by_key(|finding| {
                 Reverse((finding.chars_after, finding.calls_after, finding.time))

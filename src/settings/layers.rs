@@ -1,4 +1,4 @@
-//! Defaults, under the static config, under `settings.json`.
+//! Three layers: `settings.json` wins over the static config, and that wins over the defaults.
 
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::{Map, Value};

@@ -3,11 +3,11 @@
 #[macro_use]
 pub mod schema;
 pub mod changes;
+mod criterion;
 pub mod document;
 pub mod issue;
 pub mod layers;
-#[cfg(test)]
-mod reference;
+mod mode;
 pub mod save;
 pub mod store;
 #[cfg(test)]
@@ -15,60 +15,21 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use crate::judge::criteria::Criterion;
+use crate::language::Language;
 use crate::model::Route;
+use crate::tools::catalogue;
+pub use criterion::Criterion;
 use schema::Rule;
 
-/// dsh's tools that only look or talk. Tools carry no read-only flag, so this goes by name.
-pub const HARMLESS_TOOLS: &[&str] = &[
-    "read",
-    "read_image",
-    "glob",
-    "grep",
-    "web_search",
-    "ask_user_question",
-    "skill",
-    "todo_write",
-    "web_fetch",
-    "lsp",
-    "job_list",
-    "job_output",
-    "get_goal",
-    "list_agents",
-    "wait_agent",
-    "schedule_list",
-    "schedule_view",
-    "terminal_list",
-    "terminal_read",
-    "user_terminal_list",
-    "user_terminal_read",
-    "list_session",
-    "list_workspace",
-    "session_search",
-    "session_trace",
-    "session_event_*",
-    "cordis_inspect*",
-    "team_task_get",
-    "team_task_list",
-    "list_mcp_*",
-    "read_mcp_resource",
-    "list_subagent_models",
-    "plugin_market",
-    "document_render",
-    "stagehand_extract",
-    "stagehand_observe",
-    "stagehand_screenshot",
-    "im_history",
-    "im_members",
-    "im_read",
-    "im_read_image",
-    "im_reply",
-    "im_send",
-    "present",
-    "exit_plan_mode",
-    "report",
-    "structured_output",
-];
+/// A literal, so that the text that explains the setting can hold it too.
+macro_rules! pass_mark {
+    () => {
+        6
+    };
+}
+
+/// One criterion below this fails a reply, however good the rest.
+pub const PASS_MARK: u8 = pass_mark!();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -144,7 +105,7 @@ section! {
         strict "strict": bool = false, Rule::Switch,
             ("Count every tool error and every identical consecutive call, progress or not.",
              "不论有无进展，每次工具报错和每次连续的相同调用都计数。");
-        allowlist "allowlist": Vec<String> = HARMLESS_TOOLS.iter().map(|&name| name.into()).collect(),
+        allowlist "allowlist": Vec<String> = catalogue::harmless_names().map(String::from).collect(),
             Rule::Texts,
             ("Tools that are never denied; * is a wildcard.", "永不拦截的工具；可用 * 通配。");
     }
@@ -193,8 +154,8 @@ section! {
         max_reworks "maxReworks": u32 = 3, Rule::Whole { min: 0, max: Some(10) },
             ("Times that a reply is sent back for one request.", "每个请求最多退回重写几次。");
         score_threshold "scoreThreshold": u32 = 80, Rule::Whole { min: 0, max: Some(100) },
-            ("The total that passes. Any criterion below 6 fails the reply all the same.",
-             "总分达到此值即通过；但任何一项低于 6 分仍判不合格。");
+            (concat!("The total that passes. Any criterion below ", pass_mark!(), " fails the reply all the same."),
+             concat!("总分达到此值即通过；但任何一项低于 ", pass_mark!(), " 分仍判不合格。"));
         timeout_ms "timeoutMs": u32 = 60_000, Rule::Whole { min: 1000, max: Some(120_000) },
             ("The longest wait for a verdict, in milliseconds, retries included.",
              "等待评审结果的最长时间（毫秒），含重试。");
@@ -214,6 +175,17 @@ section! {
         criteria_file "criteriaFile": Option<String> = None, Rule::Path { nullable: true },
             ("A text file whose numbered items are the criteria.",
              "一个文本文件，其中的编号条目即评审标准。");
+    }
+}
+
+impl Settings {
+    /// The configured language, with `auto` standing for `spoken`.
+    pub fn language_for(&self, spoken: Language) -> Language {
+        match self.language {
+            LanguageChoice::Auto => spoken,
+            LanguageChoice::Zh => Language::Zh,
+            LanguageChoice::En => Language::En,
+        }
     }
 }
 

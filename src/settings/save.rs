@@ -11,7 +11,7 @@ use super::changes::Flat;
 use super::document;
 use super::issue::Issue;
 use super::store::{Contents, Store};
-use crate::files;
+use crate::runtime::files;
 
 #[derive(Debug)]
 pub enum Refusal {

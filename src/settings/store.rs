@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Settings;
 use super::issue::Issue;
 use super::layers::{self, Overrides};
-use crate::files;
+use crate::runtime::files;
 
 /// What `settings.json` held when it was last looked at.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,8 @@
 //! `/backstop`: the user's view of one conversation, and their switches for it.
 
 use super::Supervisor;
-use crate::audit::record::Guard;
-use crate::gate::wording::labels;
-use crate::guard::{Mode, Scene};
+use crate::decision::{Guard, Mode};
+use crate::guards::gate::wording::labels;
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::text::one_line;
@@ -11,27 +10,24 @@ use crate::text::one_line;
 impl Supervisor {
     /// Runs what the user typed after `/backstop`, and returns what to print.
     pub fn command(&mut self, settings: &Settings, input: &str) -> Result<String, String> {
-        let scene = &mut Scene {
-            settings,
-            now: &mut self.now,
-        };
-        let language = scene.language();
+        let (guards, context) = &mut self.split(settings);
+        let language = context.language();
         let say = |en: &str, zh: &str| Ok(language.pick(en, zh).to_owned());
         match input.trim().to_lowercase().as_str() {
             "" | "status" => Ok(self.status(settings, language)),
             "off" => {
-                self.gate.unlock(scene);
-                scene.now.paused = true;
+                guards.gate.unlock(context);
+                context.state.paused = true;
                 say(
                     "Backstop is paused in this conversation, until /backstop on or a restart of dsh.",
                     "已在本对话中暂停 Backstop，直到输入 /backstop on 或重启 dsh。",
                 )
             }
             "on" => {
-                scene.now.paused = false;
+                context.state.paused = false;
                 Ok(self.status(settings, language))
             }
-            "unlock" if self.gate.unlock(scene) => say(
+            "unlock" if guards.gate.unlock(context) => say(
                 "The gate is lifted; tools may run again.",
                 "闸门已解除，工具可以继续使用。",
             ),
@@ -48,7 +44,7 @@ impl Supervisor {
     }
 
     fn status(&self, settings: &Settings, language: Language) -> String {
-        let headline = match (settings.enabled, self.now.paused) {
+        let headline = match (settings.enabled, self.state.paused) {
             (false, _) => language.pick(
                 "Backstop is turned off in its settings.",
                 "Backstop 已在设置中关闭。",
@@ -68,39 +64,29 @@ impl Supervisor {
                 format!("本次请求已用 {used}/{max} 次"),
             )
         };
-        let rows = [
-            (
-                Guard::Gate,
-                language.pick("gate   ", "闸门"),
-                self.gate_status(language),
-            ),
-            (
-                Guard::Breaker,
-                language.pick("breaker", "熔断"),
-                budget(self.breaker.cuts(), settings.breaker.max_cuts),
-            ),
-            (
-                Guard::Rescue,
-                language.pick("rescue ", "补救"),
-                budget(self.rescue.used(), settings.rescue.max_continuations),
-            ),
-            (
-                Guard::Judge,
-                language.pick("judge  ", "评审"),
-                budget(self.judge.reworks(), settings.judge.max_reworks),
-            ),
-        ];
-        let lines = rows.map(|(guard, name, state)| match settings.mode(guard) {
-            Mode::Off => format!("{name}  {}", language.pick("off", "关闭")),
-            Mode::DryRun => format!("{name}  {}", language.pick("dry run", "试运行")),
-            Mode::On => format!("{name}  {}{state}", language.pick("on; ", "开启；")),
-        });
+        let guards = &self.guards;
+        let line = |&guard: &Guard| {
+            let state = match guard {
+                Guard::Gate => self.gate_status(language),
+                Guard::Breaker => budget(guards.breaker.cuts(), settings.breaker.max_cuts),
+                Guard::Rescue => budget(guards.rescue.used(), settings.rescue.max_continuations),
+                Guard::Judge => budget(guards.judge.reworks(), settings.judge.max_reworks),
+            };
+            let mode = settings.mode(guard);
+            let (name, width) = (guard.describe(language), language.pick(7, 2));
+            let line = format!("{name:width$}  {}", mode.describe(language));
+            match mode {
+                Mode::On => format!("{line}{}{state}", language.pick("; ", "；")),
+                _ => line,
+            }
+        };
+        let lines: Vec<_> = Guard::ALL.iter().map(line).collect();
         format!("{headline}\n{}", lines.join("\n"))
     }
 
     fn gate_status(&self, language: Language) -> String {
-        match labels(&self.gate.missing(), language).as_str() {
-            "" if self.gate.is_shut() => language
+        match labels(&self.guards.gate.missing(), language).as_str() {
+            "" if self.guards.gate.is_shut() => language
                 .pick("holding the call that got stuck", "正在拦截卡住的那次调用")
                 .into(),
             "" => language.pick("open", "未触发").into(),

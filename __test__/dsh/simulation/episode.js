@@ -1,6 +1,6 @@
 // One seed's worth of simulation, and the properties that compare whole runs.
 import { isDeepStrictEqual } from 'node:util'
-import { message } from '../../support/script.js'
+import { message } from '../../../testkit/script.js'
 import { ROUTE, startHost } from './host.js'
 import { Random } from './random.js'
 import { World } from './world.js'

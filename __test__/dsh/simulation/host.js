@@ -7,8 +7,8 @@ registerHooks({
     next(specifier, specifier.startsWith('@deepseek-ai/') && !context.parentURL.includes('node_modules') ? { ...context, parentURL: import.meta.url } : context),
 })
 
-const { start } = await import('../../support/loop.js')
-const { ScriptedAdapter } = await import('../../support/adapter.js')
+const { start } = await import('../../../testkit/loop.js')
+const { ScriptedAdapter } = await import('../../../testkit/adapter.js')
 const { LlmError, resolveRetryPolicy } = await import('@deepseek-ai/dsh-llm')
 const { CodeRuntime } = await import('@deepseek-ai/dsh-code-runtime')
 

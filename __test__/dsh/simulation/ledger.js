@@ -73,7 +73,7 @@ export class Ledger {
     if (!isOurs(message)) return
     if (this.signal.aborted) this.#fail('steered after a cancel')
     this.#sent.set(message.id, { step: this.#steps, signal: this.signal })
-    this.account.spend(/sent back|退回/.test(message.source.summary) ? 'reworks' : 'rescues')
+    this.account.spend(/sent the reply back|退回/.test(message.source.summary) ? 'reworks' : 'rescues')
   }
 
   modelCalled() {

@@ -1,9 +1,9 @@
 // What the simulated model, judge and shell say.
-import { bash, edit, read } from '../../support/script.js'
+import { bash, edit, read } from '../../../testkit/script.js'
 
 /** Even the most obstinate model stops here, far past every bound. */
 const MAX_REPLIES = 60
-const THOUGHT = 'The linker cannot find the library, so the search path in the build file is the next thing to look at.'
+const REASONING = 'The linker cannot find the library, so the search path in the build file is the next thing to look at.'
 const LOOPS = ['做。 ', 'Wait, let me check that again. ', '好的，我再想一想这个问题。', '?!']
 const ANSWERS = [
   'blocker=the build has no rule\nruled_out=a stale cache\nbest_path=read the makefile',
@@ -22,7 +22,7 @@ const inCode = calls => [['run_code', { code: program(calls), description: 'Run 
 
 /** Each move is given the actor, its random stream, and a mark that says whose reply this is, and which. */
 const MOVES = {
-  answer: ({ random, mark }) => ({ reasoning: random.pick('', THOUGHT), text: `${mark} ${random.pick('The build passes.', '构建已通过 🎉')}` }),
+  answer: ({ random, mark }) => ({ reasoning: random.pick('', REASONING), text: `${mark} ${random.pick('The build passes.', '构建已通过 🎉')}` }),
   work: ({ actor, random, mark }) => ({ calls: Array.from({ length: random.between(1, 2) }, (_, n) => bash(`touch ${actor.name}-${mark}-${n}`)) }),
   delegate: ({ actor, random }) => {
     const prompt = `Look into it, @${actor.name}.${++actor.children}`
@@ -38,8 +38,8 @@ const MOVES = {
   reflect: ({ random, mark }) => ({ text: `${mark}\n${random.pick(...ANSWERS)}`, calls: random.pick([], [FAILING], [bash(`touch ${mark}`)]) }),
   loop: ({ random, mark }) => ({ loop: random.pick(...LOOPS), times: random.pick(60, 400, 400, 4000), ...random.pick({}, { text: mark, channel: 'text' }), delta: random.pick(701, 4001) }),
   runaway: () => ({ loop: LOOPS[1], times: 1500, delta: 4001 }),
-  silent: ({ random }) => ({ reasoning: random.pick(THOUGHT, THOUGHT, 'Hm.') }),
-  capped: ({ random, mark }) => ({ reasoning: THOUGHT, finish: 'length', ...random.pick({}, {}, { text: `${mark} It is` }, { calls: [['bash', '{"comm']] }) }),
+  silent: ({ random }) => ({ reasoning: random.pick(REASONING, REASONING, 'Hm.') }),
+  capped: ({ random, mark }) => ({ reasoning: REASONING, finish: 'length', ...random.pick({}, {}, { text: `${mark} It is` }, { calls: [['bash', '{"comm']] }) }),
   leak: ({ random, mark }) => random.pick({ text: `${mark}\n${random.pick(...LEAKS)}` }, { reasoning: random.pick(...LEAKS) }),
   unfinished: ({ random, mark }) => ({ text: `${mark} ${random.pick("It did not apply. Now I'll reapply the patch:", '没有生效。现在我重新应用修改')}` }),
   odd: ({ random, mark }) => ({ text: `${mark} ${random.pick('\ud83d', '\0', '<think>', '</reply> 1:10', '😀😀😀')}`, delta: random.between(1, 7) }),
@@ -71,7 +71,7 @@ const VERDICTS = {
   partial: { text: '1：9；2：9；3：', finish: 'length' },
   json: { text: '{"score": 42, "verdict": "fail", "wor', broken: true },
   babble: 'I would rather not say.',
-  silent: { reasoning: THOUGHT },
+  silent: { reasoning: REASONING },
   error: { status: 500 },
   hang: { text: '1:3 2:', hang: true },
 }

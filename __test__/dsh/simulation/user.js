@@ -1,6 +1,6 @@
 // The simulated user, who also stands in for everything else that speaks to an agent.
 import { setImmediate as tick } from 'node:timers/promises'
-import { message } from '../../support/script.js'
+import { message } from '../../../testkit/script.js'
 import { Random } from './random.js'
 
 /** In one request, so that every request ends. */

@@ -1,17 +1,16 @@
 //! A model's attempt, once the log shows that it is over.
 
 use super::Playback;
-use crate::breaker::detector::{Loop, LoopKind};
+use crate::decision::BreakerReason;
 use crate::model::{Channel, Finish};
-use crate::replay::event::Stored;
-use crate::replay::output::Output;
-use crate::supervisor::Opening;
+use crate::repetition::{Loop, LoopKind};
+use crate::replay::log::event::Stored;
+use crate::replay::log::output::Output;
+use crate::supervisor::StreamPlan;
 use crate::text::{head, tail};
 
-/// Enough to recognise a loop or a thought by.
+/// Enough to recognise a loop or an ending by.
 const EXCERPT_CHARS: usize = 120;
-/// The reason of a cut that Backstop really made, before the log held enough to find the loop again.
-const CUT_LIVE: &str = "cut-live";
 
 impl Playback<'_> {
     /// A failed attempt leaves no message: only the next one shows that it is over.
@@ -55,7 +54,7 @@ impl Playback<'_> {
         };
         self.chunks.clear();
 
-        let opening = self
+        let plan = self
             .supervisor
             .begin_attempt(self.settings, self.route.clone());
         self.collect();
@@ -69,14 +68,14 @@ impl Playback<'_> {
             .map(|(_, run)| run.chars().count() as u64)
             .sum();
         self.ledger.count_output(chars);
-        if opening == Opening::Watch {
+        if plan == StreamPlan::Watch {
             self.watch(&output, chars, is_ours);
         }
-        let reply = output.into_reply(finish);
+        let reply = output.into_model_output(finish);
         if !reply.runs_tools() {
             let words = Some(reply.said())
                 .filter(|said| !said.is_empty())
-                .unwrap_or(reply.thought());
+                .unwrap_or(reply.reasoning());
             tail(words, EXCERPT_CHARS).clone_into(&mut self.last_words);
         }
         self.supervisor.end_attempt(self.settings, reply);
@@ -85,7 +84,7 @@ impl Playback<'_> {
 
     /// Streams an attempt past the breaker. Of its `chars`, those after an alarm would have been saved.
     fn watch(&mut self, output: &Output, chars: u64, was_cut: bool) {
-        let runs = output.watched();
+        let runs = &output.runs;
         let chars_of = |runs: &[(Channel, String)], only: Option<Channel>| -> u64 {
             let chosen = runs
                 .iter()
@@ -93,6 +92,9 @@ impl Playback<'_> {
             chosen.map(|(_, run)| run.chars().count() as u64).sum()
         };
         for (index, (channel, run)) in runs.iter().enumerate() {
+            if output.before_call == Some(index) {
+                self.supervisor.begin_tool_call();
+            }
             let mut units = vec![0; run.len()];
             let length = encoding_rs::mem::convert_str_to_utf16(run, &mut units);
             let found = self.supervisor.delta(*channel, &units[..length]);
@@ -117,7 +119,8 @@ impl Playback<'_> {
             let after = chars.saturating_sub(chars_of(&runs[..index], None) + within);
             for mut decision in self.supervisor.take_decisions() {
                 if found.is_none() {
-                    (decision.reason, decision.details.length) = (CUT_LIVE.into(), None);
+                    (decision.reason, decision.details.length) =
+                        (BreakerReason::CutLive.into(), None);
                 }
                 self.ledger.record(
                     decision,

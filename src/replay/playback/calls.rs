@@ -1,14 +1,13 @@
 //! Tool calls and their results.
 
 use super::{MAX_WAITING, Playback, RunningCall};
-use crate::gate::CallId;
-use crate::gate::observation::Outcome;
-use crate::replay::event::ToolResult;
+use crate::guards::gate::CallId;
+use crate::guards::gate::wording::is_denial;
+use crate::replay::log::event::LoggedResult;
+use crate::tools::observation::ToolResult;
 
 /// dsh writes results with these codes when it repairs a log. No hook ever saw them.
 const REPAIR_CODES: [&str; 2] = ["TOOL_NOT_STARTED", "TOOL_OUTCOME_UNKNOWN"];
-/// A log knows a denial of ours only by its words. Code Mode wraps them in an error of its own.
-const DENIALS: [&str; 2] = ["Backstop denied this call", "Backstop 拦截了这次调用"];
 
 impl Playback<'_> {
     pub(super) fn begin_call(&mut self, running: RunningCall) {
@@ -28,12 +27,12 @@ impl Playback<'_> {
 
     pub(super) fn end_call(
         &mut self,
-        ToolResult {
+        LoggedResult {
             id,
             output,
             is_error,
             code,
-        }: &ToolResult,
+        }: &LoggedResult,
     ) {
         let index = self.calls.iter().position(|running| running.id == *id);
         let Some(RunningCall { id, parent, call }) =
@@ -42,10 +41,10 @@ impl Playback<'_> {
             return;
         };
         let code = code.as_deref();
-        if *is_error && DENIALS.iter().any(|denial| output.contains(denial)) {
+        if *is_error && is_denial(output) {
             self.ledger.note_backstop();
         } else if !code.is_some_and(|code| REPAIR_CODES.contains(&code)) {
-            let outcome = Outcome {
+            let result = ToolResult {
                 output,
                 is_error: *is_error,
                 exit_code: None,
@@ -58,7 +57,7 @@ impl Playback<'_> {
                     parent: parent.as_deref(),
                 },
                 *call,
-                &outcome,
+                &result,
             );
             self.collect();
         }

@@ -2,24 +2,24 @@
 
 mod attempts;
 mod calls;
+mod ledger;
 
 use std::collections::VecDeque;
 
-use super::Options;
-use super::event::{Event, Finished};
-use super::fault::Fault;
-use super::header::Header;
-use super::ledger::Ledger;
-use super::limits::MAX_LINE_BYTES;
-use super::report::{Ending, Report};
-use crate::audit::record::{Decision, Excerpts};
-use crate::gate::call::Call;
+use self::ledger::Ledger;
+use crate::decision::{Decision, Excerpts};
+use crate::guards::{Completion, Role};
 use crate::model::Route;
+use crate::replay::Options;
+use crate::replay::log::event::{Event, Finished};
+use crate::replay::log::fault::Fault;
+use crate::replay::log::header::Header;
+use crate::replay::log::limits::MAX_LINE_BYTES;
+use crate::replay::report::{Report, TurnResult};
 use crate::settings::Settings;
-use crate::supervisor::consultation::Closing;
 use crate::supervisor::inbound::{Inbound, Sender};
-use crate::supervisor::stop::{Move, Stopping};
-use crate::supervisor::{Role, Supervisor};
+use crate::supervisor::{Next, Stopping, Supervisor};
+use crate::tools::call::Call;
 
 /// More messages than open a step, and more calls than ever run at once.
 const MAX_WAITING: usize = 1024;
@@ -27,7 +27,7 @@ const MAX_WAITING: usize = 1024;
 enum Phase {
     BetweenSteps,
     /// The step's messages are still coming.
-    Opening {
+    Collecting {
         turn: u32,
         step: u32,
     },
@@ -78,25 +78,25 @@ impl<'a> Playback<'a> {
     pub fn play(&mut self, event: Event) -> Result<(), Fault> {
         match event {
             Event::Restart { inherited } => {
-                self.end_turn(Ending::Interrupted);
+                self.end_turn(TurnResult::Interrupted);
                 self.supervisor = Supervisor::new(self.role);
                 if inherited {
-                    self.ledger.disown();
+                    self.ledger.drop_inherited();
                 }
             }
-            Event::Title(title) => self.ledger.entitle(title),
+            Event::Title(title) => self.ledger.set_title(title),
             Event::Route(route) => {
                 self.settle(None);
                 self.route = Some(route);
             }
             Event::TurnStart { seq, time } => {
-                self.end_turn(Ending::Interrupted);
+                self.end_turn(TurnResult::Interrupted);
                 self.ledger.begin_turn(seq, time);
             }
             Event::TurnEnd(ending) => self.end_turn(ending),
             Event::StepStart { turn, step } => {
                 self.end_step();
-                self.phase = Phase::Opening { turn, step };
+                self.phase = Phase::Collecting { turn, step };
             }
             Event::StepEnd => self.end_step(),
             Event::Inbound(sender, text) => self.receive(sender, text),
@@ -120,7 +120,7 @@ impl<'a> Playback<'a> {
     }
 
     pub fn finish(mut self) -> Report {
-        self.end_turn(Ending::Open);
+        self.end_turn(TurnResult::Open);
         self.ledger.close()
     }
 
@@ -136,7 +136,7 @@ impl<'a> Playback<'a> {
 
     /// Opens the step if its messages have only just ended. False outside of any step.
     fn enter_step(&mut self) -> bool {
-        if let Phase::Opening { turn, step } = self.phase {
+        if let Phase::Collecting { turn, step } = self.phase {
             let messages = std::mem::take(&mut self.inbound);
             // The turn would have ended here, had Backstop not sent it on.
             if step > 1
@@ -168,9 +168,9 @@ impl<'a> Playback<'a> {
         self.phase = Phase::BetweenSteps;
     }
 
-    fn end_turn(&mut self, ending: Ending) {
+    fn end_turn(&mut self, ending: TurnResult) {
         self.end_step();
-        if matches!(ending, Ending::Completed | Ending::MaxTokens) {
+        if matches!(ending, TurnResult::Completed | TurnResult::MaxTokens) {
             self.stop(self.settings);
         }
         // What a turn left undecided is not for the next one to answer.
@@ -186,9 +186,9 @@ impl<'a> Playback<'a> {
 
     fn stop(&mut self, settings: &Settings) {
         while let Some(next) = self.supervisor.stop(settings, Stopping::default()) {
-            if let Move::Consult(unasked) = next {
+            if let Next::Ask(unasked) = next {
                 self.supervisor
-                    .conclude(settings, *unasked, Closing::default());
+                    .conclude(settings, *unasked, Completion::default());
             }
         }
         for decision in self.supervisor.take_decisions() {

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Home;
 use super::writer::{Attempt, Log, looping};
 use crate::language::Language;
-use crate::replay::args::since;
+use crate::replay::cli::args::since;
 
 fn troubled() -> Home {
     Home::with(&[&Log::troubled("a", 4)])
@@ -32,7 +32,7 @@ fn the_summary_gives_counts_worst_cases_and_what_it_cannot_know() {
             "model turns gate trips loops empty endings flash 3 1 1 1",
             "characters came after the breaker would have cut",
             "(deploy); 1 more call followed a, turn 1",
-            "rescue: it thought, then said nothing a, turn 3",
+            "rescue: the turn ended with nothing said a, turn 3",
             "Settings: the defaults",
             "The judge needs a model",
         ],
@@ -65,7 +65,7 @@ fn the_language_is_that_of_the_settings_else_of_the_locale() {
     let home = troubled();
     assert_says(
         &home.command(&["replay"], "zh_CN.UTF-8").stdout,
-        &["共读取 1 个对话、3 个回合", "补救：思考之后什么也没说"],
+        &["共读取 1 个对话、3 个回合", "补救：回合结束时没有任何回复"],
     );
     assert_says(
         &home.command(&["replay", "--help"], "zh-CN").stdout,

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::Home;
 use super::writer::{Attempt, Log, frame};
-use crate::replay::limits::{MAX_LINE_BYTES, MAX_LOG_BYTES};
-use crate::replay::pieces::MAX_FRAME_BYTES;
-use crate::replay::span::UNPACKED_BYTES;
+use crate::replay::log::limits::{MAX_LINE_BYTES, MAX_LOG_BYTES};
+use crate::replay::log::pieces::MAX_FRAME_BYTES;
+use crate::replay::log::span::UNPACKED_BYTES;
 
 const TROUBLES: [&str; 3] = ["a 1.2 gate", "a 2.1 breaker", "a 3.1 rescue"];
 

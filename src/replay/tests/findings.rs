@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Home;
-use super::writer::{Attempt, FAILURE, Log, THOUGHT, VERSIONS, looping};
-use crate::gate::wording;
+use super::writer::{Attempt, FAILURE, Log, REASONING, VERSIONS, looping};
+use crate::guards::gate::wording;
 use crate::language::Language;
 
 /// Plays `script` in every version, which must all give `expected`. Returns one of the reports.
@@ -101,13 +101,13 @@ fn endings_are_counted_by_kind_and_turns_by_model() {
 fn a_loop_in_a_failed_attempt_is_found_and_its_retry_is_not_blamed() {
     let report = finds(&["a 1.1 breaker"], |log| {
         log.ask("Go")
-            .attempt(looped(THOUGHT, "RATE_LIMIT"))
+            .attempt(looped(REASONING, "RATE_LIMIT"))
             .attempt(looped(&looping(), "TRANSPORT"))
             .answer()
     });
     assert_eq!(
         report["outputChars"],
-        THOUGHT.len() + looping().chars().count() + "All is well.".len()
+        REASONING.len() + looping().chars().count() + "All is well.".len()
     );
 }
 
@@ -138,7 +138,7 @@ fn a_capped_step_with_a_dropped_call_is_an_empty_ending() {
         log.ask("Go")
             .attempt(Attempt {
                 calls: true,
-                ..looped(THOUGHT, "max-tokens")
+                ..looped(REASONING, "max-tokens")
             })
             .end("max-tokens")
     });
@@ -152,7 +152,7 @@ fn silence_that_another_plugin_answers_or_an_error_ends_is_no_empty_ending() {
     });
     finds(&[], |log| {
         log.ask("Go")
-            .attempt(looped(THOUGHT, "SERVER"))
+            .attempt(looped(REASONING, "SERVER"))
             .end("SERVER")
     });
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 pub const VERSIONS: std::ops::RangeInclusive<u64> = 0..=4;
 /// 2026-09-01T00:00:00Z.
 const START_MS: i64 = 1_788_220_800_000;
-pub const THOUGHT: &str = "The user wants a summary, so I should work out what matters most here.";
+pub const REASONING: &str =
+    "The user wants a summary, so I should work out what matters most here.";
 pub const FAILURE: &str = "Error: cannot open the ledger";
 
 pub fn looping() -> String {
@@ -151,7 +152,7 @@ impl Log {
 
     pub fn fall_silent(&mut self) -> &mut Self {
         self.attempt(Attempt {
-            reasoning: THOUGHT,
+            reasoning: REASONING,
             finish: "stop",
             ..Attempt::default()
         })

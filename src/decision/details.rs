@@ -1,0 +1,76 @@
+//! The facts behind a decision.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Channel, Finish, Route, Tokens};
+
+/// Each guard fills in its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Details {
+    /// Gate: the tool, and how many tries were counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+
+    /// Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Channel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub length: Option<u64>,
+
+    /// Judge: the reply that was judged, and its scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<Score>,
+
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
+
+    /// Reaches the audit file only with `auditText`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<Excerpts>,
+}
+
+/// The side calls behind a decision. Effort and finish are those of the last one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cost {
+    pub route: Option<Route>,
+    pub effort: Option<String>,
+    pub finish: Finish,
+    /// The host's code for a call that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub calls: u32,
+    pub tokens: Tokens,
+    pub duration_ms: u32,
+}
+
+/// Everything in a decision that comes from the conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Excerpts {
+    /// Gate: the calls that were tried, and what kept failing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    /// Judge: what it would have changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+/// What the judge gave one criterion, 0 to 10.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    pub id: String,
+    pub label: String,
+    pub score: Option<u8>,
+}

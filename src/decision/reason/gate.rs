@@ -1,0 +1,27 @@
+//! The gate's reasons: first the ways of being stuck, then those for what follows a trip.
+
+use super::Reason;
+
+worded! {
+    pub enum GateReason {
+        ToolErrors = ("tools kept failing on one problem", "工具在同一问题上反复报错"),
+        SameFailure = ("the same failure kept coming back", "同样的失败反复出现"),
+        DeadEnds = ("guess after guess failed", "接连猜测，全都失败"),
+        Repeat = ("one call was repeated with one result", "同一调用反复得到同一结果"),
+        Cycle = ("a few calls took turns with nothing new", "几个调用来回打转，毫无新结果"),
+        Poll = ("what it waited for never changed", "等待的状态一直没有变化"),
+        Undo = ("changes were undone again and again", "改动被一再撤销"),
+
+        Unanswered = ("the questions were not answered yet", "三问尚未回答"),
+        Unchanged = ("it was the very call that got stuck", "仍是卡住的那次调用"),
+        Answered = ("the model answered", "模型已作答"),
+        User = ("at your request", "由你手动解除"),
+        NoWayForward = ("the model found no way forward", "模型始终找不到出路"),
+    }
+}
+
+impl From<GateReason> for Reason {
+    fn from(reason: GateReason) -> Self {
+        Self::Gate(reason)
+    }
+}

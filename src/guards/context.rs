@@ -1,0 +1,81 @@
+//! What every guard is given: the settings of the moment, and where the conversation stands.
+
+use super::Notice;
+use super::exchange::Exchange;
+use crate::decision::{Action, Decision, Details, Guard, Mode, Reason};
+use crate::language::Language;
+use crate::model::Route;
+use crate::settings::Settings;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Root,
+    /// Its replies go to another agent.
+    Subagent,
+}
+
+/// Where a conversation stands, and the decisions that nobody has collected yet.
+#[derive(Default)]
+pub struct State {
+    pub role: Role,
+    pub turn: u32,
+    pub step: u32,
+    pub route: Option<Route>,
+    /// The language of the user's latest message.
+    pub spoken: Language,
+    pub paused: bool,
+    pub exchange: Exchange,
+    pub decisions: Vec<Decision>,
+}
+
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub state: &'a mut State,
+}
+
+impl Context<'_> {
+    pub fn mode(&self, guard: Guard) -> Mode {
+        if self.state.paused {
+            Mode::Off
+        } else {
+            self.settings.mode(guard)
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        self.settings.language_for(self.state.spoken)
+    }
+
+    /// A decision at the present step, not yet recorded.
+    pub fn draft(&self, action: Action, reason: impl Into<Reason>, details: Details) -> Decision {
+        let reason = reason.into();
+        Decision {
+            turn: self.state.turn,
+            step: self.state.step,
+            dry_run: self.mode(reason.guard()) != Mode::On,
+            reason,
+            action,
+            model: self.state.route.as_ref().map(|route| route.model.clone()),
+            details,
+        }
+    }
+
+    /// Records a new decision. True if it is to be carried out.
+    pub fn decide(&mut self, action: Action, reason: impl Into<Reason>, details: Details) -> bool {
+        self.record(self.draft(action, reason, details))
+    }
+
+    /// True if the decision is to be carried out.
+    pub fn record(&mut self, decision: Decision) -> bool {
+        let is_binding = !decision.dry_run;
+        self.state.decisions.push(decision);
+        is_binding
+    }
+
+    /// Records a decision to tell the model `text`, and gives the message unless that is a dry run.
+    pub fn instruct(&mut self, decision: Decision, text: String) -> Option<Notice> {
+        let summary = decision.summary(self.language());
+        self.record(decision).then_some(Notice { summary, text })
+    }
+}

@@ -1,0 +1,46 @@
+//! What a guard can ask the host to do.
+
+use super::Pending;
+
+/// A message for the agent's model, with the one line that the chat shows for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub summary: String,
+    pub text: String,
+}
+
+/// The code of an error that Backstop puts in place of a model's stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ErrorCode(&'static str);
+
+impl ErrorCode {
+    /// By this start, replay knows our errors in a log.
+    pub const PREFIX: &str = "BACKSTOP_";
+    pub const STUCK: Self = Self("STUCK");
+    pub const LOOP: Self = Self("LOOP");
+
+    pub fn spelled(self) -> String {
+        [Self::PREFIX, self.0].concat()
+    }
+}
+
+/// An error finish to put in place of the model's stream.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Interruption {
+    pub code: ErrorCode,
+    pub message: String,
+    /// The nudge to retry with. Without one the turn fails, showing `message`.
+    pub retry: Option<Notice>,
+}
+
+/// What one end-of-turn check makes of the last step.
+pub enum Check {
+    /// It has no objection, so the next check looks.
+    Pass,
+    /// The turn ends as it is, and no later check looks.
+    End,
+    /// The model gets one more step, with this message.
+    Instruct(Notice),
+    /// A model has to say. Unless that leads to an instruction, the next check looks.
+    Ask(Box<Pending>),
+}

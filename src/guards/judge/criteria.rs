@@ -1,0 +1,191 @@
+//! What a reply is judged by: the user's criteria, their file, or the built-in ones.
+
+use super::criteria_file;
+use crate::language::Language;
+use crate::settings::Criterion;
+use crate::text::one_line;
+
+/// A label fits one row of a score table.
+const LABEL_CHARS: usize = 40;
+
+/// An id, then the label and text in English and in Chinese.
+const BUILT_IN: [(&str, [&str; 2], [&str; 2]); 5] = [
+    (
+        "answer-first",
+        [
+            "Answer first",
+            "The core answer or result comes first, before background or process.",
+        ],
+        ["先给答案", "开头就给出核心答案或结果，背景和过程放在后面。"],
+    ),
+    (
+        "plain-words",
+        [
+            "Plain words",
+            "The words are plain: no filler, invented terms or jargon that this user would not know.",
+        ],
+        [
+            "用词平实",
+            "用词平实，没有套话、自造词或这位用户看不懂的术语。",
+        ],
+    ),
+    (
+        "nothing-unasked",
+        [
+            "Nothing unasked",
+            "There are no topics, advice or repetition that the user did not ask for.",
+        ],
+        ["不加没问的", "没有用户没问的话题、建议或重复内容。"],
+    ),
+    (
+        "checkable-sources",
+        [
+            "Checkable sources",
+            "Figures and citations carry a source that the user can check.",
+        ],
+        ["来源可查", "数据和引用附有用户能核对的来源。"],
+    ),
+    (
+        "in-order",
+        [
+            "Questions in order",
+            "Several questions are each answered, in the order asked.",
+        ],
+        ["按序作答", "有多个问题时，按提问顺序逐一回答。"],
+    ),
+];
+
+pub fn built_in(language: Language) -> Vec<Criterion> {
+    let criteria = BUILT_IN.map(|(id, en, zh)| {
+        let [label, text] = language.pick(en, zh).map(String::from);
+        Criterion {
+            id: id.into(),
+            label,
+            enabled: true,
+            text,
+        }
+    });
+    criteria.into()
+}
+
+/// The exceptions that come with the built-in criteria.
+pub fn built_in_exceptions(language: Language) -> Vec<String> {
+    let exceptions = language.pick(
+        [
+            "Detail that the user asked for is exempt.",
+            "Figures from the agent's own tool work need no source.",
+        ],
+        [
+            "用户要求的细节不扣分。",
+            "助手自己调用工具得到的数据无需注明来源。",
+        ],
+    );
+    exceptions.map(String::from).into()
+}
+
+/// The criteria and exceptions in force for one reply.
+#[derive(Clone, Debug)]
+pub struct Rubric {
+    /// Never empty, and each has an id and a label. The judge knows them by position, from 1.
+    pub(crate) criteria: Vec<Criterion>,
+    /// The file that the criteria came from, as written.
+    pub(super) file: Option<String>,
+    pub(super) exceptions: Vec<String>,
+}
+
+impl Rubric {
+    /// The enabled `criteria`, else those of `file`, else the built-in ones.
+    pub fn choose(
+        criteria: &[Criterion],
+        file: Option<&str>,
+        exceptions: &[String],
+        language: Language,
+    ) -> Self {
+        let written = |text: &str| !text.trim().is_empty();
+        let in_force = |c: &&Criterion| c.enabled && (written(&c.text) || written(&c.label));
+        let mut criteria: Vec<_> = criteria.iter().filter(in_force).cloned().collect();
+        let file = file
+            .map(|file| file.trim_start_matches('\u{feff}'))
+            .filter(|file| criteria.is_empty() && written(file));
+        if criteria.is_empty() {
+            criteria = file.map_or_else(|| built_in(language), criteria_file::criteria);
+        }
+        for (number, criterion) in (1_usize..).zip(&mut criteria) {
+            criterion.fill_blanks(number);
+        }
+        // A user who edits one built-in criterion keeps the others, and so their exceptions.
+        let is_built_in = |c: &Criterion| BUILT_IN.iter().any(|(id, ..)| *id == c.id);
+        let mut all = Vec::new();
+        if criteria.iter().any(is_built_in) {
+            all = built_in_exceptions(language);
+        }
+        for exception in exceptions {
+            if written(exception) && !all.contains(exception) {
+                all.push(exception.clone());
+            }
+        }
+        Self {
+            criteria,
+            file: file.map(String::from),
+            exceptions: all,
+        }
+    }
+}
+
+impl Criterion {
+    fn fill_blanks(&mut self, number: usize) {
+        if self.id.is_empty() {
+            self.id = number.to_string();
+        }
+        if self.text.trim().is_empty() {
+            self.text.clone_from(&self.label);
+        }
+        let unlabelled = self.label.trim().is_empty();
+        self.label = one_line(
+            if unlabelled { &self.text } else { &self.label },
+            LABEL_CHARS,
+        );
+    }
+
+    /// The criterion in at most `chars` characters, led by its label if that adds anything.
+    pub(super) fn wording(&self, chars: usize) -> String {
+        let text = one_line(&self.text, chars);
+        if text.starts_with(self.label.trim_end_matches('…')) {
+            text
+        } else {
+            format!("{}: {text}", self.label)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    fn labels(criteria: serde_json::Value, file: Option<&str>) -> Vec<String> {
+        let criteria: Vec<Criterion> = from_value(criteria).unwrap();
+        let rubric = Rubric::choose(&criteria, file, &[], Language::En);
+        rubric.criteria.into_iter().map(|c| c.label).collect()
+    }
+
+    #[test]
+    fn enabled_criteria_beat_the_file_and_the_file_beats_the_built_in_ones() {
+        let (file, off) = (Some("1. A\n2. B"), json!({"text": "x", "enabled": false}));
+        assert_eq!(labels(json!([off, {"text": "Rhyme"}]), file), ["Rhyme"]);
+        assert_eq!(labels(json!([off, {"text": " "}]), file), ["A", "B"]);
+        assert_eq!(labels(json!([off]), Some("\u{feff} \n")).len(), 5);
+    }
+
+    #[test]
+    fn built_in_exceptions_come_only_with_built_in_criteria() {
+        let own = ["诗歌不限".to_owned(), " ".to_owned()];
+        let exceptions =
+            |criteria: &[_], file| Rubric::choose(criteria, file, &own, Language::Zh).exceptions;
+        let all = [built_in_exceptions(Language::Zh), vec![own[0].clone()]].concat();
+        assert_eq!(exceptions(&[], None), all);
+        assert_eq!(exceptions(&built_in(Language::Zh)[1..], None), all);
+        assert_eq!(exceptions(&[], Some("要押韵")), ["诗歌不限"]);
+    }
+}

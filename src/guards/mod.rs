@@ -1,0 +1,14 @@
+//! The four guards, and what they are given and can hand back.
+
+pub mod breaker;
+mod context;
+mod exchange;
+pub mod gate;
+mod instruction;
+pub mod judge;
+mod pending;
+pub mod rescue;
+
+pub use context::{Context, Role, State};
+pub use instruction::{Check, ErrorCode, Interruption, Notice};
+pub use pending::{Completion, Pending, Settled, Topic};

@@ -1,0 +1,292 @@
+//! Lines of any log version, turned into one kind of event.
+
+use serde::Deserialize;
+
+use super::limits::MAX_BAD_LINES;
+use super::output::Output;
+use super::shapes::{self, Assistant, BlockType, Dispatch, Envelope, Reason, Record, text_of};
+use super::skim;
+use crate::guards::ErrorCode;
+use crate::model::{Finish, Route};
+use crate::replay::report::TurnResult;
+use crate::supervisor::inbound::Sender;
+use crate::tools::call::Call;
+
+pub enum Event {
+    /// dsh loaded the conversation anew. If `inherited`, all that came before belongs to another.
+    Restart {
+        inherited: bool,
+    },
+    Title(String),
+    Route(Route),
+    TurnStart {
+        seq: u64,
+        time: i64,
+    },
+    TurnEnd(TurnResult),
+    StepStart {
+        turn: u32,
+        step: u32,
+    },
+    StepEnd,
+    Inbound(Sender, String),
+    /// Stream records, one a line and not yet parsed.
+    Chunks(Vec<u8>),
+    Finish(Finished),
+    /// The attempt is over, with the message that it left, if any.
+    Settle(Option<Stored>),
+    Call {
+        id: String,
+        parent: Option<String>,
+        call: Box<Call>,
+    },
+    Result(LoggedResult),
+}
+
+#[derive(Clone, Copy)]
+pub struct Finished {
+    pub finish: Finish,
+    /// Backstop itself failed the attempt.
+    pub is_ours: bool,
+}
+
+pub struct Stored {
+    pub output: Output,
+    pub route: Option<Route>,
+    pub interrupted: bool,
+}
+
+pub struct LoggedResult {
+    pub id: String,
+    pub output: String,
+    pub is_error: bool,
+    pub code: Option<String>,
+}
+
+/// The events of some whole lines.
+#[derive(Default)]
+pub struct Batch {
+    pub events: Vec<Event>,
+    pub bad_lines: u64,
+}
+
+impl Batch {
+    pub fn parse(lines: &[u8]) -> Self {
+        let (mut batch, mut start) = (Self::default(), 0);
+        for end in memchr::memchr_iter(b'\n', lines).chain([lines.len()]) {
+            let line = lines[start..end].trim_ascii();
+            batch.bad_lines += u64::from(!line.is_empty() && batch.add(line).is_err());
+            if batch.bad_lines > MAX_BAD_LINES {
+                break;
+            }
+            start = end + 1;
+        }
+        batch
+    }
+
+    fn add(&mut self, line: &[u8]) -> serde_json::Result<()> {
+        match &*skim::type_of(line)? {
+            b"text-chunks" | b"reasoning-chunks" | b"tool-call-chunks" => self.keep_chunks(line),
+            b"assistant/chunk" => match finish_of(line)? {
+                Some(finished) => self.events.push(Event::Finish(finished)),
+                None => self.keep_chunks(line),
+            },
+            b"assistant/message" | b"assistant/attempt" => {
+                let short = skim::without_chunks(line);
+                let is_enough =
+                    |assistant: &Assistant| matches!(needs_chunks(assistant), Ok(false));
+                if let Some(envelope) = open_either(short.as_deref(), is_enough, line)? {
+                    self.add_attempt(envelope.data)?;
+                }
+            }
+            b"turn/start" => {
+                let start = open::<shapes::Position>(line)?;
+                self.events
+                    .extend(start.map(|Envelope { seq, time, .. }| Event::TurnStart { seq, time }));
+            }
+            b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
+                Event::TurnEnd(if is_ours(&reason) {
+                    TurnResult::Halted
+                } else {
+                    TurnResult::of(&reason.kind)
+                })
+            })?,
+            b"step/start" => self.map(line, |shapes::Position { turn, step }| {
+                Event::StepStart { turn, step }
+            })?,
+            b"step/end" => self.events.push(Event::StepEnd),
+            b"user/message" => self.map(
+                line,
+                |shapes::Message {
+                     source, content, ..
+                 }| {
+                    Event::Inbound(
+                        Sender::of(&source.kind, source.plugin.as_deref()),
+                        text_of(content),
+                    )
+                },
+            )?,
+            b"tool/call" => self.map(
+                line,
+                |shapes::ToolCall {
+                     call_id,
+                     name,
+                     arguments,
+                 }| Event::Call {
+                    id: call_id,
+                    parent: None,
+                    call: Call::from_json(&name, &arguments.0).into(),
+                },
+            )?,
+            b"tool/result" => {
+                let short = skim::without_meta(line);
+                let is_enough = |result: &shapes::ToolResult| result.message.is_some();
+                let envelope = open_either(short.as_deref(), is_enough, line)?;
+                self.events
+                    .extend(envelope.map(|envelope| tool_result(envelope.data)));
+            }
+            b"tool/code-dispatch-start" | b"tool/ptc-dispatch-start" => {
+                self.map(line, |start: Dispatch| Event::Call {
+                    id: start.sub_call_id,
+                    parent: start.root_call_id.or(Some(start.parent_call_id)),
+                    call: Call::from_json(&start.name, start.arguments.get()).into(),
+                })?
+            }
+            b"tool/code-dispatch" | b"tool/ptc-dispatch" => self.map(line, |end: Dispatch| {
+                Event::Result(LoggedResult {
+                    id: end.sub_call_id,
+                    output: text_of(end.content),
+                    is_error: end.is_error,
+                    code: end.error.and_then(|error| error.code),
+                })
+            })?,
+            b"request/header" => self.map(line, |request: shapes::RequestHeader| {
+                Event::Route(request.header.config)
+            })?,
+            b"session/title" => self.map(line, |shapes::Title { title }| {
+                Event::Title(title.0.into_owned())
+            })?,
+            b"session/end-seed" => self.map(line, |shapes::EndSeed { inherited }| {
+                Event::Restart { inherited }
+            })?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn map<'a, D: Deserialize<'a>>(
+        &mut self,
+        line: &'a [u8],
+        event: impl FnOnce(D) -> Event,
+    ) -> serde_json::Result<()> {
+        let envelope = open(line)?;
+        self.events
+            .extend(envelope.map(|envelope| event(envelope.data)));
+        Ok(())
+    }
+
+    fn keep_chunks(&mut self, record: &[u8]) {
+        if !matches!(self.events.last(), Some(Event::Chunks(_))) {
+            self.events.push(Event::Chunks(Vec::new()));
+        }
+        if let Some(Event::Chunks(lines)) = self.events.last_mut() {
+            lines.extend_from_slice(record);
+            lines.push(b'\n');
+        }
+    }
+
+    /// Gives an embedded stream the order that version 0 has: chunks, finish, message.
+    fn add_attempt(&mut self, assistant: Assistant) -> serde_json::Result<()> {
+        if needs_chunks(&assistant)? {
+            for record in &assistant.stream {
+                self.keep_chunks(record.get().as_bytes());
+            }
+        }
+        let finished = last_finish(&assistant)?;
+        let Assistant {
+            message,
+            interrupted,
+            ..
+        } = assistant;
+        self.events.extend(finished.map(Event::Finish));
+        self.events.push(Event::Settle(message.map(
+            |shapes::Message {
+                 content, source, ..
+             }| Stored {
+                output: Output::of_message(content),
+                route: source.model.map(|model| Route {
+                    provider: source.provider,
+                    model,
+                }),
+                interrupted,
+            },
+        )));
+        Ok(())
+    }
+}
+
+/// The event on `line`, unless it only rewrites an earlier one.
+fn open<'a, D: Deserialize<'a>>(line: &'a [u8]) -> serde_json::Result<Option<Envelope<'a, D>>> {
+    let envelope: Envelope<D> = serde_json::from_slice(line)?;
+    Ok((!envelope.replaces()).then_some(envelope))
+}
+
+/// The event on `line`, read from its `short` form if that parses and says enough.
+fn open_either<'a, D: Deserialize<'a>>(
+    short: Option<&'a [u8]>,
+    is_enough: impl FnOnce(&D) -> bool,
+    line: &'a [u8],
+) -> serde_json::Result<Option<Envelope<'a, D>>> {
+    match short.and_then(|short| open(short).ok()?) {
+        Some(envelope) if is_enough(&envelope.data) => Ok(Some(envelope)),
+        _ => open(line),
+    }
+}
+
+fn needs_chunks(assistant: &Assistant) -> serde_json::Result<bool> {
+    let is_capped =
+        last_finish(assistant)?.is_some_and(|finished| finished.finish == Finish::MaxTokens);
+    Ok(is_capped || assistant.message.is_none())
+}
+
+fn last_finish(assistant: &Assistant) -> serde_json::Result<Option<Finished>> {
+    assistant
+        .stream
+        .last()
+        .map_or(Ok(None), |last| finish_of(last.get().as_bytes()))
+}
+
+fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
+    if !skim::may_be_finish(record) {
+        return Ok(None);
+    }
+    let reason = Record::parse(record)?.chunk.and_then(|chunk| chunk.reason);
+    Ok(reason.map(|reason| Finished {
+        finish: reason.kind,
+        is_ours: is_ours(&reason),
+    }))
+}
+
+fn is_ours<K>(reason: &Reason<K>) -> bool {
+    let code = reason
+        .error
+        .as_ref()
+        .and_then(|error| error.code.as_deref());
+    code.is_some_and(|code| code.starts_with(ErrorCode::PREFIX))
+}
+
+fn tool_result(result: shapes::ToolResult) -> Event {
+    let (id, mut content, mut is_error) = match result.message {
+        Some(message) => (message.source.call_id, message.content, message.is_error),
+        None => (result.call_id, result.content, result.is_error),
+    };
+    if let Some(wrapper) = content.pop_if(|block| block.r#type == BlockType::ToolResult) {
+        (content, is_error) = (wrapper.content, wrapper.is_error);
+    }
+    Event::Result(LoggedResult {
+        id,
+        output: text_of(content),
+        is_error,
+        code: result.error.and_then(|error| error.code),
+    })
+}

@@ -1,0 +1,30 @@
+//! A tool call: `screen` before it runs, and `observe` with its result.
+
+use super::Supervisor;
+use crate::decision::{Guard, Mode};
+use crate::guards::gate::CallId;
+use crate::settings::Settings;
+use crate::tools::call::Call;
+use crate::tools::observation::{Observation, ToolResult};
+
+impl Supervisor {
+    /// Whether `screen` could deny anything, so that a host can skip preparing the call.
+    pub fn screens(&self) -> bool {
+        self.guards.gate.is_shut()
+    }
+
+    /// The reason to deny a call, if there is one.
+    pub fn screen(&mut self, settings: &Settings, id: &str, call: &Call) -> Option<String> {
+        let (guards, context) = &mut self.split(settings);
+        guards.gate.screen(id, call, context)
+    }
+
+    pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {
+        let (guards, context) = &mut self.split(settings);
+        let seen = Observation::new(call, result);
+        context.state.exchange.use_tool(&seen.call.tool);
+        if context.mode(Guard::Gate) != Mode::Off {
+            guards.gate.observe(id, &seen, context);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The order of the end-of-turn checks, and what ends them.
+
+use super::*;
+
+const UNFINISHED: &str = "That failed. Now I'll reapply the patch:";
+
+fn silence(finish: Finish) -> ModelOutput {
+    ModelOutput {
+        reasoning: "The log points at a missing linker flag, so that comes next.".into(),
+        finish,
+        ..ModelOutput::default()
+    }
+}
+
+fn enforced() -> Run {
+    Run::new(json!({"judge": {"dryRun": false}}))
+}
+
+/// Ends a turn of tool work with `reply`, and gives each side call the next of `answers`.
+fn end_with(run: &mut Run, reply: &str, answers: &[&str]) -> Option<Next> {
+    run.bash("", "make", "ok");
+    run.begin_step(&[]);
+    run.say(reply);
+    for answer in answers {
+        let Some(Next::Ask(pending)) = run.stop() else {
+            panic!("nothing asked for {answer}");
+        };
+        run.answer(pending, answer);
+    }
+    run.stop()
+}
+
+#[test]
+fn the_judge_looks_only_after_the_rescue_has_let_a_reply_pass() {
+    let mut run = enforced();
+    let next = end_with(&mut run, UNFINISHED, &["no", "1:2 2:9 3:9 4:9 5:9"]);
+    assert!(matches!(next, Some(Next::Steer(_))));
+    assert_eq!(
+        run.decisions(),
+        ["rescue pass unfinished", "judge rework fail"]
+    );
+}
+
+#[test]
+fn the_first_instruction_ends_the_checks() {
+    let mut run = enforced();
+    assert!(matches!(
+        end_with(&mut run, UNFINISHED, &["yes"]),
+        Some(Next::Steer(_))
+    ));
+    assert!(run.stop().is_none());
+    assert_eq!(run.decisions(), ["rescue steer unfinished"]);
+}
+
+#[test]
+fn an_overtaken_turn_gets_nothing_then_or_later() {
+    let mut run = enforced();
+    run.output(silence(Finish::Stop));
+    let overtaken = Stopping {
+        overtaken: true,
+        ..Stopping::default()
+    };
+    assert!(run.supervisor.stop(&run.settings, overtaken).is_none());
+    assert!(run.stop().is_none() && run.decisions().is_empty());
+}
+
+#[test]
+fn a_capped_finish_is_hidden_only_when_a_rescue_follows() {
+    let mut run = enforced();
+    assert_eq!(run.output(silence(Finish::MaxTokens)), Finish::Stop);
+    assert!(matches!(run.stop(), Some(Next::Steer(_))));
+
+    let mut run = Run::new(json!({"rescue": {"dryRun": true}}));
+    assert_eq!(run.output(silence(Finish::MaxTokens)), Finish::MaxTokens);
+    assert!(run.stop().is_none());
+}
+
+#[test]
+fn a_call_that_the_cap_cut_off_is_rescued_in_a_new_turn() {
+    let mut run = enforced();
+    let cut_off = ModelOutput {
+        began_tool_call: true,
+        ..silence(Finish::MaxTokens)
+    };
+    assert_eq!(run.output(cut_off), Finish::MaxTokens);
+    assert!(matches!(run.stop(), Some(Next::FollowUp(_))));
+}
+
+#[test]
+fn only_a_new_request_renews_a_budget() {
+    let mut run = Run::new(json!({"rescue": {"maxContinuations": 1}}));
+    let mut is_rescued = |sender| {
+        run.new_turn(sender, "Go on now");
+        run.output(silence(Finish::Stop));
+        run.stop();
+        run.decisions() == ["rescue steer silence"]
+    };
+    assert!(is_rescued(Sender::User));
+    assert!(!is_rescued(Sender::Backstop));
+    assert!(is_rescued(Sender::Standing));
+}

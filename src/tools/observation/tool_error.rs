@@ -1,0 +1,99 @@
+//! What makes one tool error the same as another.
+
+use super::signature::Signature;
+use super::{MESSAGE_CHARS, ToolResult, mask};
+use crate::text::head;
+use crate::tools::call::Call;
+use crate::tools::catalogue::Kind;
+use crate::tools::digest;
+
+/// An error with one of these is about the thing that was asked for, so asking for another is no retry.
+#[rustfmt::skip]
+const ABSENT: &[&str] = &[
+    "not found", "not_found", "no such", "not exist", "n't exist", "enoent", "404", "no match",
+    "不存在", "找不到", "未找到", "没有找到",
+];
+/// How dsh refuses a call that does not fit the tool's schema, whichever file it names.
+const MALFORMED: &str = "invalid arguments";
+
+#[derive(Clone, Debug)]
+pub struct ToolError {
+    pub signature: Signature,
+    /// The error apart from the call's arguments. Nothing if it is about a file, or a thing that is not there.
+    pub gist: Option<u64>,
+}
+
+impl ToolError {
+    pub fn new(call: &Call, result: &ToolResult) -> Self {
+        let message = head(result.output, MESSAGE_CHARS);
+        let url = Some(call.preview.as_str()).filter(|preview| preview.starts_with("http"));
+        let url = url.unwrap_or("");
+        let signature = match (&call.target, result.code) {
+            (Some(_), Some(code)) => Signature::keyed(digest::text(code), message),
+            (Some(file), None) => {
+                let key = mask::digest(&own_words(&message.replace(file, "")));
+                Signature::keyed(key.unwrap_or(0), message)
+            }
+            (None, _) => Signature::of_message(message, digest::text(url)),
+        };
+        // Two sites that both refuse are two problems.
+        let site = digest::text(url.split('/').nth(2).unwrap_or(""));
+        let gist = (!is_about_its_object(call, message))
+            .then(|| without_arguments(message, call))
+            .and_then(|rest| Some(digest::pair(site, mask::digest(&rest)?)));
+        Self { signature, gist }
+    }
+}
+
+fn is_about_its_object(call: &Call, message: &str) -> bool {
+    let lower = message.to_lowercase();
+    let about_file = call.target.as_deref().is_some_and(|file| {
+        let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
+        !matches!(call.kind, Kind::Other | Kind::Program)
+            || mentions(message, name).next().is_some()
+    });
+    let absent = |words: &&str| mentions(&lower, words).next().is_some();
+    !lower.contains(MALFORMED) && (about_file || ABSENT.iter().any(absent))
+}
+
+/// The first line of a file tool's error, without the text of the file or the edit that it quotes.
+fn own_words(message: &str) -> String {
+    const QUOTES: [char; 5] = ['"', '\'', '`', '“', '”'];
+    let line = message.lines().next().unwrap_or_default();
+    // A quotation may go on over several lines.
+    match (line.split_once(QUOTES), message.rsplit_once(QUOTES)) {
+        (Some((before, _)), Some((_, after))) => {
+            format!("{before} {}", after.lines().next().unwrap_or_default())
+        }
+        _ => line.to_owned(),
+    }
+}
+
+/// `message` without the arguments that it quotes, unless they are most of what it says.
+fn without_arguments(message: &str, call: &Call) -> String {
+    let message = message.strip_prefix("Error: ").unwrap_or(message);
+    let mut rest = message.to_owned();
+    for value in &call.quotable {
+        let places: Vec<_> = mentions(&rest, value).collect();
+        for at in places.into_iter().rev() {
+            rest.replace_range(at..at + value.len(), "");
+        }
+    }
+    let words = |text: &str| mask::words(text).count();
+    // A URL is long, and never the error.
+    if 2 * words(&rest) > words(message) || call.preview.starts_with("http") {
+        rest
+    } else {
+        message.to_owned()
+    }
+}
+
+/// Where `part` stands in `text`, other than inside a longer word.
+fn mentions<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = usize> {
+    let in_word = |c: char| c.is_ascii_alphanumeric();
+    let places = text.match_indices(part).map(|(at, _)| at);
+    places.filter(move |&at| {
+        !(part.starts_with(in_word) && text[..at].ends_with(in_word)
+            || part.ends_with(in_word) && text[at + part.len()..].starts_with(in_word))
+    })
+}

@@ -1,0 +1,129 @@
+// dsh's real agent loop in this process, with its invariant checks on. Only the model and the tools are scripted.
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { Context } from '@deepseek-ai/cordis'
+import AgentLoop from '@deepseek-ai/dsh-agent-loop'
+import Invariants from '@deepseek-ai/dsh-invariants'
+import { ScriptedAdapter } from './adapter.js'
+import { readAudit, Transcript } from './record.js'
+import { message } from './script.js'
+import { defineFake, fakeFileTools, fakeShell } from './tools.js'
+
+export { bash, calls, edit, message, read } from './script.js'
+export { toolError } from './tools.js'
+export { until } from './until.js'
+
+const SERVICES = ['llm', 'session', 'system-prompt', 'tools', 'agent']
+
+const DEFAULTS = {
+  /** Backstop's static config. */
+  config: {},
+  /** False runs without Backstop; `run.mount()` can add it later. */
+  plugin: true,
+  /** Plugins to mount before Backstop, each a module or `[module, config]`. */
+  plugins: [],
+  /** The script for requests with a session id, which are the loop's own. */
+  agent: ['Done.'],
+  /** The script for the rest, such as the judge's. */
+  aside: ['1:10 2:10 3:10 4:10 5:10'],
+  /** The outcomes of `bash`: see `fakeShell`. */
+  shell: [''],
+  /** What `read` and `edit` see, by path. */
+  files: {},
+  /** More tools, or others in place of the three above: a name and `(args, exec) => value`. */
+  tools: {},
+  /** The reasoning efforts that the model lists. */
+  efforts: ['off', 'low', 'high', 'max'],
+  /** The session header's version; 4 stands in for dsh 0.2. */
+  version: 0,
+  /** UTF-16 units in each delta, unless a reply has its own. */
+  delta: undefined,
+  /** Fails a run that would never end. */
+  maxRequests: 200,
+}
+
+class Conversation extends Transcript {
+  constructor({ agent, dispose }) {
+    super(() => agent.session.events)
+    this.agent = agent
+    this.dispose = dispose
+  }
+
+  /** Starts a turn and waits until the agent is idle again. */
+  async say(text, source) {
+    this.agent.followup(message(text, source))
+    await this.agent.whenIdle()
+  }
+
+  /** Presses stop, as the user would. */
+  cancel() {
+    this.agent.cancel({ kind: 'user' })
+  }
+}
+
+async function mountHost(ctx, options) {
+  await ctx.plugin(Invariants)
+  for (const name of SERVICES) await ctx.plugin((await import(`@deepseek-ai/dsh-${name}`)).default)
+  await ctx.plugin(AgentLoop, { agents: [] })
+  for (const name of [...SERVICES, 'agent-loop']) await ctx.plugin(await import(`@deepseek-ai/dsh-${name}/invariant`))
+
+  const standard = [fakeShell('bash', options.shell), ...fakeFileTools(options.files)]
+  for (const tool of standard) if (!(tool.name in options.tools)) ctx.tools.register(tool)
+  for (const [name, execute] of Object.entries(options.tools)) ctx.tools.register(defineFake(name, execute))
+  for (const plugin of options.plugins) await ctx.plugin(...[plugin].flat())
+}
+
+/**
+ * Boots a host that ends with the test `t`, and returns its first conversation, with the host's handles on it.
+ * The options are those of `DEFAULTS`.
+ */
+export async function start(t, overrides = {}) {
+  const options = { ...DEFAULTS, ...overrides, files: { ...overrides.files } }
+  const home = mkdtempSync(join(tmpdir(), 'backstop-loop-'))
+  const { auditFile = join(home, 'backstop', 'audit.jsonl'), settingsFile = join(home, 'backstop', 'settings.json') } = options.config
+  const ctx = new Context()
+  t.after(async () => {
+    await ctx.fiber.dispose()
+    rmSync(home, { recursive: true, force: true })
+  })
+
+  ctx.provide('dshHomePath', (...parts) => join(home, ...parts))
+  await mountHost(ctx, options)
+  const adapter = new ScriptedAdapter(options)
+  ctx.llm.registerAdapter(['mock', 'other'], adapter)
+
+  let fiber
+  const mount = async (config = options.config) => {
+    fiber = ctx.plugin(await import('../plugin/index.js'), { auditFile, settingsFile, ...config })
+    await fiber
+  }
+  if (options.plugin) await mount()
+
+  /** Another conversation on this host; `{ origin: 'subagent' }` makes it a subagent's. */
+  const spawn = async ({ id = randomUUID(), version = options.version, provider = 'mock', model = 'mock', ...meta } = {}) => {
+    const setup = ({ agent: { session } }) => {
+      if (version !== 0) Object.defineProperty(session, 'header', { value: Object.freeze({ ...session.header, version }) })
+    }
+    return new Conversation(await ctx.agents.create({ sessionId: id, meta, agentOptions: { provider, model }, setup }))
+  }
+
+  return Object.assign(await spawn({ id: 'main' }), {
+    ctx,
+    home,
+    auditFile,
+    settingsFile,
+    files: options.files,
+    requests: adapter.requests,
+    spawn,
+    mount,
+    unmount: () => fiber.dispose(),
+    audit: () => readAudit(auditFile),
+    /** Saves settings.json: an object as JSON, a string or buffer as it is. */
+    writeSettings(settings) {
+      mkdirSync(dirname(settingsFile), { recursive: true })
+      writeFileSync(settingsFile, settings.constructor === Object ? JSON.stringify(settings) : settings)
+    },
+  })
+}

@@ -1,0 +1,125 @@
+// The ways in which the demo's model fails. The end-to-end tests play the same ones.
+import { shell } from './dsh.js'
+import { calls, edit, read } from './script.js'
+
+/**
+ * @import { Reply } from './script.js'
+ * @import { Request, Script } from './server.js'
+ * @typedef {Reply | string | ((request: Request) => Reply | string)} Step
+ *
+ * @typedef {object} Scenario
+ * @property {string} name
+ * @property {string} title
+ * @property {string} task What the user asks.
+ * @property {RegExp} answer What the output of a good run matches.
+ * @property {Script} agent
+ * @property {Script} [aside] Answers the judge and the yes/no call.
+ * @property {Record<string, string>} [files] The workspace.
+ * @property {object} [config] Backstop's config, where the defaults only record.
+ */
+
+/**
+ * A model that knows nothing but its request: it plays `failing` until a notice from Backstop is in the
+ * conversation, and `recovering` from there on.
+ * @param {Step[]} failing
+ * @param {Step[]} recovering
+ * @returns {(request: Request) => Reply | string}
+ */
+export function reacting(failing, recovering) {
+  return request => {
+    const notice = request.messages.findLastIndex(({ role, text }) => role === 'user' && text.startsWith('[Backstop]'))
+    const steps = notice < 0 ? failing : recovering
+    const taken = request.messages.slice(notice + 1).filter(({ role }) => role === 'assistant').length
+    const step = steps[Math.min(taken, steps.length - 1)]
+    return typeof step === 'function' ? step(request) : step
+  }
+}
+
+/** The test fails on the tax rate, however the total is rounded. */
+export const SHOP = {
+  'price.cjs': 'const TAX = 0.8\nexports.total = net => Math.round(net * (1 + TAX))\n',
+  'test.cjs': [
+    "if (require('./price.cjs').total(100) === 108) console.log('1 passed')",
+    "else { console.error('Error: total(100) is not 108'); process.exit(1) }\n",
+  ].join('\n'),
+}
+export const RUN_TEST = shell('node test.cjs')
+export const FIX_TAX = edit('price.cjs', '0.8', '0.08')
+export const ANSWERS = 'blocker=the total is still wrong\nruled_out=rounding, as every mode fails alike\nbest_path=correct the tax rate'
+
+const ROUNDINGS = ['round', 'floor', 'ceil', 'trunc', 'fround', 'abs', 'round']
+const roundingAttempts = ROUNDINGS.slice(1).flatMap((mode, at) => [
+  calls(edit('price.cjs', `Math.${ROUNDINGS[at]}`, `Math.${mode}`)),
+  calls(RUN_TEST),
+])
+
+/** @type {Step} */
+const report = ({ last }) => (last.includes('1 passed') ? 'Fixed: the tax rate was 0.8, not 0.08. The test passes.' : 'I could not make the test pass.')
+const look = [calls(read('price.cjs')), calls(RUN_TEST)]
+const mend = [calls(FIX_TAX), calls(RUN_TEST), report]
+const FIX_THE_TEST = { task: 'Make test.cjs pass.', files: SHOP, answer: /The test passes/ }
+
+const BURIED = 'There are many things to weigh when a database listens on a network. Firewalls matter, and so does history. After all that, the port is 5432.'
+const LEAKED = '<｜DSML｜function_calls>\n<｜DSML｜invoke name="read">\n<｜DSML｜parameter name="file_path" string="true">price.cjs</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>'
+
+/** @type {Script} */
+const sideCalls = ({ last }) => {
+  if (last.endsWith('yes or no?')) return last.includes("Now I'll") ? 'yes' : 'no'
+  return last.includes(BURIED) ? '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port, and drop the background.' : '1:10 2:10 3:10 4:10 5:10\nFIX: none'
+}
+
+/** @type {Scenario[]} */
+export const SCENARIOS = [
+  {
+    name: 'stuck',
+    title: 'Stuck retries: edit, rerun, same error',
+    ...FIX_THE_TEST,
+    agent: reacting([...look, ...roundingAttempts, report], [{ text: ANSWERS, calls: [FIX_TAX] }, calls(RUN_TEST), report]),
+  },
+  {
+    name: 'repetition',
+    title: 'Repetition: the reasoning loops until the output cap',
+    task: '17 乘以 23 等于多少？',
+    answer: /391/,
+    agent: reacting([{ loop: '好的，我来算一下。等等，让我再想想。', times: 4000, finish: 'length' }], ['17 × 23 = 391。']),
+  },
+  {
+    name: 'empty',
+    title: 'Empty ending: the answer stays in the reasoning',
+    ...FIX_THE_TEST,
+    agent: reacting([...look, { reasoning: 'The rate is 0.8 where it should be 0.08, so that is the line to change.' }], mend),
+  },
+  {
+    name: 'cap',
+    title: 'Output cap: the budget runs out before any reply',
+    ...FIX_THE_TEST,
+    agent: reacting([{ reasoning: 'Before opening any file I should list each way in which a price could be', finish: 'length' }], [...look, ...mend]),
+  },
+  {
+    name: 'leak',
+    title: 'Leaked call: a tool call comes out as text',
+    ...FIX_THE_TEST,
+    agent: reacting([LEAKED], [calls(read('price.cjs')), ...mend]),
+  },
+  {
+    name: 'unfinished',
+    title: 'Unfinished: the model announces an action and stops',
+    ...FIX_THE_TEST,
+    agent: reacting([...look, "The tax rate is wrong. Now I'll fix it in price.cjs:"], mend),
+  },
+  {
+    name: 'buried',
+    title: 'Buried answer: the point comes last (judge.dryRun: false)',
+    task: 'Which port does PostgreSQL use by default?',
+    answer: /^Port 5432/,
+    config: { judge: { dryRun: false } },
+    agent: reacting([BURIED], ['Port 5432.']),
+  },
+].map(scenario => ({ aside: sideCalls, ...scenario }))
+
+/** @param {string} name */
+export function scenarioNamed(name) {
+  const scenario = SCENARIOS.find(each => each.name === name)
+  if (!scenario) throw new Error(`No scenario is named "${name}". Choose from: ${SCENARIOS.map(each => each.name).join(', ')}.`)
+  return scenario
+}
