@@ -11,6 +11,7 @@ import { LlmAdapter } from '@deepseek-ai/dsh-llm'
 import { promptMessage } from '../plugin/host.js'
 import * as backstop from '../plugin/index.js'
 import { SHAPES, stream } from './loops/streams.js'
+import { isAside } from '../testkit/script.js'
 import { printTable } from './table.js'
 
 /**
@@ -48,8 +49,8 @@ async function boot(reply, home) {
   const verdict = chunksOf([{ type: 'text', text: '1:9 2:9 3:9 4:9 5:9' }])
   class Model extends LlmAdapter {
     /** @param {GenerateOptions} request */
-    async *stream({ sessionId }) {
-      for (const chunk of sessionId ? reply : verdict) yield chunk
+    async *stream(request) {
+      for (const chunk of isAside(request) ? verdict : reply) yield chunk
     }
   }
   const ctx = new Context()

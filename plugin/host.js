@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto'
  * @import { Context } from '@deepseek-ai/cordis'
  * @import { Agent } from '@deepseek-ai/dsh-agent'
  * @import { Message, UserMessage } from '@deepseek-ai/dsh-llm'
- * @import { Session } from '@deepseek-ai/dsh-session'
+ * @import { Session, SessionId } from '@deepseek-ai/dsh-session'
  * @import { ToolExecutionResult } from '@deepseek-ai/dsh-tools'
  * @import { Inbound, Notice, ToolResult } from '../native/index.cjs'
  */
@@ -27,6 +27,23 @@ export function dshHome(ctx) {
  */
 export function isOneShot(ctx) {
   return ctx.get('headlessStartup') !== undefined
+}
+
+/**
+ * For a subagent, the ids of the conversations above it, nearest first.
+ * @param {Context} ctx
+ * @param {Session} session
+ */
+export function ancestorsOf(ctx, session) {
+  /** @type {string[]} */
+  const ids = []
+  /** @type {Session['header'] | undefined} */
+  let header = session.header
+  while (header?.origin === 'subagent' && header.parentSession && !ids.includes(header.parentSession)) {
+    ids.push(header.parentSession)
+    header = ctx.get('agents')?.get(header.parentSession)?.session.header
+  }
+  return ids
 }
 
 /**
@@ -57,6 +74,14 @@ export function noticeMessage(session, { summary, text }) {
   const sender =
     session.header.version >= NAMED_KIND_VERSION ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
   return message(text, { ...sender, form: 'notice', summary })
+}
+
+/**
+ * Some gateways refuse a call without a session id, and with the real one dsh may attach the conversation's log.
+ * @param {string} sessionId
+ */
+export function sideSessionId(sessionId) {
+  return /** @type {SessionId} */ (`${sessionId}-backstop`)
 }
 
 /**

@@ -34,7 +34,7 @@ export function apply(ctx, config) {
   registerPanel(ctx, () => backstop && new addon.Panel(backstop), advice)
   if (!backstop) return
 
-  const watches = new Watches(backstop)
+  const watches = new Watches(ctx, backstop)
   ctx.effect(() => () => watches.close())
   registerHooks(ctx, watches)
   registerCommand(ctx, watches)

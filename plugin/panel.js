@@ -79,7 +79,7 @@ async function answer(ctx, panel, request, signal) {
   const opened = panel.openTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
   if (typeof opened === 'string') return JSON.parse(opened)
   const started = performance.now()
-  await runSideCall(ctx, opened, [signal])
+  await runSideCall(ctx, opened, 'trial', [signal])
   return JSON.parse(panel.closeTrial(opened, Math.round(performance.now() - started)))
 }
 

@@ -1,5 +1,5 @@
 /** Making a side call's model calls through dsh's `llm` service, within its deadline. */
-import { promptMessage } from './host.js'
+import { promptMessage, sideSessionId } from './host.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -11,9 +11,10 @@ import { promptMessage } from './host.js'
  * Returns at the deadline or a cancel even if the adapter ignores its signal.
  * @param {Context} ctx
  * @param {SideCall} call
+ * @param {string} about the id of the conversation that it is for
  * @param {AbortSignal[]} signals
  */
-export async function runSideCall(ctx, call, signals) {
+export async function runSideCall(ctx, call, about, signals) {
   const { route } = call
   if (!route || signals.some(signal => signal.aborted)) return
   const llm = ctx.get('llm')
@@ -32,7 +33,7 @@ export async function runSideCall(ctx, call, signals) {
     const efforts = info?.reasoning?.efforts.map(({ id }) => id) ?? []
     for (let prompt; !signal.aborted && (prompt = call.nextPrompt(efforts, info?.defaultMaxTokens)); ) {
       /** @type {GenerateOptions} */
-      const options = { ...route, system: prompt.system, messages: [promptMessage(prompt.message)], maxTokens: prompt.maxTokens, signal }
+      const options = { ...route, sessionId: sideSessionId(about), system: prompt.system, messages: [promptMessage(prompt.message)], maxTokens: prompt.maxTokens, signal }
       if (prompt.effort) options.reasoningEffort = /** @type {ReasoningEffortId} */ (prompt.effort)
       /** @type {Answer} */
       const answer = { text: '', reasoning: '', finish: 'aborted', inputTokens: 0, outputTokens: 0 }

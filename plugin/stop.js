@@ -29,7 +29,7 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
     const replyId = lastReplyId(agent.session)
     const ask = async () => {
       const started = performance.now()
-      await runSideCall(ctx, call, signals)
+      await runSideCall(ctx, call, watch.sessionId, signals)
       // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
       conversation.conclude(call, Math.round(performance.now() - started), replyId, call.blocks && overtaken())
     }

@@ -1,7 +1,8 @@
 /** The supervisor of each agent, held only as long as dsh holds the agent. */
-import { lastExchange } from './host.js'
+import { ancestorsOf, lastExchange } from './host.js'
 
 /**
+ * @import { Context } from '@deepseek-ai/cordis'
  * @import { Agent } from '@deepseek-ai/dsh-agent'
  * @import { GenerateOptions } from '@deepseek-ai/dsh-llm'
  * @import { Backstop, Conversation, Interruption } from '../native/index.cjs'
@@ -18,6 +19,7 @@ import { lastExchange } from './host.js'
  */
 
 export class Watches {
+  #ctx
   #backstop
   #lifetime = new AbortController()
   /** @type {WeakMap<Agent, Watch>} */
@@ -25,8 +27,12 @@ export class Watches {
   /** @type {WeakMap<AbortSignal, Watch>} */
   #byTurn = new WeakMap()
 
-  /** @param {Backstop} backstop */
-  constructor(backstop) {
+  /**
+   * @param {Context} ctx
+   * @param {Backstop} backstop
+   */
+  constructor(ctx, backstop) {
+    this.#ctx = ctx
     this.#backstop = backstop
   }
 
@@ -50,7 +56,7 @@ export class Watches {
     let watch = this.#byAgent.get(agent)
     if (!watch) {
       const { session } = agent
-      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent')
+      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, session))
       watch = { conversation, sessionId: session.id, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
       const exchange = lastExchange(session)

@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { LlmAdapter, LlmError } from '@deepseek-ai/dsh-llm'
 import { textOf } from './record.js'
-import { argumentsOf, deltasOf, finishOf, replyTo } from './script.js'
+import { argumentsOf, deltasOf, finishOf, isAside, replyTo } from './script.js'
 
 const FINISH_KINDS = { stop: 'stop', length: 'max-tokens', tool_calls: 'tool-calls' }
 const STATUS_CODES = { 400: 'INVALID_REQUEST', 401: 'AUTH', 429: 'RATE_LIMIT' }
@@ -27,7 +27,7 @@ export class ScriptedAdapter extends LlmAdapter {
   }
 
   async *stream(options) {
-    const role = options.sessionId === undefined ? 'aside' : 'agent'
+    const role = isAside(options) ? 'aside' : 'agent'
     const said = options.messages.map(({ content }) => textOf(content.flatMap(block => block.content ?? block)))
     const request = { ...options, text: [options.system ?? '', ...said].join('\n'), last: said.at(-1), sent: 0, closedEarly: false }
     const index = this.requests[role].push(request) - 1

@@ -24,7 +24,7 @@ const DEFAULTS = {
   plugin: true,
   /** Plugins to mount before Backstop, each a module or `[module, config]`. */
   plugins: [],
-  /** The script for requests with a session id, which are the loop's own. */
+  /** The script for the loop's own requests. */
   agent: ['Done.'],
   /** The script for the rest, such as the judge's. */
   aside: ['1:10 2:10 3:10 4:10 5:10'],

@@ -79,3 +79,9 @@ export const calls = (...list) => ({ calls: list })
  * @param {object} [source]
  */
 export const message = (text, source = { kind: 'user' }) => ({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source })
+
+/**
+ * Whether a model call is not the agent loop's own.
+ * @param {{ sessionId?: string }} request
+ */
+export const isAside = ({ sessionId }) => sessionId === undefined || sessionId.endsWith('-backstop')

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { argumentsOf, deltasOf, finishOf, replyTo } from './script.js'
+import { argumentsOf, deltasOf, finishOf, isAside, replyTo } from './script.js'
 
 /**
  * @typedef {object} Request
@@ -23,7 +23,7 @@ const DELTAS_PER_PAUSE = 8
 const FIELDS = { reasoning: 'reasoning_content', text: 'content' }
 
 /**
- * `agent` answers the agent loop, whose requests name a session; `aside` answers the rest, such as the judge's.
+ * `agent` answers the agent loop; `aside` answers the rest, such as the judge's.
  * @param {{ agent?: Script, aside?: Script }} scripts
  */
 export async function startModel({ agent = ['Done.'], aside = ['1:10 2:10 3:10 4:10 5:10'] }) {
@@ -33,7 +33,7 @@ export async function startModel({ agent = ['Done.'], aside = ['1:10 2:10 3:10 4
   const server = createServer(async (incoming, response) => {
     const request = await requestOf(incoming)
     response.on('close', () => (request.closedEarly = !response.writableEnded))
-    const [script, seen] = request.sessionId ? [agent, requests.agent] : [aside, requests.aside]
+    const [script, seen] = isAside(request) ? [aside, requests.aside] : [agent, requests.agent]
     await play(await replyTo(script, request, seen.push(request) - 1), request, response)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')

@@ -35,7 +35,12 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub(super) fn new(shared: Shared, session: String, is_subagent: bool) -> Self {
+    pub(super) fn new(
+        shared: Shared,
+        session: String,
+        is_subagent: bool,
+        ancestors: Vec<String>,
+    ) -> Self {
         let role = if is_subagent {
             Role::Subagent
         } else {
@@ -43,7 +48,7 @@ impl Conversation {
         };
         Self {
             shared,
-            inner: conversation::Conversation::new(session, role),
+            inner: conversation::Conversation::new(session, role, ancestors),
         }
     }
 
@@ -251,9 +256,10 @@ impl Conversation {
 
     #[napi(catch_unwind)]
     pub fn command(&mut self, env: &Env, input: String) -> CommandResult {
-        match self.show(env, |supervisor, settings| {
-            supervisor.command(settings, &input)
-        }) {
+        match self
+            .shared
+            .with(env, |engine| self.inner.command(engine, &input))
+        {
             Ok(text) => CommandResult {
                 kind: "success".into(),
                 text,

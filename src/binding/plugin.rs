@@ -79,7 +79,7 @@ impl Backstop {
     }
 
     #[napi(catch_unwind)]
-    pub fn open(&self, session: String, is_subagent: bool) -> Conversation {
-        Conversation::new(self.shared.clone(), session, is_subagent)
+    pub fn open(&self, session: String, is_subagent: bool, ancestors: Vec<String>) -> Conversation {
+        Conversation::new(self.shared.clone(), session, is_subagent, ancestors)
     }
 }

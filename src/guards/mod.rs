@@ -1,6 +1,7 @@
 //! The four guards, and what they are given and can hand back.
 
 pub mod breaker;
+mod budget;
 mod context;
 mod exchange;
 pub mod gate;
@@ -9,6 +10,7 @@ pub mod judge;
 mod pending;
 pub mod rescue;
 
+use budget::Budget;
 pub use context::{Context, Role, State};
 pub use instruction::{Check, ErrorCode, Interruption, Notice};
 pub use pending::{Completion, Pending, Settled, Topic};

@@ -66,9 +66,14 @@ impl Pending {
         })
     }
 
-    /// A second opinion, on the conversation's own route.
+    /// A second opinion, on the conversation's own route. With `secondOpinion` off it makes no
+    /// model call, and so comes to no answer.
     pub fn opinion(opinion: Opinion, draft: Decision, context: &Context) -> Box<Self> {
-        let route = context.state.route.clone();
+        let route = context
+            .state
+            .route
+            .clone()
+            .filter(|_| context.settings.second_opinion);
         let call = SideCall::new(Topic::Opinion(opinion), route, opinion::TIMEOUT_MS);
         Self::new(call, draft, true)
     }
@@ -78,7 +83,7 @@ impl Pending {
         // The user may have switched the guard off while the call ran.
         draft.dry_run |= self.blocks && context.mode(draft.guard()) != Mode::On;
         draft.details.message_id = completion.message_id;
-        draft.details.cost = Some(Cost {
+        draft.details.cost = self.call.cost.route.is_some().then_some(Cost {
             duration_ms: completion.duration_ms,
             ..self.call.cost
         });

@@ -3,18 +3,21 @@
 use super::engine::Engine;
 use crate::guards::Role;
 use crate::settings::Settings;
-use crate::supervisor::{Next, Stopping, Supervisor};
+use crate::supervisor::{Command, Next, Stopping, Supervisor};
 
 pub struct Conversation {
     session: String,
+    /// For a subagent, the conversations above it, nearest first.
+    ancestors: Vec<String>,
     /// For the events that need no settings and make no decision.
     pub supervisor: Supervisor,
 }
 
 impl Conversation {
-    pub fn new(session: String, role: Role) -> Self {
+    pub fn new(session: String, role: Role, ancestors: Vec<String>) -> Self {
         Self {
             session,
+            ancestors,
             supervisor: Supervisor::new(role),
         }
     }
@@ -35,11 +38,31 @@ impl Conversation {
         engine: &mut Engine,
         event: impl FnOnce(&mut Supervisor, &Settings) -> T,
     ) -> T {
+        let mut family = std::iter::once(&self.session).chain(&self.ancestors);
+        self.supervisor
+            .set_paused(family.any(|session| engine.pauses.holds(session)));
         let result = event(&mut self.supervisor, engine.settings());
         for decision in self.supervisor.take_decisions() {
             engine.record(&self.session, decision);
         }
         result
+    }
+
+    /// Runs what the user typed after `/backstop`, and returns what to print.
+    pub fn command(&mut self, engine: &mut Engine, input: &str) -> Result<String, String> {
+        let command = Command::parse(input);
+        let mut text = self.show(engine, |supervisor, settings| {
+            supervisor.command(settings, command)
+        })?;
+        if let Command::Off | Command::On = command
+            && let Err(error) = engine.pauses.set(&self.session, command == Command::Off)
+        {
+            text += &self.supervisor.language(engine.settings()).pick(
+                format!("\nThis could not be stored, so it lasts only until dsh restarts: {error}"),
+                format!("\n未能保存，因此只在 dsh 重启之前有效：{error}"),
+            );
+        }
+        Ok(text)
     }
 
     /// The next thing to do at the end of a turn, with the criteria file as it is now.

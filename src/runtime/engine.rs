@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::pauses::Pauses;
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
 use crate::audit::record::{self, Record};
@@ -18,6 +19,7 @@ use crate::side_call::effort::RefusedEfforts;
 pub struct Engine {
     pub home: PathBuf,
     pub store: Store,
+    pub(super) pauses: Pauses,
     pub refused_efforts: RefusedEfforts,
     /// Only where there is a panel to show it.
     pub recent: Option<Recent>,
@@ -48,6 +50,7 @@ impl Engine {
         Self {
             refused_efforts: RefusedEfforts::default(),
             home: home.to_owned(),
+            pauses: Pauses::load(home),
             recent: None,
             audit_error: None,
             audit: files::resolve(&config.audit_file, home).map(AuditFile::new),

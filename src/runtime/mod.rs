@@ -3,3 +3,4 @@
 pub mod conversation;
 pub mod engine;
 pub mod files;
+mod pauses;

@@ -60,6 +60,9 @@ section! {
             Rule::Choice { options: &["auto", "zh", "en"] },
             ("The language of messages to the model; auto follows the user's latest message.",
              "发给模型的消息所用的语言；auto 表示跟随用户最近一条消息。");
+        second_opinion "secondOpinion": bool = true, Rule::Switch,
+            ("Before a step that could harm honest work, ask the conversation's model one short yes/no question.",
+             "在可能误伤正常工作的干预之前，先向当前对话的模型问一个简短的是非题。");
         debug "debug": bool = false, Rule::Switch,
             ("Print each decision to stderr.", "把每次判断打印到 stderr。");
         settings_file "settingsFile": String = "$DSH_HOME/backstop/settings.json".into(),

@@ -4,18 +4,20 @@ use super::data::{Section, tagged};
 use super::effort::Need;
 use super::{Prompt, Task};
 use crate::model::{Answer, Finish};
+use crate::text::head;
 use crate::think_tags::split_reasoning;
 
 /// Somebody may be waiting for this one word.
 pub const TIMEOUT_MS: u32 = 10_000;
 /// One word, with room for a model that cannot be kept from thinking.
 const TOKENS: u32 = 2_000;
+/// A model that talks for longer than this before its word is not answering the question.
+const ANSWER_CHARS: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
     Asking,
-    Yes,
-    NotYes,
+    Over(Option<bool>),
 }
 
 #[derive(Debug)]
@@ -35,9 +37,12 @@ impl Opinion {
         }
     }
 
-    /// Only a clear yes, from a call that ended well.
-    pub fn is_yes(&self) -> bool {
-        self.phase == Phase::Yes
+    /// Yes or no. An error, a timeout, or a reply that is neither is no answer.
+    pub fn answer(&self) -> Option<bool> {
+        match self.phase {
+            Phase::Asking => None,
+            Phase::Over(answer) => answer,
+        }
     }
 }
 
@@ -52,20 +57,24 @@ impl Task for Opinion {
     }
 
     fn read(&mut self, answer: &Answer) {
-        self.phase = if answer.finish == Finish::Stop && is_yes(split_reasoning(&answer.text).1) {
-            Phase::Yes
-        } else {
-            Phase::NotYes
-        };
+        let is_whole = answer.finish == Finish::Stop;
+        let said = split_reasoning(&answer.text).1;
+        self.phase = Phase::Over(yes_or_no(said).filter(|_| is_whole));
     }
 }
 
-fn is_yes(text: &str) -> bool {
-    let text = text.to_lowercase();
-    let mut words = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|w| !w.is_empty());
-    matches!(words.next(), Some("yes" | "是" | "是的")) && !words.any(|w| matches!(w, "no" | "否"))
+/// Only a word that stands by itself is an answer: "no progress" and "是否" are none. Both words,
+/// as in an echo of the question, are no answer either.
+fn yes_or_no(text: &str) -> Option<bool> {
+    let text = head(text, ANSWER_CHARS).to_lowercase();
+    let clauses = text.split(|c: char| !c.is_alphanumeric() && c != ' ' && c != '\'');
+    let mut answers = clauses.filter_map(|clause| match clause.trim_matches([' ', '\'']) {
+        "yes" | "是" | "是的" | "the answer is yes" => Some(true),
+        "no" | "否" | "不是" | "不" | "the answer is no" => Some(false),
+        _ => None,
+    });
+    let first = answers.next()?;
+    answers.all(|later| later == first).then_some(first)
 }
 
 #[cfg(test)]
@@ -73,49 +82,52 @@ mod tests {
     use super::*;
     use crate::testing::{answered, failed, play_side_call};
 
-    /// Whether `answers` make a yes, and the efforts that were asked for.
-    fn play(answers: &[Answer]) -> (bool, Vec<String>) {
+    /// What `answers` come to, and the efforts that were asked for.
+    fn play(answers: &[Answer]) -> (Option<bool>, Vec<String>) {
         let text = "Now I'll patch it:".repeat(9_000);
         let opinion = Opinion::new("Is it?", &[Section::new("reply", &text, 1_800)]);
         let (opinion, calls) = play_side_call(opinion, answers);
         assert!(calls.iter().all(|(prompt, _)| prompt.message.len() < 2_000));
         let efforts = calls.into_iter().filter_map(|(_, effort)| effort);
-        (opinion.is_yes(), efforts.collect())
+        (opinion.answer(), efforts.collect())
     }
 
     #[test]
-    fn only_a_clear_yes_confirms() {
+    fn only_a_clear_yes_or_no_is_an_answer() {
         for (text, expected) in [
-            ("yes", true),
-            ("**Yes.** It stops at a colon.", true),
-            ("是。", true),
-            ("<think>no?</think>YES", true),
-            ("No", false),
-            ("yes or no", false),
-            ("Yesterday", false),
-            ("是否完成不清楚", false),
-            ("<think>yes", false),
-            ("", false),
+            ("yes", Some(true)),
+            ("**Yes.** It stops at a colon.", Some(true)),
+            ("Yes, there is no progress.", Some(true)),
+            ("Answer: yes", Some(true)),
+            ("是。", Some(true)),
+            ("<think>no?</think>YES", Some(true)),
+            ("No", Some(false)),
+            ("否，这是用户要求的。", Some(false)),
+            ("No progress was made.", None),
+            ("yes or no?", None),
+            ("yes/no", None),
+            ("Yesterday", None),
+            ("是否完成不清楚", None),
+            ("<think>yes", None),
+            ("1:10 2:10", None),
+            ("", None),
         ] {
             assert_eq!(play(&[answered(text, Finish::Stop)]).0, expected, "{text}");
         }
     }
 
     #[test]
-    fn a_call_that_fails_confirms_nothing_and_is_not_repeated() {
+    fn a_call_that_fails_is_no_answer_and_is_not_repeated() {
         for finish in [Finish::Error, Finish::Aborted, Finish::MaxTokens] {
-            assert_eq!(
-                play(&[answered("yes", finish)]),
-                (false, vec!["off".into()])
-            );
+            assert_eq!(play(&[answered("yes", finish)]), (None, vec!["off".into()]));
         }
     }
 
     #[test]
     fn a_refused_effort_gives_way_to_the_next_cheapest() {
         let refusal = failed("UNSUPPORTED_REASONING_EFFORT", None, "");
-        let (confirmed, efforts) = play(&[refusal, answered("yes", Finish::Stop)]);
-        assert!(confirmed);
+        let (answer, efforts) = play(&[refusal, answered("yes", Finish::Stop)]);
+        assert_eq!(answer, Some(true));
         assert_eq!(efforts, ["off", "low"]);
     }
 }

@@ -5,7 +5,7 @@ use crate::decision::{Guard, Mode};
 use crate::guards::gate::CallId;
 use crate::settings::Settings;
 use crate::tools::call::Call;
-use crate::tools::observation::{Observation, ToolResult};
+use crate::tools::observation::{Observation, Status, ToolResult};
 
 impl Supervisor {
     /// Whether `screen` could deny anything, so that a host can skip preparing the call.
@@ -22,9 +22,12 @@ impl Supervisor {
     pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {
         let (guards, context) = &mut self.split(settings);
         let seen = Observation::new(call, result);
-        context.state.exchange.use_tool(&seen.call.tool);
         if context.mode(Guard::Gate) != Mode::Off {
             guards.gate.observe(id, &seen, context);
+        }
+        if seen.status != Status::Void && !guards.gate.has_denied(id.id) {
+            context.state.exchange.use_tool(&seen.call.tool);
+            self.step_ran_a_tool = true;
         }
     }
 }

@@ -7,36 +7,69 @@ use crate::language::Language;
 use crate::settings::Settings;
 use crate::text::one_line;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command<'a> {
+    Status,
+    Off,
+    On,
+    Unlock,
+    Help,
+    Unknown(&'a str),
+}
+
+impl<'a> Command<'a> {
+    /// Reads what the user typed after `/backstop`.
+    pub fn parse(input: &'a str) -> Self {
+        match input.trim().to_lowercase().as_str() {
+            "" | "status" => Self::Status,
+            "off" => Self::Off,
+            "on" => Self::On,
+            "unlock" => Self::Unlock,
+            "help" => Self::Help,
+            _ => Self::Unknown(input),
+        }
+    }
+}
+
 impl Supervisor {
-    /// Runs what the user typed after `/backstop`, and returns what to print.
-    pub fn command(&mut self, settings: &Settings, input: &str) -> Result<String, String> {
+    /// A pause is stored outside the supervisor, since it outlasts it and reaches subagents.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.state.paused = is_paused;
+    }
+
+    pub fn language(&self, settings: &Settings) -> Language {
+        settings.language_for(self.state.spoken)
+    }
+
+    /// Returns what to print.
+    pub fn command(&mut self, settings: &Settings, command: Command) -> Result<String, String> {
         let (guards, context) = &mut self.split(settings);
         let language = context.language();
         let say = |en: &str, zh: &str| Ok(language.pick(en, zh).to_owned());
-        match input.trim().to_lowercase().as_str() {
-            "" | "status" => Ok(self.status(settings, language)),
-            "off" => {
+        match command {
+            Command::Status => Ok(self.status(settings, language)),
+            Command::Off => {
                 guards.gate.unlock(context);
                 context.state.paused = true;
                 say(
-                    "Backstop is paused in this conversation, until /backstop on or a restart of dsh.",
-                    "已在本对话中暂停 Backstop，直到输入 /backstop on 或重启 dsh。",
+                    "Backstop is paused in this conversation and its subagents, until /backstop on.",
+                    "已在本对话及其子智能体中暂停 Backstop，直到输入 /backstop on。",
                 )
             }
-            "on" => {
+            Command::On => {
                 context.state.paused = false;
                 Ok(self.status(settings, language))
             }
-            "unlock" if guards.gate.unlock(context) => say(
+            Command::Unlock if guards.gate.unlock(context) => say(
                 "The gate is lifted; tools may run again.",
                 "闸门已解除，工具可以继续使用。",
             ),
-            "unlock" => say(
+            Command::Unlock => say(
                 "The gate is not holding anything.",
                 "闸门当前没有拦截任何调用。",
             ),
-            "help" => Ok(help(language).into()),
-            other => {
+            Command::Help => Ok(help(language).into()),
+            Command::Unknown(other) => {
                 let lead = language.pick("Unknown subcommand: ", "未知的子命令：");
                 Err(format!("{lead}{}\n{}", one_line(other, 40), help(language)))
             }

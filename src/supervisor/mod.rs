@@ -17,8 +17,9 @@ use crate::guards::breaker::Breaker;
 use crate::guards::gate::Gate;
 use crate::guards::judge::Judge;
 use crate::guards::rescue::Rescue;
-use crate::guards::{Completion, Context, Pending, Role, State, Topic};
+use crate::guards::{Completion, Context, Interruption, Pending, Role, State, Topic};
 use crate::settings::Settings;
+pub use command::Command;
 use stop::TurnEnd;
 pub use stop::{Next, Stopping};
 pub use stream::StreamPlan;
@@ -38,6 +39,9 @@ pub struct Supervisor {
     turn_end: TurnEnd,
     /// dsh has seen `max-tokens` in this turn, and will end it at the next tool call.
     turn_is_capped: bool,
+    step_ran_a_tool: bool,
+    /// The error that the next attempt fails with, because an end-of-turn check ended the turn.
+    halt: Option<Interruption>,
 }
 
 impl Supervisor {

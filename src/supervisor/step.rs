@@ -24,6 +24,14 @@ impl Supervisor {
     ) -> Option<Notice> {
         self.turn_end = TurnEnd::Settled;
         self.turn_is_capped &= step > 1;
+        if std::mem::take(&mut self.step_ran_a_tool) {
+            self.guards.breaker.note_good_step();
+            self.guards.rescue.note_good_step();
+        }
+        // The halt came with a message of ours. Without that, or with the user's, it is out of date.
+        let has = |sender| inbound.iter().any(|message| message.sender == sender);
+        self.halt
+            .take_if(|_| !has(Sender::Backstop) || has(Sender::User));
         self.receive(step == 1, inbound);
         // A trip belongs to the step whose calls caused it.
         let (guards, context) = &mut self.split(settings);

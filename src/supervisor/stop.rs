@@ -82,6 +82,9 @@ impl Supervisor {
                 Check::End => return None,
                 Check::Pass => self.turn_end = TurnEnd::Checking(output, later),
                 Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
+                Check::Halt(notice, error) => {
+                    (self.turn_end, self.halt) = (TurnEnd::Decided(notice), Some(error))
+                }
                 Check::Ask(mut pending) => {
                     self.turn_end = TurnEnd::Checking(output, later);
                     pending.blocks |= stopping.one_shot;

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
 import { textOf } from '../../../testkit/record.js'
+import { isAside } from '../../../testkit/script.js'
 import { overflow, ROUTE, startHost } from './host.js'
 import { Ledger } from './ledger.js'
 import { agentReply, asideReply, randomTemper, shellOutcome } from './model.js'
@@ -13,7 +14,7 @@ import { User } from './user.js'
 
 const NAME = /@([a-z][\d.]*)/
 const MARK = /\[([a-z][\d.]*)#(\d+)\]/g
-/** One consultation may repeat a call this often for a refused effort; each route refuses an effort only once. */
+/** One side call may repeat a call this often for a refused effort; each route refuses an effort only once. */
 const MAX_REFUSALS = 4
 const LOGGED = /^(compaction\/end|tool\/code-dispatch|llm\/retry)$/
 
@@ -169,7 +170,8 @@ export class World {
     })
   }
 
-  async *#stream(agent, { sessionId, purpose }, next) {
+  async *#stream(agent, request, next) {
+    const { sessionId, purpose } = isAside(request) ? {} : request
     // A run without Backstop has no side calls, so only a wild run may act on one.
     const reach = point => agent && (sessionId || this.kind === 'wild') && this.#reach(agent, sessionId ? (purpose ?? point) : `side ${point}`)
     this.#sideCalls += sessionId ? 0 : 1

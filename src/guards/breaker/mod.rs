@@ -1,6 +1,6 @@
 //! The breaker: cuts a stream that has fallen into repetition, and gets the model going again.
 
-use super::{Context, ErrorCode, Interruption};
+use super::{Budget, Context, ErrorCode, Interruption};
 use crate::decision::{Action, BreakerReason, Details, Guard, Mode};
 use crate::language::Language;
 use crate::model::Channel;
@@ -13,14 +13,18 @@ struct Detectors {
 
 #[derive(Default)]
 pub struct Breaker {
-    /// Cuts so far in this request. Each raises the bar, since the repetition may be wanted.
-    cuts: u32,
+    /// Cuts in a row. Each raises the bar, since the repetition may be wanted.
+    cuts: Budget,
     watching: Option<Box<Detectors>>,
 }
 
 impl Breaker {
     pub fn cuts(&self) -> u32 {
-        self.cuts
+        self.cuts.used()
+    }
+
+    pub fn note_good_step(&mut self) {
+        self.cuts.note_good_step();
     }
 
     /// Starts on a new stream. False if it need not be shown.
@@ -29,7 +33,7 @@ impl Breaker {
             self.end_attempt();
             return false;
         }
-        let bar = Bar::new(&context.settings.breaker, self.cuts);
+        let bar = Bar::new(&context.settings.breaker, self.cuts());
         self.watching = Some(Box::new(Detectors {
             reasoning: LoopDetector::new(Channel::Reasoning, bar),
             text: LoopDetector::new(Channel::Text, bar),
@@ -68,7 +72,7 @@ impl Breaker {
         if context.mode(Guard::Breaker) == Mode::Off {
             return None;
         }
-        let retries = self.cuts < context.settings.breaker.max_cuts;
+        let retries = self.cuts() < context.settings.breaker.max_cuts;
         let action = if retries { Action::Cut } else { Action::Halt };
         let details = Details {
             channel: Some(channel),
@@ -84,7 +88,7 @@ impl Breaker {
         let language = context.language();
         let decision = context.draft(action, reason, details);
         let nudge = context.instruct(decision, nudge(channel, language).into())?;
-        self.cuts += 1;
+        self.cuts.spend();
         let message = if retries {
             language
                 .pick(
@@ -93,7 +97,7 @@ impl Breaker {
                 )
                 .into()
         } else {
-            halt(self.cuts, language)
+            halt(self.cuts(), language)
         };
         Some(Interruption {
             code: ErrorCode::LOOP,

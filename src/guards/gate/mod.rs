@@ -168,11 +168,15 @@ impl Gate {
         Some(message)
     }
 
+    pub fn has_denied(&self, id: &str) -> bool {
+        self.step.denied.iter().any(|denied| denied == id)
+    }
+
     pub fn observe(&mut self, id: CallId, seen: &Observation, context: &Context) {
         if let Some(parent) = id.parent {
             self.step.nested.push((parent.to_owned(), !seen.is_error));
         }
-        if self.step.denied.iter().any(|denied| denied == id.id) || self.only_relays(id, seen) {
+        if self.has_denied(id.id) || self.only_relays(id, seen) {
             return;
         }
         if seen.status == Status::Void {

@@ -4,7 +4,7 @@ pub mod leak;
 pub mod unfinished;
 mod wording;
 
-use super::{Check, Context, Notice, Pending, Settled};
+use super::{Budget, Check, Context, Notice, Pending, Settled};
 use crate::decision::{Action, Decision, Details, Guard, Mode, RescueReason};
 use crate::model::{Channel, ModelOutput};
 use crate::repetition::{Bar, LoopDetector};
@@ -12,15 +12,18 @@ use crate::side_call::opinion::Opinion;
 
 #[derive(Default)]
 pub struct Rescue {
-    /// Rescues so far in this request.
-    used: u32,
+    budget: Budget,
     /// What was plainly wrong with the last attempt, if it turns out to end the turn.
     fault: Option<RescueReason>,
 }
 
 impl Rescue {
     pub fn used(&self) -> u32 {
-        self.used
+        self.budget.used()
+    }
+
+    pub fn note_good_step(&mut self) {
+        self.budget.note_good_step();
     }
 
     /// Looks at a finished attempt. True if the rescue will send one more step after it.
@@ -44,7 +47,7 @@ impl Rescue {
         }
         // Silence after little reasoning is a choice, unless we have already asked for more.
         let floor = context.settings.rescue.min_reasoning_chars as usize;
-        if self.used == 0 && reasoning.chars().take(floor).count() < floor {
+        if self.used() == 0 && reasoning.chars().take(floor).count() < floor {
             return None;
         }
         if repeats(reasoning, context) {
@@ -76,6 +79,7 @@ impl Rescue {
         let exchange = &context.state.exchange;
         let is_suspect = exchange.had_tool_work()
             && context.mode(Guard::Rescue) != Mode::Off
+            && context.settings.second_opinion
             && context.settings.rescue.unfinished
             && self.has_budget(context)
             && unfinished::announces_action(output.said());
@@ -94,7 +98,7 @@ impl Rescue {
         Settled { mut draft, may_act }: Settled,
         context: &mut Context,
     ) -> Option<Notice> {
-        if !(may_act && opinion.is_yes()) {
+        if !(may_act && opinion.answer() == Some(true)) {
             context.record(draft);
             return None;
         }
@@ -103,7 +107,7 @@ impl Rescue {
     }
 
     fn has_budget(&self, context: &Context) -> bool {
-        self.used < context.settings.rescue.max_continuations
+        self.used() < context.settings.rescue.max_continuations
     }
 
     /// Spends one rescue, unless this is a dry run.
@@ -116,7 +120,7 @@ impl Rescue {
     ) -> Option<Notice> {
         let text = wording::nudge(reason, capped, &context.settings.rescue, context.language());
         let notice = context.instruct(decision, text)?;
-        self.used += 1;
+        self.budget.spend();
         Some(notice)
     }
 }

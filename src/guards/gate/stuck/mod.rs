@@ -65,6 +65,32 @@ pub struct Stuck {
     pub culprits: Vec<Observation>,
 }
 
+impl Stuck {
+    /// Whether the agent is stuck on the same thing as in `earlier`.
+    pub fn is_same_problem(&self, earlier: &Self) -> bool {
+        let is_same = |a: &Observation, b: &Observation| match (&a.failure, &b.failure) {
+            (Some(a), Some(b)) => a.signature().retells(b.signature()),
+            _ => a.call.command.subject == b.call.command.subject,
+        };
+        let mut culprits = self.culprits.iter();
+        culprits.any(|ours| earlier.culprits.iter().any(|theirs| is_same(ours, theirs)))
+    }
+
+    /// Whether `seen` shows that the problem is gone.
+    pub fn is_solved_by(&self, seen: &Observation) -> bool {
+        let is_mended = |culprit: &Observation| {
+            culprit.status == Status::Failed
+                && culprit.call.command.subject == seen.call.command.subject
+        };
+        seen.status == Status::Succeeded && self.culprits.iter().any(is_mended)
+    }
+
+    /// Whether the agent is only letting time pass, on purpose.
+    pub fn is_waiting(&self) -> bool {
+        self.rule == GateReason::Poll && self.culprits.iter().any(|seen| seen.call.waits)
+    }
+}
+
 /// Watches one agent's calls.
 #[derive(Debug, Default)]
 pub struct StuckDetector {
