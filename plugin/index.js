@@ -7,27 +7,29 @@ import { registerPanel } from './panel.js'
 import { safely, warn } from './safety.js'
 import { Watches } from './watches.js'
 
+/** @import * as Declared from '../index.js' */
+
+/** @type {typeof Declared.name} */
 export const name = 'dsh-backstop'
 
 const { addon, advice } = loadAddon()
 
-/** A Standard Schema, checked by Rust's definition of the settings. */
+/**
+ * Checked by Rust's definition of the settings.
+ * @type {typeof Declared.Config}
+ */
 export const Config = {
   '~standard': {
     version: 1,
     vendor: name,
-    /** @param {unknown} value */
     validate(value) {
       const messages = safely(() => addon?.checkConfig(JSON.stringify(value ?? {}))) ?? []
-      return messages.length > 0 ? { issues: messages.map(message => ({ message })) } : { value }
+      return messages.length > 0 ? { issues: messages.map(message => ({ message })) } : { value: /** @type {Declared.Config} */ (value) }
     },
   },
 }
 
-/**
- * @param {import('@deepseek-ai/cordis').Context} ctx
- * @param {unknown} config
- */
+/** @type {typeof Declared.apply} */
 export function apply(ctx, config) {
   if (advice) warn(advice)
   const backstop = addon && safely(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))

@@ -1,12 +1,13 @@
 // What the packed plugin holds, once dsh has installed it.
 import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, relative, sep } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh } from '../../testkit/dsh.js'
+import { binOf, ROOT } from '../../scripts/lib/run.js'
+import { Dsh, write } from '../../testkit/dsh.js'
 
 const { profileFolder } = await Dsh.withBackstop()
 const installed = join(profileFolder, 'node_modules', 'dsh-backstop')
@@ -17,13 +18,13 @@ const files = readdirSync(installed, { recursive: true, withFileTypes: true })
   .map(entry => relative(installed, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
 
 test('it holds no sources, tests, tooling or lock files', () => {
-  const needed = /^((LICENSE|README[\w.]*|package\.json|cordis\.patch\.yml|core\.d\.ts|icon\.svg)|(locale|native|panel\/dist|plugin)\/.*\.(js|cjs|d\.cts|json|node))$/
+  const needed = /^((LICENSE|README[\w.]*|package\.json|cordis\.patch\.yml|(core|index)\.d\.ts|icon\.svg)|(locale|native|panel\/dist|plugin)\/.*\.(js|cjs|d\.cts|json|node))$/
   assert.deepEqual(files.filter(file => !needed.test(file)), [])
 })
 
 test('it holds every file that its manifest names', () => {
   const leaves = value => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(leaves))
-  const named = leaves([manifest.main, manifest.exports, manifest.bin, manifest.icon, manifest.dsh.bundle.patch])
+  const named = leaves([manifest.main, manifest.types, manifest.exports, manifest.bin, manifest.icon, manifest.dsh.bundle.patch])
   assert.deepEqual(named.filter(path => !existsSync(join(installed, path.replace('*', 'en')))), [])
 })
 
@@ -48,6 +49,22 @@ test('its title, description and icon are where dsh 0.2 looks for them', () => {
 test('dsh-backstop/core detects a loop from the installed copy', async () => {
   const { LoopDetector } = await import(pathToFileURL(require.resolve('dsh-backstop/core')))
   assert.ok(new LoopDetector('reasoning').push('Let me check that once more. '.repeat(500)))
+})
+
+test('its types compile in a project that has nothing else, and refuse a wrong config', () => {
+  const consumer = `
+    import { apply, Config, name } from 'dsh-backstop'
+    import { LoopDetector } from 'dsh-backstop/core'
+    const config: Config = { language: 'zh', rescue: false, judge: { model: null, criteria: [{ text: 'Rhyme' }] } }
+    export const used = [name, Config['~standard'].validate(config), apply, new LoopDetector('text')]
+    // @ts-expect-error
+    export const mistyped: Config = { gate: { failureTreshold: 3 } }
+    // @ts-expect-error
+    export const unlisted: Config = { judge: { onUnknown: 'retry' } }`
+  write(join(profileFolder, 'consumer.mts'), consumer)
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', 'consumer.mts']
+  const { status, stdout } = spawnSync(process.execPath, [binOf(ROOT, 'typescript', 'tsc'), ...flags], { cwd: profileFolder, encoding: 'utf8' })
+  assert.deepEqual([stdout, status], ['', 0])
 })
 
 test('the crate and a platform package for each target carry its version', () => {

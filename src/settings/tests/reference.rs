@@ -1,16 +1,13 @@
 //! Keeps the table in `docs/settings.md` equal to the definitions.
-//! After changing a setting, run `UPDATE_DOCS=1 cargo test reference`.
-
-use std::{env, fs};
 
 use serde_json::Value;
 
+use super::{defaults, expect_generated};
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::settings::issue::allowed;
 use crate::settings::schema::{Field, Rule, join};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md");
 const HEADER: &str = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n";
 
 fn rows(fields: &[Field], defaults: &Value, section: &str) -> String {
@@ -32,16 +29,6 @@ fn rows(fields: &[Field], defaults: &Value, section: &str) -> String {
 
 #[test]
 fn the_reference_page_lists_every_setting_as_it_is_defined() {
-    let page = fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
-    let (prose, listed) = page.split_once(HEADER).unwrap();
-    let defined = rows(
-        Settings::FIELDS,
-        &serde_json::to_value(Settings::default()).unwrap(),
-        "",
-    );
-    if env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(PAGE, [prose, HEADER, &defined].concat()).unwrap();
-    } else {
-        assert_eq!(listed, defined);
-    }
+    let table = rows(Settings::FIELDS, &defaults(), "");
+    expect_generated("docs/settings.md", HEADER, &table);
 }

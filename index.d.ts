@@ -1,0 +1,253 @@
+// @ts-ignore cordis comes with dsh and is no dependency of this package. Without it, `Context` is `any`.
+import type { Context } from '@deepseek-ai/cordis'
+
+export const name: 'dsh-backstop'
+
+/** The Standard Schema with which cordis checks the static config. */
+export const Config: {
+  readonly '~standard': {
+    readonly version: 1
+    readonly vendor: string
+    validate(value: unknown): { value: Config; issues?: undefined } | { issues: { message: string }[] }
+  }
+}
+
+export function apply(ctx: Context, config?: Config): void
+
+/** One of the user's criteria for the judge. */
+export interface Criterion {
+  id?: string
+  /** A short name for it. */
+  label?: string
+  /** @default true */
+  enabled?: boolean
+  /** What a good reply does. */
+  text: string
+}
+
+// The rest of this file is generated from src/settings/mod.rs by `UPDATE_DOCS=1 cargo test`.
+
+/** The plugin's static config. `settings.json` has the same shape. */
+export interface Config {
+  /**
+   * Turns all of Backstop on or off.
+   * @default true
+   */
+  enabled?: boolean
+  /**
+   * The language of messages to the model; auto follows the user's latest message.
+   * @default "auto"
+   */
+  language?: 'auto' | 'zh' | 'en'
+  /**
+   * Before a step that could harm honest work, ask the conversation's model one short yes/no question.
+   * @default true
+   */
+  secondOpinion?: boolean
+  /**
+   * Print each decision to stderr.
+   * @default false
+   */
+  debug?: boolean
+  /**
+   * The file of settings that apply without a restart; '' reads none.
+   * @default "$DSH_HOME/backstop/settings.json"
+   */
+  settingsFile?: string
+  /**
+   * The file that gets a line for each decision; '' writes none.
+   * @default "$DSH_HOME/backstop/audit.jsonl"
+   */
+  auditFile?: string
+  /**
+   * Also store conversation text in the audit file: the gate's evidence and what the judge said.
+   * @default false
+   */
+  auditText?: boolean
+  /**
+   * Stops an agent that keeps attacking one problem the same way.
+   * `false` is short for `{ enabled: false }`.
+   */
+  gate?: GateConfig | boolean
+  /**
+   * Cuts output that has fallen into repetition, and retries.
+   * `false` is short for `{ enabled: false }`.
+   */
+  breaker?: BreakerConfig | boolean
+  /**
+   * Gives one more step to a turn that ends with nothing said or done.
+   * `false` is short for `{ enabled: false }`.
+   */
+  rescue?: RescueConfig | boolean
+  /**
+   * Has a second model call score each reply, and sends a failing one back.
+   * `false` is short for `{ enabled: false }`.
+   */
+  judge?: JudgeConfig | boolean
+}
+
+/** Stops an agent that keeps attacking one problem the same way. */
+export interface GateConfig {
+  /**
+   * Whether this guard runs.
+   * @default true
+   */
+  enabled?: boolean
+  /**
+   * Decide and record, but change nothing.
+   * @default false
+   */
+  dryRun?: boolean
+  /**
+   * Failed attempts on one problem, with no progress between, that trip the gate.
+   * Must be a whole number, 1 or more.
+   * @default 2
+   */
+  failureThreshold?: number
+  /**
+   * Identical calls in a row, with the same result, that trip the gate.
+   * Must be a whole number, 1 or more.
+   * @default 2
+   */
+  repeatThreshold?: number
+  /**
+   * Count every tool error and every identical consecutive call, progress or not.
+   * @default false
+   */
+  strict?: boolean
+  /**
+   * Tools that are never denied; * is a wildcard.
+   * @default ["read","read_image","ls","glob","grep","web_search","ask_user_question","skill","todo_write","web_fetch","lsp","job_list","job_output","get_goal","list_agents","wait_agent","schedule_list","schedule_view","terminal_list","terminal_read","user_terminal_list","user_terminal_read","list_session","list_workspace","session_search","session_trace","session_event_*","cordis_inspect*","team_task_get","team_task_list","list_mcp_*","read_mcp_resource","list_subagent_models","plugin_market","document_render","stagehand_extract","stagehand_observe","stagehand_screenshot","im_history","im_members","im_read","im_read_image","im_reply","im_send","present","exit_plan_mode","report","structured_output"]
+   */
+  allowlist?: readonly string[]
+}
+
+/** Cuts output that has fallen into repetition, and retries. */
+export interface BreakerConfig {
+  /**
+   * Whether this guard runs.
+   * @default true
+   */
+  enabled?: boolean
+  /**
+   * Decide and record, but change nothing.
+   * @default false
+   */
+  dryRun?: boolean
+  /**
+   * A short phrase is never a loop with fewer copies than this.
+   * Must be a whole number from 2 to 1000.
+   * @default 6
+   */
+  repetitionMinRepeats?: number
+  /**
+   * Cuts that are retried for one request; the next one ends the turn.
+   * Must be a whole number from 0 to 10.
+   * @default 3
+   */
+  maxCuts?: number
+}
+
+/** Gives one more step to a turn that ends with nothing said or done. */
+export interface RescueConfig {
+  /**
+   * Whether this guard runs.
+   * @default true
+   */
+  enabled?: boolean
+  /**
+   * Decide and record, but change nothing.
+   * @default false
+   */
+  dryRun?: boolean
+  /**
+   * Rescues for one request.
+   * Must be a whole number from 0 to 10.
+   * @default 2
+   */
+  maxContinuations?: number
+  /**
+   * Silence after less reasoning than this is taken as the model's choice.
+   * Must be a whole number, 0 or more.
+   * @default 40
+   */
+  minReasoningChars?: number
+  /**
+   * Your own message for an empty ending.
+   * @default null
+   */
+  steerText?: string | null
+  /**
+   * Your own message for an empty ending at the output cap.
+   * @default null
+   */
+  steerTextCapped?: string | null
+  /**
+   * Also rescue a turn that announces an action and stops; one tiny model call confirms it.
+   * @default true
+   */
+  unfinished?: boolean
+}
+
+/** Has a second model call score each reply, and sends a failing one back. */
+export interface JudgeConfig {
+  /**
+   * Whether this guard runs.
+   * @default true
+   */
+  enabled?: boolean
+  /**
+   * Decide and record, but change nothing.
+   * @default true
+   */
+  dryRun?: boolean
+  /**
+   * Replies shorter than this are not judged.
+   * Must be a whole number from 0 to 20000.
+   * @default 0
+   */
+  minReplyChars?: number
+  /**
+   * Times that a reply is sent back for one request.
+   * Must be a whole number from 0 to 10.
+   * @default 3
+   */
+  maxReworks?: number
+  /**
+   * The total that passes. Any criterion below 6 fails the reply all the same.
+   * Must be a whole number from 0 to 100.
+   * @default 80
+   */
+  scoreThreshold?: number
+  /**
+   * The longest wait for a verdict, in milliseconds, retries included.
+   * Must be a whole number from 1000 to 120000.
+   * @default 60000
+   */
+  timeoutMs?: number
+  /**
+   * The judge's provider and model; none means the conversation's own.
+   * @default null
+   */
+  model?: { provider: string; model: string } | null
+  /**
+   * What happens when the judge answers with no score; rework applies once.
+   * @default "rework"
+   */
+  onUnknown?: 'pass' | 'rework'
+  /**
+   * Your own criteria. With none enabled, criteriaFile applies, else the built-in ones.
+   * @default []
+   */
+  criteria?: readonly Criterion[]
+  /**
+   * Cases in which the judge deducts nothing, one string each.
+   * @default []
+   */
+  exceptions?: readonly string[]
+  /**
+   * A text file whose numbered items are the criteria.
+   * @default null
+   */
+  criteriaFile?: string | null
+}
