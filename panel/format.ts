@@ -1,5 +1,7 @@
 import { language, say } from './host.ts'
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
+
 export const number = (value: number): string => value.toLocaleString(language())
 
 export const compact = (value: number): string =>

@@ -42,6 +42,8 @@ export const language = (): 'en' | 'zh' => (host.locale.bind(NAME)('language') =
 
 export const say = (en: string, zh: string): string => (language() === 'zh' ? zh : en)
 
+export const pick = ([en, zh]: readonly [en: string, zh: string]): string => say(en, zh)
+
 /** A conversation that this dsh does not list, such as a deleted one, goes by the end of its id. */
 export function titleOf(session: string): string {
   return host.get('sessions')?.list?.getSnapshot().byId?.[session]?.displayTitle ?? `#${session.slice(-8)}`

@@ -1,10 +1,15 @@
 /** Short polls, while the tab is visible. Long ones would use up the browser's six connections. */
 import { useEffect, useState } from 'react'
-import { call, type Polled, type Refusal } from './api.ts'
+import { call, type Refusal } from './api.ts'
+import type { Endpoints, Polled } from './generated.ts'
 import { language } from './host.ts'
 import { Store } from './store.ts'
 
 const LIVE_MS = 1500
+
+/** Endpoints that take a cursor, and give their data only when it has changed. */
+type PolledName = { [Name in keyof Endpoints]: Endpoints[Name][1] extends Polled<unknown> ? Name : never }[keyof Endpoints]
+type DataOf<Name extends PolledName> = NonNullable<Endpoints[Name][1]['data']>
 
 export interface Poll<Data> {
   data?: Data
@@ -19,7 +24,7 @@ class Poller extends Store<Poll<unknown>> {
   #timer?: number
   #round = 0
 
-  constructor(readonly endpoint: keyof Polled, readonly input: object, readonly everyMs: number) {
+  constructor(readonly endpoint: PolledName, readonly input: object, readonly everyMs: number) {
     super({})
   }
 
@@ -48,7 +53,7 @@ class Poller extends Store<Poll<unknown>> {
 const pollers = new Map<string, Poller>()
 
 /** Components that ask the same share one poll. When `input` changes, the old data stays until the new arrives. */
-export function usePoll<Name extends keyof Polled>(endpoint: Name, input: Polled[Name][0], everyMs = LIVE_MS): Poll<Polled[Name][1]> {
+export function usePoll<Name extends PolledName>(endpoint: Name, input: Endpoints[Name][0], everyMs = LIVE_MS): Poll<DataOf<Name>> {
   const key = JSON.stringify([endpoint, input, everyMs, language()])
   const [poll, setPoll] = useState<Poll<unknown>>({})
   useEffect(() => {
@@ -64,10 +69,10 @@ export function usePoll<Name extends keyof Polled>(endpoint: Name, input: Polled
       pollers.delete(key)
     }
   }, [key])
-  return poll as Poll<Polled[Name][1]>
+  return poll as Poll<DataOf<Name>>
 }
 
 /** Asks again now, after a change of our own. */
-export async function refresh(endpoint: keyof Polled): Promise<void> {
+export async function refresh(endpoint: PolledName): Promise<void> {
   await Promise.all([...pollers.values()].filter(poller => poller.endpoint === endpoint).map(poller => poller.ask()))
 }

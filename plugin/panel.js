@@ -80,7 +80,7 @@ async function answer(ctx, panel, request, signal) {
   if (typeof opened === 'string') return JSON.parse(opened)
   const started = performance.now()
   await runSideCall(ctx, opened, 'trial', [signal])
-  return JSON.parse(panel.closeTrial(opened, Math.round(performance.now() - started)))
+  return JSON.parse(panel.closeTrial(json, opened, Math.round(performance.now() - started)))
 }
 
 /**

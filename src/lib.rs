@@ -4,10 +4,12 @@
 //! and instructions come out, so a live conversation and a replayed log get the same decisions.
 //! `docs/architecture.md` says what each module is for.
 
+#[macro_use]
+pub mod decision;
+
 pub mod audit;
 #[cfg(not(test))]
 pub mod binding;
-pub mod decision;
 pub mod guards;
 pub mod language;
 pub mod model;

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::think_tags::tagged_reasoning;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Route {
     pub provider: String,
     pub model: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
     Reasoning,
@@ -19,6 +21,7 @@ pub enum Channel {
 
 /// Why a stream ended, in dsh's words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Finish {
     #[default]
@@ -84,6 +87,7 @@ pub struct Failure {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Tokens {
     /// Cached input included.
     pub input: u32,

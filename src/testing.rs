@@ -1,5 +1,8 @@
 //! What the unit tests share.
 
+use std::path::Path;
+use std::{env, fs};
+
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::model::{Answer, Failure, Finish, Route};
@@ -12,6 +15,18 @@ pub fn seeded() -> Config {
         rng_seed: RngSeed::Fixed(0x0BAC_5709),
         failure_persistence: None,
         ..Config::default()
+    }
+}
+
+/// Checks what follows `mark` in one of the project's files or, with `UPDATE_DOCS`, writes it.
+pub fn expect_generated(file: &str, mark: &str, generated: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let (by_hand, found) = text.split_once(mark).unwrap();
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, [by_hand, mark, generated].concat()).unwrap();
+    } else {
+        assert_eq!(found, generated, "run `UPDATE_DOCS=1 cargo test`");
     }
 }
 

@@ -1,7 +1,7 @@
 /** The judge's score, under the reply that earned it. */
 import { toneOf, Verdict } from '../decisions/Evidence.tsx'
 import { DryRunTag, Rows } from '../decisions/Rows.tsx'
-import { whatHappened } from '../decisions/words.ts'
+import { capitalised } from '../format.ts'
 import { say } from '../host.ts'
 import { Popover } from '../ui/Dialog.tsx'
 import { Icon } from '../ui/Icon.tsx'
@@ -19,7 +19,7 @@ export function ReplyScore({ sessionId, messageId }: { sessionId: string; messag
       <Verdict decision={verdict} />
       {verdict.action !== 'pass' && (
         <p className="bs-note">
-          {verdict.dryRun && <DryRunTag />} {whatHappened(verdict)}
+          {verdict.dryRun && <DryRunTag />} {capitalised(verdict.what)}
         </p>
       )}
       {drafts.length > 0 && <h3>{say('Earlier drafts', '之前的草稿')}</h3>}

@@ -1,5 +1,5 @@
-import { MAX_ROWS, type Feed, type Tally } from '../api.ts'
 import { counted } from '../format.ts'
+import { MAX_ROWS, type Feed, type Tally } from '../generated.ts'
 import { usePoll, type Poll } from '../poll.ts'
 
 /** One poll serves the tab, the header and every reply of a conversation. */

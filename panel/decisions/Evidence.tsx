@@ -1,12 +1,8 @@
 /** The facts behind one decision. */
 import type { ReactNode } from 'react'
-import type { Decision } from '../api.ts'
 import { duration, number } from '../format.ts'
+import { PASS_MARK, type Cost, type Decision, type Worded } from '../generated.ts'
 import { say } from '../host.ts'
-import { why } from './words.ts'
-
-/** As in the judge: one criterion below this fails the reply. */
-const PASS_MARK = 6
 
 export const toneOf = ({ reason }: Decision): string => ({ pass: 'success', fail: 'error' })[reason] ?? 'none'
 
@@ -40,12 +36,12 @@ export function Evidence({ decision }: { decision: Decision }) {
 }
 
 /** A judge's decision on its own, away from a feed. */
-export function Verdict({ decision }: { decision: Decision }) {
+export function Verdict({ decision }: { decision: Worded<Decision> }) {
   return (
     <div className="bs-evidence">
       <p className="bs-verdict" data-tone={toneOf(decision)}>
         <strong>{decision.total ?? '—'}</strong>
-        <span>{why(decision)}</span>
+        <span>{decision.why}</span>
       </p>
       {decision.scores && <Scores scores={decision.scores} />}
       <Facts facts={sideCall(decision)} />
@@ -55,7 +51,7 @@ export function Verdict({ decision }: { decision: Decision }) {
 
 type Fact = [name: string, value: ReactNode]
 
-function sideCall({ text, route, tokens, durationMs = 0, error }: Decision): Fact[] {
+function sideCall({ text, route, tokens, durationMs = 0, error }: Decision & Partial<Cost>): Fact[] {
   const used = tokens && number(tokens.input + tokens.output)
   return [
     ['FIX', text?.fix],

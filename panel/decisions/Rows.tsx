@@ -1,11 +1,11 @@
 /** A list of decisions, each of which opens to its evidence. */
 import { useState, type ReactNode } from 'react'
-import type { Guard, Row } from '../api.ts'
-import { date, moment } from '../format.ts'
-import { say, titleOf } from '../host.ts'
+import { capitalised, date, moment } from '../format.ts'
+import type { Guard, Row, Worded } from '../generated.ts'
+import { titleOf } from '../host.ts'
 import { Icon } from '../ui/Icon.tsx'
 import { Evidence, toneOf } from './Evidence.tsx'
-import { guardName, stepsIn, whatHappened, why } from './words.ts'
+import { guardName, modeName, stepsIn } from './words.ts'
 
 interface Options {
   /** Name each row's conversation. */
@@ -19,22 +19,22 @@ export function GuardLabel({ guard }: { guard: Guard }) {
 }
 
 export function DryRunTag() {
-  return <span className="bs-tag" data-tone="warn">{say('Dry run', '试运行')}</span>
+  return <span className="bs-tag" data-tone="warn">{modeName('dry-run')}</span>
 }
 
-export function Rows({ rows, ...options }: { rows: Row[] } & Options) {
+export function Rows({ rows, ...options }: { rows: Worded<Row>[] } & Options) {
   return <ul className="bs-rows">{rows.map(row => <Item key={row.id} row={row} {...options} />)}</ul>
 }
 
-function Item({ row, titled, footer }: { row: Row } & Options) {
+function Item({ row, titled, footer }: { row: Worded<Row> } & Options) {
   const [isOpen, setOpen] = useState(false)
   return (
     <li data-steps-in={stepsIn(row)}>
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <GuardLabel guard={row.guard} />
         <span className="bs-what">
-          <b>{whatHappened(row)}</b> {row.dryRun && row.action !== 'pass' && <DryRunTag />}{' '}
-          {row.total !== undefined && <span className="bs-tag" data-tone={toneOf(row)}>{row.total}</span>} <span>{why(row)}</span>
+          <b>{capitalised(row.what)}</b> {row.dryRun && row.action !== 'pass' && <DryRunTag />}{' '}
+          {row.total !== undefined && <span className="bs-tag" data-tone={toneOf(row)}>{row.total}</span>} <span>{row.why}</span>
         </span>
         {titled && <span className="bs-title">{titleOf(row.session)}</span>}
         <time dateTime={row.time} title={date(row.time, { dateStyle: 'medium', timeStyle: 'medium' })}>{moment(row.time)}</time>

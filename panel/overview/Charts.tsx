@@ -1,8 +1,8 @@
 /** Interventions over time, the spread of the judge's scores, and what the judge cost. */
-import { GUARDS, type Guard, type Summary } from '../api.ts'
 import { GuardLabel } from '../decisions/Rows.tsx'
-import { guardName } from '../decisions/words.ts'
+import { guardName, modeName } from '../decisions/words.ts'
 import { compact, counted, date, duration, number } from '../format.ts'
+import { GUARDS, type Guard, type Summary } from '../generated.ts'
 import { say } from '../host.ts'
 import { Card } from '../ui/controls.tsx'
 import { PERIODS, type Period } from './periods.ts'
@@ -17,7 +17,7 @@ interface Bar {
 }
 
 export function InterventionsChart({ summary, period, edges }: { summary: Summary; period: Period; edges: number[] }) {
-  const dryRun = say('Dry run', '试运行')
+  const dryRun = modeName('dry-run')
   const bars = edges.slice(0, -1).map((edge, index): Bar => {
     const name = date(edge, PERIODS[period].format)
     const parts = GUARDS.flatMap(guard => {

@@ -1,11 +1,12 @@
 /** The live list of decisions, its filters, and its export. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
-import { call, GUARDS, MAX_ROWS, type Filter } from '../api.ts'
+import { call } from '../api.ts'
 import { Rows } from '../decisions/Rows.tsx'
-import { ACTIONS, guardName, stepsIn } from '../decisions/words.ts'
+import { actionName, guardName, stepsIn } from '../decisions/words.ts'
 import { download } from '../download.ts'
 import { counted } from '../format.ts'
+import { ACTIONS, GUARDS, MAX_ROWS, type ExportPiece, type Filter, type Format } from '../generated.ts'
 import { say, titleOf } from '../host.ts'
 import { exportFailed } from '../notice.ts'
 import { usePoll } from '../poll.ts'
@@ -38,10 +39,10 @@ export function Feed({ sessions }: { sessions: string[] }) {
     <Card title={say('Activity', '动态')} note={data && counted(data.matched, 'record, live', 'records, live', '条记录，实时更新')} actions={<Export filter={filter} />}>
       <div className="bs-filters">
         {choice('guard', say('Guard', '防护'), say('All guards', '全部防护'), GUARDS.map(guard => [guard, guardName(guard)]))}
-        {choice('outcome', say('Outcome', '结果'), say('All outcomes', '全部结果'), [
+        {choice('kind', say('Outcome', '结果'), say('All outcomes', '全部结果'), [
           ['intervened', say('Any intervention', '所有干预')],
           ['dry-run', say('Dry-run findings', '试运行发现')],
-          ...Object.entries(ACTIONS).map(([action, words]) => [action, say(...words)]),
+          ...ACTIONS.map(action => [action, actionName(action)]),
         ])}
         {choice('session', say('Conversation', '对话'), say('All conversations', '全部对话'), sessions.map(session => [session, titleOf(session)]))}
       </div>
@@ -67,10 +68,10 @@ export function Feed({ sessions }: { sessions: string[] }) {
 /** Every record that the filters take, not only those shown. */
 function Export({ filter }: { filter: Filter }) {
   const [isBusy, setBusy] = useState(false)
-  const save = async (format: 'csv' | 'json') => {
+  const save = async (format: Format) => {
     const pieces = []
-    for (let piece: { next?: unknown; done?: boolean } = {}; !piece.done; ) {
-      const { value, error } = await call('exportFeed', { filter, format, before: piece.next })
+    for (let piece: Partial<ExportPiece> = {}; !piece.done; ) {
+      const { value, error } = await call('exportFeed', { filter, format, before: piece.next ?? undefined })
       if (error) return exportFailed(error)
       pieces.push(value.text)
       piece = value

@@ -1,12 +1,11 @@
 /** Each guard's mode and count, and the one click that ends a dry run. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { GUARDS, type Guard, type Summary, type Tally } from '../api.ts'
 import { GuardLabel } from '../decisions/Rows.tsx'
-import { guardName } from '../decisions/words.ts'
+import { guardName, modeName } from '../decisions/words.ts'
 import { number } from '../format.ts'
+import { GUARDS, type Guard, type Summary, type Tally } from '../generated.ts'
 import { say } from '../host.ts'
 import { modeIn, sectionOf, useForm } from '../settings/form.ts'
-import { modeName } from '../settings/words.ts'
 
 /** Without a summary, each tile says what its guard is for. */
 export function GuardTiles({ summary }: { summary?: Summary }) {

@@ -2,9 +2,9 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
 import { call, type Result } from '../api.ts'
+import type { ScanStatus } from '../generated.ts'
 import { say } from '../host.ts'
 import { Banner, Card } from '../ui/controls.tsx'
-import type { ScanStatus } from './scanning.ts'
 import { ScanResult } from './ScanResult.tsx'
 
 /** Often enough for the bar to move smoothly. */

@@ -1,14 +1,13 @@
 /** A finished scan, in the parts that `dsh-backstop replay` prints. */
 import { GuardLabel } from '../decisions/Rows.tsx'
-import { why } from '../decisions/words.ts'
 import { counted, moment, number } from '../format.ts'
-import { say, titleOf } from '../host.ts'
+import { TURN_RESULT_WORDS, type Case, type Remark, type Report, type ScanStatus, type TurnResult } from '../generated.ts'
+import { pick, say, titleOf } from '../host.ts'
 import { Banner } from '../ui/controls.tsx'
-import { ENDINGS, type Finding, type Remark, type Report, type Scanned } from './scanning.ts'
 
 const share = (part: number, whole: number): string => `${((100 * part) / Math.max(whole, 1)).toFixed(1)}%`
 
-export function ScanResult({ folder, report, counts }: Scanned) {
+export function ScanResult({ folder, report, counts, worst }: ScanStatus & { state: 'done' }) {
   const remarks = (
     <>
       <Remarks title={say('Logs skipped: ', '已跳过的日志：')} count={counts.skipped} remarks={report.skipped} />
@@ -30,10 +29,10 @@ export function ScanResult({ folder, report, counts }: Scanned) {
         </p>
       </div>
       <Tables {...report} />
-      {report.worst.length > 0 && (
+      {worst.length > 0 && (
         <div>
           <h4>{say('Worst cases', '最严重的情况')}</h4>
-          <ul className="bs-rows">{report.worst.map((finding, index) => <Case key={index} {...finding} />)}</ul>
+          <ul className="bs-rows">{worst.map((finding, index) => <CaseRow key={index} {...finding} />)}</ul>
         </div>
       )}
       {remarks}
@@ -64,7 +63,7 @@ function Tables({ endings, models, turns }: Report) {
       />
       <Table
         heads={[say('How turns ended', '回合如何结束'), say('Turns', '回合'), say('Share', '占比')]}
-        rows={Object.entries(endings).map(([ending, count]) => [say(...ENDINGS[ending as keyof typeof ENDINGS]), number(count), share(count, turns)])}
+        rows={Object.entries(endings).map(([ending, count]) => [pick(TURN_RESULT_WORDS[ending as TurnResult]), number(count), share(count, turns)])}
       />
     </div>
   )
@@ -79,15 +78,14 @@ function Table({ heads, rows }: { heads: string[]; rows: string[][] }) {
   )
 }
 
-function Case(finding: Finding) {
-  const { guard, session, turn, time, charsAfter, callsAfter } = finding
+function CaseRow({ guard, why, session, turn, time, charsAfter, callsAfter }: Case) {
   const more = charsAfter
     ? counted(charsAfter, 'more character', 'more characters', '个字符')
     : callsAfter && counted(callsAfter, 'more call', 'more calls', '次调用')
   return (
     <li>
       <GuardLabel guard={guard} />
-      <span className="bs-what"><b>{why({ ...finding, dryRun: true })}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</span>
+      <span className="bs-what"><b>{why}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</span>
       <span className="bs-title" title={session}>{titleOf(session)}</span>
       <span className="bs-hint">{say(`turn ${turn}`, `第 ${turn} 回合`)}</span>
       {time && <time dateTime={time}>{moment(time)}</time>}

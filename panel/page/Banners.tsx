@@ -1,6 +1,7 @@
 /** What the user must know before anything else on the page. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { Refusal } from '../api.ts'
+import { capitalised } from '../format.ts'
 import { say } from '../host.ts'
 import { notice } from '../notice.ts'
 import { useForm } from '../settings/form.ts'
@@ -40,7 +41,7 @@ export function Banners() {
           {fileIssues.map(issue => <p key={issue}>{issue}</p>)}
         </Banner>
       )}
-      {faults.map(fault => <Banner key={fault} tone="warn" title={fault.charAt(0).toUpperCase() + fault.slice(1)} />)}
+      {faults.map(fault => <Banner key={fault} tone="warn" title={capitalised(fault)} />)}
       {news && (
         <Banner
           tone={news.tone}

@@ -1,15 +1,16 @@
 /** Import and export of settings. An import fills the form; the user still saves it. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef } from 'react'
-import { call, type Values } from '../api.ts'
+import { call } from '../api.ts'
 import { download } from '../download.ts'
+import { MAX_TEXT_BYTES, type Values } from '../generated.ts'
 import { say } from '../host.ts'
 import { exportFailed, notice } from '../notice.ts'
 import { useForm } from '../settings/form.ts'
 import { Icon, type IconName } from '../ui/Icon.tsx'
 
 /** One byte past the host's limit, so that it refuses a huge file without being sent all of it. */
-const SENT_BYTES = 2 ** 20 + 1
+const SENT_BYTES = MAX_TEXT_BYTES + 1
 
 export async function exportSettings(changes: Values): Promise<void> {
   const { value, error } = await call('exportSettings', { changes })

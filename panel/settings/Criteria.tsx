@@ -1,7 +1,7 @@
 /** What the judge scores a reply by. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef } from 'react'
-import type { Criterion } from '../api.ts'
+import type { Criterion } from '../generated.ts'
 import { say } from '../host.ts'
 import { Card, IconButton, Switch } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'

@@ -1,14 +1,12 @@
 /** A card for each guard, built from the host's table of settings. */
-import { GUARDS, type Guard } from '../api.ts'
 import { GuardLabel } from '../decisions/Rows.tsx'
-import { guardName } from '../decisions/words.ts'
+import { guardName, modeName } from '../decisions/words.ts'
+import { GUARDS, MODES, type Guard } from '../generated.ts'
 import { say } from '../host.ts'
 import { Banner, Card, Segments } from '../ui/controls.tsx'
-import { modeIn, sectionOf, useForm, type Mode } from './form.ts'
+import { modeIn, sectionOf, useForm } from './form.ts'
 import { Setting } from './Setting.tsx'
-import { modeName } from './words.ts'
 
-const MODES: Mode[] = ['off', 'dry-run', 'on']
 /** The mode stands for the first two, and the criteria have a part of their own. */
 const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions']
 

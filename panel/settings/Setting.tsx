@@ -1,7 +1,8 @@
 /** One setting: its name, meaning, default and range, its control, and what is wrong with it. */
 import { useEffect, useId, useState } from 'react'
-import { call, type Field, type Provider, type Route } from '../api.ts'
+import { call, type Provider } from '../api.ts'
 import { counted, number } from '../format.ts'
+import type { Field, Route } from '../generated.ts'
 import { language, say } from '../host.ts'
 import { Select, Switch } from '../ui/controls.tsx'
 import { same, useForm } from './form.ts'

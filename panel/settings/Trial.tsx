@@ -1,8 +1,9 @@
 /** "Try it": the real judge, under the settings on this page. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
-import { call, type Decision, type Result } from '../api.ts'
+import { call, type Result } from '../api.ts'
 import { Verdict } from '../decisions/Evidence.tsx'
+import type { Decision, Worded } from '../generated.ts'
 import { say } from '../host.ts'
 import { Store, useStore } from '../store.ts'
 import { Card } from '../ui/controls.tsx'
@@ -15,7 +16,7 @@ export function Trial() {
   const { changes, values } = useForm()
   const { question, reply } = useStore(sample)
   const [running, setRunning] = useState<AbortController>()
-  const [last, setLast] = useState<{ asked: string; result: Result<Decision> }>()
+  const [last, setLast] = useState<{ asked: string; result: Result<Worded<Decision> | null> }>()
   const asked = JSON.stringify([values, question, reply])
   useEffect(() => () => running?.abort(), [running])
 

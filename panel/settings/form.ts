@@ -1,6 +1,7 @@
 /** The settings as the page shows them: the saved ones, under the user's unsaved changes. */
 import { createContext, useContext, useEffect, useState } from 'react'
-import { call, type Field, type Guard, type Refusal, type Settings, type Values } from '../api.ts'
+import { call, type Refusal } from '../api.ts'
+import type { Field, Guard, Mode, SettingsView, Values } from '../generated.ts'
 import { language, NAME, say } from '../host.ts'
 import { notice } from '../notice.ts'
 import { refresh } from '../poll.ts'
@@ -18,7 +19,6 @@ interface Draft {
   saved: Values
 }
 
-export type Mode = 'off' | 'dry-run' | 'on'
 export type Form = NonNullable<ReturnType<typeof useFormOf>>
 
 export const FormContext = createContext<Form | undefined>(undefined)
@@ -31,7 +31,7 @@ export function modeIn(values: Values, guard: Guard): Mode {
   return values[`${guard}.dryRun`] ? 'dry-run' : 'on'
 }
 
-export function sectionOf({ fields }: Settings, guard: Guard): { meaning: string; fields: Field[] } {
+export function sectionOf({ fields }: SettingsView, guard: Guard): { meaning: string; fields: Field[] } {
   const section = fields.find(({ key }) => key === guard)
   return section?.type === 'section' ? { meaning: section.meaning[language()], fields: section.fields } : { meaning: '', fields: [] }
 }
@@ -56,7 +56,7 @@ function keep(next: Draft): boolean {
   return draft.value !== null
 }
 
-export function useFormOf(settings: Settings | undefined) {
+export function useFormOf(settings: SettingsView | undefined) {
   const unsaved = useStore(draft)
   const [refusal, setRefusal] = useState<Refusal>()
   const [outcome, setOutcome] = useState<Refusal | 'saved'>()

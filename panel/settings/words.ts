@@ -1,9 +1,8 @@
 /** Short names for settings and their values. Meanings, defaults and ranges come from the host. */
-import { GUARDS, type Criterion, type Route } from '../api.ts'
-import { guardName } from '../decisions/words.ts'
+import { guardName, modeName } from '../decisions/words.ts'
 import { number } from '../format.ts'
+import { GUARDS, type Criterion, type Route } from '../generated.ts'
 import { say } from '../host.ts'
-import type { Mode } from './form.ts'
 
 const LABELS: Record<string, [en: string, zh: string]> = {
   enabled: ['Enabled', '启用'],
@@ -39,9 +38,6 @@ const CHOICES: Record<string, [en: string, zh: string]> = {
   pass: ['Pass', '放行'],
   rework: ['Rework', '退回重写'],
 }
-
-export const modeName = (mode: Mode): string =>
-  ({ off: say('Off', '关闭'), 'dry-run': say('Dry run', '试运行'), on: say('On', '开启') })[mode]
 
 export const choiceName = (choice: string): string => say(...(CHOICES[choice] ?? [choice, choice]))
 

@@ -10,19 +10,22 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::index::{Entry, Segment};
 use super::recent::Recent;
 use super::record::Record;
-use crate::decision::{Action, Guard};
+use crate::decision::{Action, Decision, Guard};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, deny_unknown_fields)]
 pub struct Filter {
     pub guard: Option<Guard>,
-    pub outcome: Option<Outcome>,
+    pub kind: Option<Kind>,
     pub session: Option<String>,
 }
 
+/// A kind of record.
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RecordKind"))]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum Kind {
     /// A guard stepped in.
     Intervened,
     /// It would have, but for a dry run.
@@ -38,26 +41,35 @@ impl Filter {
                 .session
                 .as_deref()
                 .is_none_or(|session| *session == *entry.session)
-            && self.outcome.is_none_or(|outcome| match outcome {
-                Outcome::Intervened => entry.action.steps_in() && !entry.dry_run,
-                Outcome::DryRun => entry.action.steps_in() && entry.dry_run,
-                Outcome::Action(action) => action == entry.action,
+            && self.kind.is_none_or(|kind| match kind {
+                Kind::Intervened => entry.action.steps_in() && !entry.dry_run,
+                Kind::DryRun => entry.action.steps_in() && entry.dry_run,
+                Kind::Action(action) => action == entry.action,
             })
     }
 }
 
 /// A place in the list. The id is text, since a browser's numbers hold only 53 bits.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Position {
+    #[cfg_attr(test, ts(type = "string"))]
     time: Timestamp,
     id: String,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Row {
     pub id: String,
     #[serde(flatten)]
     pub record: Record,
+}
+
+impl AsRef<Decision> for Row {
+    fn as_ref(&self) -> &Decision {
+        &self.record.decision
+    }
 }
 
 pub struct Page {

@@ -9,8 +9,10 @@ use crate::decision::Decision;
 pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Record {
     pub version: u32,
+    #[cfg_attr(test, ts(type = "string"))]
     pub time: Timestamp,
     pub session: String,
     #[serde(flatten)]

@@ -15,6 +15,7 @@ const SCORE_BINS: usize = 10;
 
 /// Interventions, and those that a dry run only recorded.
 #[derive(Clone, Copy, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Tally {
     pub enforced: u32,
@@ -33,12 +34,14 @@ impl Tally {
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ScoreBin {
     passed: u32,
     failed: u32,
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct JudgeCost {
     replies: u32,
@@ -49,6 +52,7 @@ pub struct JudgeCost {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Summary {
     /// One for each span between two edges.
     buckets: Vec<BTreeMap<Guard, Tally>>,

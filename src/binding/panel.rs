@@ -13,7 +13,7 @@ use crate::model;
 use crate::panel::{self, Response, envelope, trial};
 
 /// Runs on a worker thread.
-pub struct Later(Option<Box<dyn FnOnce() -> Value + Send>>);
+pub struct Later(Option<panel::Later<Value>>);
 
 #[napi]
 impl Task for Later {
@@ -24,7 +24,7 @@ impl Task for Later {
         let answer = self
             .0
             .take()
-            .and_then(|work| catch_unwind(AssertUnwindSafe(work)).ok());
+            .and_then(|work| catch_unwind(AssertUnwindSafe(|| work.run())).ok());
         answer
             .map(|answer| answer.to_string())
             .ok_or_else(|| Error::from_reason("a panel endpoint panicked"))
@@ -77,19 +77,24 @@ impl Panel {
             .with(env, |engine| trial::open(engine, &request, route))
         {
             Ok(call) => Either::B(SideCall::new(self.shared.clone(), call)),
-            Err(refusal) => Either::A(envelope(Err(refusal)).to_string()),
+            Err(refusal) => Either::A(refusal.envelope().to_string()),
         }
     }
 
     #[napi(catch_unwind)]
-    pub fn close_trial(&self, env: &Env, call: &mut SideCall, duration_ms: u32) -> Result<String> {
+    pub fn close_trial(
+        &self,
+        env: &Env,
+        request: String,
+        call: &mut SideCall,
+        duration_ms: u32,
+    ) -> Result<String> {
         let call = call
             .take()
             .ok_or_else(|| Error::from_reason("the trial is closed"))?;
-        Ok(envelope(
-            self.shared
-                .with(env, |engine| trial::close(engine, call, duration_ms)),
-        )
+        Ok(envelope(self.shared.with(env, |engine| {
+            trial::close(engine, &request, call, duration_ms)
+        }))
         .to_string())
     }
 }

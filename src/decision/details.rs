@@ -6,6 +6,7 @@ use crate::model::{Channel, Finish, Route, Tokens};
 
 /// Each guard fills in its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Details {
     /// Gate: the tool, and how many tries were counted.
@@ -28,9 +29,12 @@ pub struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
     pub scores: Vec<Score>,
 
+    // ts-rs cannot flatten an option, so the panel reads it as `Partial<Cost>`.
     #[serde(flatten)]
+    #[cfg_attr(test, ts(skip))]
     pub cost: Option<Cost>,
 
     /// Reaches the audit file only with `auditText`.
@@ -40,6 +44,7 @@ pub struct Details {
 
 /// The side calls behind a decision. Effort and finish are those of the last one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
     pub route: Option<Route>,
@@ -55,10 +60,12 @@ pub struct Cost {
 
 /// Everything in a decision that comes from the conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default)]
 pub struct Excerpts {
     /// Gate: the calls that were tried, and what kept failing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
     pub tried: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
@@ -69,6 +76,7 @@ pub struct Excerpts {
 
 /// What the judge gave one criterion, 0 to 10.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Score {
     pub id: String,
     pub label: String,

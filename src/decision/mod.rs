@@ -60,6 +60,7 @@ impl Action {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Decision {
     pub turn: u32,
@@ -73,6 +74,12 @@ pub struct Decision {
     pub model: Option<String>,
     #[serde(flatten)]
     pub details: Details,
+}
+
+impl AsRef<Self> for Decision {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }
 
 impl Decision {

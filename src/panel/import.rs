@@ -1,10 +1,9 @@
 //! Reading a settings file of ours, or of dsh-quality-guard, into the page's form. Nothing is saved.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Answer, Refusal};
-use crate::language::Language;
+use super::{Answer, Call, Refusal};
 use crate::runtime::engine::Engine;
 use crate::runtime::files;
 use crate::settings::changes::{self, Flat};
@@ -29,21 +28,29 @@ const QUALITY_GUARD_MARKS: [&str; 5] =
     ["triggers", "criteria", "exceptions", "onUnknown", "dryRun"];
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct ImportRequest {
     /// Undecoded, so that a file reads the same here as on disk.
     bytes: Vec<u8>,
 }
 
-pub fn import(
-    engine: &Engine,
-    ImportRequest { bytes }: ImportRequest,
-    language: Language,
-) -> Answer {
-    read(engine, &bytes).map_err(|issues| Refusal::invalid(&issues, language))
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Imported {
+    #[cfg_attr(test, ts(type = "Values"))]
+    values: Flat,
+    /// Keys that do not carry over.
+    skipped: Vec<String>,
+    from_quality_guard: bool,
 }
 
-fn read(engine: &Engine, bytes: &[u8]) -> Result<Value, Vec<Issue>> {
+pub fn import(call: Call, ImportRequest { bytes }: ImportRequest) -> Answer<Imported> {
+    read(call.engine, &bytes).map_err(|issues| Refusal::invalid(&issues, call.language))
+}
+
+fn read(engine: &Engine, bytes: &[u8]) -> Result<Imported, Vec<Issue>> {
     let base = engine.store.base();
     let document = layers::parse_document(&files::decode(bytes).map_err(layers::unreadable)?)?;
     let is_quality_guard = QUALITY_GUARD_MARKS
@@ -72,7 +79,11 @@ fn read(engine: &Engine, bytes: &[u8]) -> Result<Value, Vec<Issue>> {
         .overridden(&base.changed(&Flat::new(), &values)?)?
         .values();
     clean.retain(|key, _| values.contains_key(key));
-    Ok(json!({ "values": clean, "skipped": skipped, "fromQualityGuard": is_quality_guard }))
+    Ok(Imported {
+        values: clean,
+        skipped,
+        from_quality_guard: is_quality_guard,
+    })
 }
 
 fn from_quality_guard(document: &Value) -> Flat {

@@ -1,8 +1,9 @@
 //! The host half of the web panel: named endpoints that take and give JSON.
 //!
-//! No endpoint takes a path. To add one, write a function from its request to an [`Answer`], name
-//! it in [`Panel::call`], and give its types in `panel/api.ts`.
+//! No endpoint takes a path. To add one, write a function from a [`Call`] and its input to an
+//! [`Answer`], list it under `endpoints!`, and regenerate the page's types.
 
+mod answer;
 mod csv;
 mod feed;
 mod import;
@@ -12,85 +13,68 @@ mod settings;
 mod tests;
 pub mod trial;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::language::Language;
 use crate::runtime::engine::Engine;
-use crate::settings::issue::Issue;
+use answer::{Answer, Output, Polled, Refusal, RefusalKind, Worded};
+pub use answer::{Later, Response, envelope};
 
-pub type Answer = Result<Value, Refusal>;
-
-pub enum Response {
-    Now(Value),
-    /// Work that grows with the user's files, and so stays off dsh's event loop.
-    Later(Box<dyn FnOnce() -> Value + Send>),
-}
-
-/// Why a request was not carried out, in the page's language.
-#[derive(Debug, Serialize)]
-pub struct Refusal {
-    kind: &'static str,
-    message: String,
-    issues: Vec<FieldIssue>,
-}
-
-#[derive(Debug, Serialize)]
-struct FieldIssue {
-    key: String,
-    message: String,
-}
-
-impl Refusal {
-    pub fn new(kind: &'static str, message: impl ToString) -> Self {
-        Self {
-            kind,
-            message: message.to_string(),
-            issues: Vec::new(),
+/// Routes requests by one list, from which the page's types are generated too.
+macro_rules! endpoints {
+    ($($name:literal => $endpoint:path,)*) => {
+        fn route(call: Call, request: &Request) -> Answer<Response> {
+            match request.endpoint.as_str() {
+                $($name => $endpoint(call, request.input()?).map(Output::into_response),)*
+                _ => Err(Refusal::new(RefusalKind::Request, "unknown endpoint")),
+            }
         }
-    }
 
-    fn invalid(issues: &[Issue], language: Language) -> Self {
-        let all: Vec<_> = issues
-            .iter()
-            .map(|issue| issue.describe(language))
-            .collect();
-        let beside_field = |issue: &Issue| FieldIssue {
-            key: issue.key.clone(),
-            message: issue.problem.describe(language),
-        };
-        Self {
-            issues: issues.iter().map(beside_field).collect(),
-            ..Self::new("invalid", all.join("\n"))
+        #[cfg(test)]
+        fn declare_endpoints(types: &mut tests::types::Types) {
+            $(types.endpoint($name, $endpoint);)*
         }
-    }
+    };
+}
+
+endpoints! {
+    "settings" => settings::view,
+    "check" => settings::check,
+    "save" => settings::save,
+    "exportSettings" => settings::export,
+    "importSettings" => import::import,
+    "summary" => feed::summary,
+    "feed" => feed::feed,
+    "exportFeed" => feed::export,
+    "scan" => scan::scan,
 }
 
 /// What the page sends.
 #[derive(Deserialize)]
-pub struct Request {
+struct Request {
     endpoint: String,
     language: Language,
     input: Value,
 }
 
 impl Request {
-    pub fn parse(json: &str) -> Result<Self, Refusal> {
-        serde_json::from_str(json).map_err(|error| Refusal::new("request", error))
+    fn parse(json: &str) -> Answer<Self> {
+        serde_json::from_str(json).map_err(|error| Refusal::new(RefusalKind::Request, error))
     }
 
-    fn input<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        T::deserialize(&self.input).map_err(|error| Refusal::new("request", error))
+    fn input<T: DeserializeOwned>(&self) -> Answer<T> {
+        T::deserialize(&self.input).map_err(|error| Refusal::new(RefusalKind::Request, error))
     }
 }
 
-/// What the page gets: `{ value }` or `{ error }`.
-pub fn envelope(answer: Answer) -> Value {
-    match answer {
-        Ok(value) => Value::from_iter([("value", value)]),
-        Err(refusal) => json!({ "error": refusal }),
-    }
+/// What an endpoint has to work with.
+struct Call<'a> {
+    panel: &'a Panel,
+    engine: &'a mut Engine,
+    /// The page's.
+    language: Language,
 }
 
 pub struct Panel {
@@ -110,24 +94,14 @@ impl Panel {
 
     pub fn call(&self, engine: &mut Engine, json: &str) -> Response {
         engine.refresh();
-        let reply = Request::parse(json).and_then(|request| self.route(engine, &request));
-        reply.unwrap_or_else(|refusal| Response::Now(envelope(Err(refusal))))
-    }
-
-    fn route(&self, engine: &mut Engine, request: &Request) -> Result<Response, Refusal> {
-        let language = request.language;
-        let now = |answer| Response::Now(envelope(answer));
-        Ok(match request.endpoint.as_str() {
-            "settings" => now(settings::view(engine, request.input()?, language)),
-            "check" => now(settings::check(engine, request.input()?, language)),
-            "save" => now(settings::save(engine, request.input()?, language)),
-            "exportSettings" => now(settings::export(engine, request.input()?, language)),
-            "importSettings" => now(import::import(engine, request.input()?, language)),
-            "summary" => self.reader.summary(engine, request.input()?),
-            "feed" => self.reader.feed(engine, request.input()?),
-            "exportFeed" => self.reader.export(engine, request.input()?),
-            "scan" => now(self.scanner.call(engine, request.input()?, language)),
-            _ => return Err(Refusal::new("request", "unknown endpoint")),
-        })
+        let answer = Request::parse(json).and_then(|request| {
+            let call = Call {
+                panel: self,
+                engine,
+                language: request.language,
+            };
+            route(call, &request)
+        });
+        answer.unwrap_or_else(|refusal| Response::Now(refusal.envelope()))
     }
 }

@@ -5,22 +5,70 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{panic, thread};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::{Answer, Refusal};
+use super::{Answer, Call, Refusal, RefusalKind};
+use crate::decision::why;
 use crate::language::Language;
+use crate::replay::report::{Finding, Report};
 use crate::replay::{self, GUARDS, Options, Progress};
-use crate::runtime::engine::Engine;
 
 /// The page names this many bad logs, and counts the rest.
 const MAX_REMARKS: usize = 10;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct ScanRequest {
     /// Begin anew, unless a scan is under way. Otherwise only say how the last one stands.
     start: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(
+    tag = "state",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
+pub enum ScanStatus {
+    Idle,
+    Running {
+        bytes: u64,
+        total_bytes: u64,
+    },
+    Done {
+        #[serde(flatten)]
+        scanned: Box<Scanned>,
+        worst: Vec<Case>,
+    },
+}
+
+/// A report with its long lists counted, so that it is small however long the history.
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Scanned {
+    folder: String,
+    report: Report,
+    counts: ScanCounts,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct ScanCounts {
+    findings: usize,
+    candidates: usize,
+    skipped: usize,
+    damaged: usize,
+}
+
+/// One of the worst findings, with its reason in the page's language.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Case {
+    #[serde(flatten)]
+    finding: Finding,
+    why: String,
 }
 
 /// The latest scan, which every open page shares.
@@ -31,50 +79,32 @@ pub struct Scanner(Mutex<Option<Arc<Scan>>>);
 struct Scan {
     progress: Progress,
     total_bytes: AtomicU64,
-    outcome: OnceLock<Result<Value, String>>,
+    result: OnceLock<Result<Scanned, String>>,
 }
 
-impl Scanner {
-    pub fn call(
-        &self,
-        engine: &Engine,
-        ScanRequest { start }: ScanRequest,
-        language: Language,
-    ) -> Answer {
-        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if start
-            && latest
-                .as_ref()
-                .is_none_or(|scan| scan.outcome.get().is_some())
-        {
-            let (folder, options) = (
-                replay::logs_folder(&engine.home),
-                Options::new(engine.settings(), &GUARDS, language),
-            );
-            let scan = Arc::<Scan>::default();
-            let running = Arc::clone(&scan);
-            let work = move || {
-                let outcome = panic::catch_unwind(|| running.run(folder, &options));
-                running
-                    .outcome
-                    .get_or_init(|| outcome.unwrap_or_else(|_| Err("the scan panicked".into())));
-            };
-            thread::Builder::new()
-                .spawn(work)
-                .map_err(|error| Refusal::new("failed", error))?;
-            *latest = Some(scan);
-        }
-        let Some(scan) = &*latest else {
-            return Ok(json!({ "state": "idle" }));
-        };
-        match scan.outcome.get() {
-            None => Ok(
-                json!({ "state": "running", "bytes": scan.progress.bytes, "totalBytes": scan.total_bytes }),
-            ),
-            Some(Ok(result)) => Ok(result.clone()),
-            Some(Err(cause)) => Err(Refusal::new("failed", cause)),
-        }
+pub fn scan(
+    Call {
+        panel,
+        engine,
+        language,
+    }: Call,
+    ScanRequest { start }: ScanRequest,
+) -> Answer<ScanStatus> {
+    let mut latest = panel
+        .scanner
+        .0
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
+    let is_running = latest
+        .as_ref()
+        .is_some_and(|scan| scan.result.get().is_none());
+    if start && !is_running {
+        let options = Options::new(engine.settings(), &GUARDS, language);
+        *latest = Some(Scan::start(replay::logs_folder(&engine.home), options)?);
     }
+    latest
+        .as_ref()
+        .map_or(Ok(ScanStatus::Idle), |scan| scan.status(language))
 }
 
 /// Nobody is left to ask once the plugin is unloaded.
@@ -87,8 +117,40 @@ impl Drop for Scanner {
 }
 
 impl Scan {
-    /// The report with its long lists counted, so that it is small however long the history.
-    fn run(&self, folder: PathBuf, options: &Options) -> Result<Value, String> {
+    fn start(folder: PathBuf, options: Options) -> Answer<Arc<Self>> {
+        let scan = Arc::<Self>::default();
+        let running = Arc::clone(&scan);
+        let work = move || {
+            let result = panic::catch_unwind(|| running.run(folder, &options));
+            running
+                .result
+                .get_or_init(|| result.unwrap_or_else(|_| Err("the scan panicked".into())));
+        };
+        thread::Builder::new()
+            .spawn(work)
+            .map_err(|error| Refusal::new(RefusalKind::Failed, error))?;
+        Ok(scan)
+    }
+
+    fn status(&self, language: Language) -> Answer<ScanStatus> {
+        let case = |finding: &Finding| Case {
+            why: why(&finding.reason, finding.action, &finding.details, language),
+            finding: finding.clone(),
+        };
+        match self.result.get() {
+            None => Ok(ScanStatus::Running {
+                bytes: self.progress.bytes.load(Ordering::Relaxed),
+                total_bytes: self.total_bytes.load(Ordering::Relaxed),
+            }),
+            Some(Ok(scanned)) => Ok(ScanStatus::Done {
+                worst: scanned.report.worst.iter().map(case).collect(),
+                scanned: Box::new(scanned.clone()),
+            }),
+            Some(Err(cause)) => Err(Refusal::new(RefusalKind::Failed, cause)),
+        }
+    }
+
+    fn run(&self, folder: PathBuf, options: &Options) -> Result<Scanned, String> {
         let paths = [folder];
         self.total_bytes
             .store(replay::total_bytes(&paths), Ordering::Relaxed);
@@ -97,16 +159,18 @@ impl Scan {
         if report.found_nothing() {
             report.skipped.clear();
         }
-        let counts = json!({
-            "findings": std::mem::take(&mut report.findings).len(),
-            "candidates": std::mem::take(&mut report.candidates).len(),
-            "skipped": report.skipped.len(),
-            "damaged": report.damaged.len(),
-        });
+        let counts = ScanCounts {
+            findings: std::mem::take(&mut report.findings).len(),
+            candidates: std::mem::take(&mut report.candidates).len(),
+            skipped: report.skipped.len(),
+            damaged: report.damaged.len(),
+        };
         report.skipped.truncate(MAX_REMARKS);
         report.damaged.truncate(MAX_REMARKS);
-        Ok(
-            json!({ "state": "done", "folder": paths[0].display().to_string(), "report": report, "counts": counts }),
-        )
+        Ok(Scanned {
+            folder: paths[0].display().to_string(),
+            report,
+            counts,
+        })
     }
 }

@@ -1,17 +1,19 @@
 //! The endpoints that show, check, save and export the settings.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Answer, Refusal};
+use super::{Answer, Call, Polled, Refusal, RefusalKind};
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
 use crate::runtime::engine::Engine;
 use crate::settings::changes::{self, Flat};
-use crate::settings::{Settings, document, save};
+use crate::settings::schema::Field;
+use crate::settings::{Criterion, Settings, document, save};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct ViewRequest {
     cursor: Option<String>,
@@ -19,29 +21,63 @@ pub struct ViewRequest {
 
 /// What the user has changed on the page and not yet saved.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct Draft {
+    #[cfg_attr(test, ts(type = "Values"))]
     changes: Flat,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct SaveRequest {
     revision: String,
+    #[cfg_attr(test, ts(type = "Values"))]
     changes: Flat,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     replace_broken: bool,
 }
 
-/// Gives `data` only if it has changed since `cursor`.
-pub fn view(engine: &Engine, ViewRequest { cursor }: ViewRequest, language: Language) -> Answer {
-    let data = describe(engine, language);
-    let stamp = xxh3_64(data.to_string().as_bytes()).to_string();
-    let data = (cursor.as_ref() != Some(&stamp)).then_some(data);
-    Ok(json!({ "cursor": stamp, "partial": false, "data": data }))
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct SettingsView {
+    fields: &'static [Field],
+    #[cfg_attr(test, ts(type = "Values"))]
+    defaults: Flat,
+    #[cfg_attr(test, ts(type = "Values"))]
+    values: Flat,
+    revision: String,
+    file: Option<String>,
+    file_issues: Vec<String>,
+    faults: Vec<String>,
+    built_in_criteria: Vec<Criterion>,
+    built_in_exceptions: Vec<String>,
+    has_criteria_file: bool,
+    file_criteria: Option<Vec<Criterion>>,
 }
 
-fn describe(engine: &Engine, language: Language) -> Value {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Saved {
+    revision: String,
+    /// Where a copy of the old file was kept.
+    backup: Option<String>,
+}
+
+pub fn view(call: Call, ViewRequest { cursor }: ViewRequest) -> Answer<Polled<SettingsView>> {
+    let data = describe(call.engine, call.language);
+    let stamp = xxh3_64(json!(data).to_string().as_bytes()).to_string();
+    Ok(Polled {
+        data: (cursor.as_ref() != Some(&stamp)).then_some(data),
+        cursor: stamp,
+        partial: false,
+    })
+}
+
+fn describe(engine: &Engine, language: Language) -> SettingsView {
     let criteria_file = engine.read_criteria_file(language);
     let (file_criteria, criteria_fault) = match &criteria_file {
         Some(Ok(text)) => (
@@ -63,41 +99,47 @@ fn describe(engine: &Engine, language: Language) -> Value {
         .iter()
         .map(|issue| issue.describe(language))
         .collect();
-    json!({
-        "fields": Settings::FIELDS,
-        "defaults": store.base().values(),
-        "values": store.current().values(),
-        "revision": store.revision(),
-        "file": store.path().map(|path| path.display().to_string()),
-        "fileIssues": issues,
-        "faults": faults,
-        "builtInCriteria": criteria::built_in(language),
-        "builtInExceptions": criteria::built_in_exceptions(language),
-        "hasCriteriaFile": criteria_file.is_some(),
-        "fileCriteria": file_criteria,
-    })
+    SettingsView {
+        fields: Settings::FIELDS,
+        defaults: store.base().values(),
+        values: store.current().values(),
+        revision: store.revision(),
+        file: store.path().map(|path| path.display().to_string()),
+        file_issues: issues,
+        faults,
+        built_in_criteria: criteria::built_in(language),
+        built_in_exceptions: criteria::built_in_exceptions(language),
+        has_criteria_file: criteria_file.is_some(),
+        file_criteria,
+    }
 }
 
 /// The settings that saving `changes` would give.
-pub fn drafted(engine: &Engine, changes: &Flat, language: Language) -> Result<Settings, Refusal> {
+pub fn drafted(engine: &Engine, changes: &Flat, language: Language) -> Answer<Settings> {
     let base = engine.store.base();
     base.changed(engine.store.overrides(), changes)
         .and_then(|overrides| base.overridden(&overrides))
         .map_err(|issues| Refusal::invalid(&issues, language))
 }
 
-pub fn check(engine: &Engine, Draft { changes }: Draft, language: Language) -> Answer {
-    drafted(engine, &changes, language).map(|_| Value::Null)
+pub fn check(call: Call, Draft { changes }: Draft) -> Answer<()> {
+    drafted(call.engine, &changes, call.language).map(drop)
 }
 
-pub fn save(engine: &mut Engine, request: SaveRequest, language: Language) -> Answer {
+pub fn save(
+    Call {
+        engine, language, ..
+    }: Call,
+    request: SaveRequest,
+) -> Answer<Saved> {
     let saved = engine
         .store
         .save(&request.revision, &request.changes, request.replace_broken);
     let backup = saved.map_err(|refusal| worded(refusal, language))?;
-    Ok(
-        json!({ "revision": engine.store.revision(), "backup": backup.map(|path| path.display().to_string()) }),
-    )
+    Ok(Saved {
+        revision: engine.store.revision(),
+        backup: backup.map(|path| path.display().to_string()),
+    })
 }
 
 fn worded(refusal: save::Refusal, language: Language) -> Refusal {
@@ -108,30 +150,30 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
                 "The settings file cannot be written: ",
                 "无法写入设置文件：",
             );
-            return Refusal::new("failed", format!("{lead}{error}"));
+            return Refusal::new(RefusalKind::Failed, format!("{lead}{error}"));
         }
         save::Refusal::Conflict => (
-            "conflict",
+            RefusalKind::Conflict,
             "The settings were changed elsewhere, so nothing was saved.",
             "设置已在别处被修改，本次没有保存。",
         ),
         save::Refusal::Broken => (
-            "broken",
+            RefusalKind::Broken,
             "The settings file has an error, so nothing was saved. Mend it, or replace it from the banner.",
             "设置文件有误，本次没有保存。请先修好它，或在上方的提示中替换它。",
         ),
         save::Refusal::Busy => (
-            "failed",
+            RefusalKind::Failed,
             "Another dsh is saving the settings. Try again.",
             "另一个 dsh 正在保存设置，请重试。",
         ),
         save::Refusal::NoFile => (
-            "failed",
+            RefusalKind::Failed,
             "Nothing can be saved while settingsFile is '' in cordis.patch.yml.",
             "cordis.patch.yml 中的 settingsFile 为 ''，无法保存设置。",
         ),
         save::Refusal::TooLarge => (
-            "failed",
+            RefusalKind::Failed,
             "The settings would be larger than 1 MiB, so nothing was saved.",
             "设置将超过 1 MiB，本次没有保存。",
         ),
@@ -140,9 +182,14 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
 }
 
 /// A `settings.json` that gives the page's settings, here or on a fresh install.
-pub fn export(engine: &Engine, Draft { changes }: Draft, language: Language) -> Answer {
+pub fn export(
+    Call {
+        engine, language, ..
+    }: Call,
+    Draft { changes }: Draft,
+) -> Answer<String> {
     let mut values = drafted(engine, &changes, language)?.values();
     let defaults = [Settings::default().values(), engine.store.base().values()];
     values.retain(|key, value| defaults.iter().any(|layer| layer.get(key) != Some(value)));
-    Ok(document::fresh(&changes::nest(values)).into())
+    Ok(document::fresh(&changes::nest(values)))
 }

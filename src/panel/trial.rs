@@ -2,9 +2,9 @@
 //! The judge is therefore asked exactly as in a real turn. Nothing is recorded.
 
 use serde::Deserialize;
-use serde_json::json;
 
-use super::{Answer, Refusal, Request, settings};
+use super::{Answer, Refusal, RefusalKind, Request, Worded, settings};
+use crate::decision::Decision;
 use crate::guards::{Completion, Pending};
 use crate::language::Language;
 use crate::model::ModelOutput;
@@ -16,19 +16,17 @@ use crate::supervisor::inbound::{Inbound, Sender};
 use crate::supervisor::{Next, Stopping, Supervisor};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
-struct TrialRequest {
+pub(super) struct TrialRequest {
+    #[cfg_attr(test, ts(type = "Values"))]
     changes: Flat,
     question: String,
     reply: String,
 }
 
 /// `default_route` stands in for the conversation's own model.
-pub fn open(
-    engine: &mut Engine,
-    json: &str,
-    default_route: Option<Route>,
-) -> Result<Pending, Refusal> {
+pub fn open(engine: &mut Engine, json: &str, default_route: Option<Route>) -> Answer<Pending> {
     let request = Request::parse(json)?;
     let (
         TrialRequest {
@@ -38,7 +36,7 @@ pub fn open(
         },
         language,
     ) = (request.input()?, request.language);
-    let refuse = |en, zh| Refusal::new("failed", language.pick(en, zh));
+    let refuse = |en, zh| Refusal::new(RefusalKind::Failed, language.pick(en, zh));
 
     engine.refresh();
     let mut settings = settings::drafted(engine, &changes, language)?;
@@ -62,7 +60,7 @@ pub fn open(
         .read_criteria_file(language)
         .filter(|_| settings.judge.uses_criteria_file())
         .transpose();
-    let criteria_file = criteria_file.map_err(|fault| Refusal::new("failed", fault))?;
+    let criteria_file = criteria_file.map_err(|fault| Refusal::new(RefusalKind::Failed, fault))?;
 
     let mut supervisor = Supervisor::default();
     supervisor.begin_step(
@@ -97,7 +95,14 @@ pub fn open(
     }
 }
 
-pub fn close(engine: &Engine, pending: Pending, duration_ms: u32) -> Answer {
+/// `json` is the request that opened it.
+pub fn close(
+    engine: &Engine,
+    json: &str,
+    pending: Pending,
+    duration_ms: u32,
+) -> Answer<Option<Worded<Decision>>> {
+    let language = Request::parse(json)?.language;
     let mut supervisor = Supervisor::default();
     supervisor.conclude(
         engine.settings(),
@@ -107,5 +112,6 @@ pub fn close(engine: &Engine, pending: Pending, duration_ms: u32) -> Answer {
             ..Completion::default()
         },
     );
-    Ok(json!(supervisor.take_decisions().pop()))
+    let verdict = supervisor.take_decisions().pop();
+    Ok(verdict.map(|verdict| Worded::new(verdict, language)))
 }

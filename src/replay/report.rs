@@ -14,7 +14,8 @@ use crate::language::Language;
 /// So that the worst cases of all guards fit on one screen.
 const WORST_OF_EACH_GUARD: usize = 3;
 
-#[derive(Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     /// The logs that were read, and how many of them fall into the time that was asked for.
@@ -37,22 +38,22 @@ pub struct Report {
     pub damaged: Vec<Remark>,
 }
 
-/// How a turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum TurnResult {
-    Completed,
-    MaxTokens,
-    Aborted,
-    Error,
-    /// Backstop ended it.
-    Halted,
-    Blocked,
-    /// dsh crashed or was killed.
-    Interrupted,
-    /// The log stops in the middle of it.
-    Open,
-    Other,
+worded! {
+    /// How a turn ended.
+    pub enum TurnResult {
+        Completed = ("completed", "正常完成"),
+        MaxTokens = ("at the output cap", "达到输出上限"),
+        Aborted = ("cancelled", "被取消"),
+        Error = ("with an error", "出错"),
+        /// Backstop ended it.
+        Halted = ("ended by Backstop", "被 Backstop 结束"),
+        Blocked = ("blocked by a hook", "被钩子阻止"),
+        /// dsh crashed or was killed.
+        Interrupted = ("dsh stopped midway", "dsh 中途退出"),
+        /// The log stops in the middle of it.
+        Open = ("not ended yet", "尚未结束"),
+        Other = ("otherwise", "其他"),
+    }
 }
 
 impl TurnResult {
@@ -70,6 +71,7 @@ impl TurnResult {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ModelTally"))]
 #[serde(rename_all = "camelCase")]
 pub struct Tally {
     pub turns: u64,
@@ -89,6 +91,7 @@ impl Tally {
 
 /// One time that a guard would have stepped in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(flatten)]
@@ -97,28 +100,30 @@ pub struct Finding {
     pub turn: u32,
     pub step: u32,
     /// A candidate has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
     pub model: Option<String>,
     /// When the turn began.
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub time: Option<Timestamp>,
     pub file: String,
     #[serde(flatten)]
     pub details: Details,
     /// Breaker: the characters that the attempt went on for.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chars_after: Option<u64>,
     /// Gate: the tool calls that the turn went on for.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calls_after: Option<u64>,
     /// Conversation text, if that was asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Remark {
     pub file: String,
     pub reason: &'static str,

@@ -31,6 +31,7 @@ macro_rules! section {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Field {
     pub key: &'static str,
     #[serde(flatten)]
@@ -39,6 +40,7 @@ pub struct Field {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Meaning {
     pub en: &'static str,
     pub zh: &'static str,
@@ -46,6 +48,7 @@ pub struct Meaning {
 
 /// The values that a key takes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Rule {
     Switch,

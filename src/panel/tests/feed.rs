@@ -167,9 +167,9 @@ fn filters_go_by_guard_outcome_and_conversation() {
     for (filter, expected) in [
         (json!({ "guard": "rescue" }), vec![1, 0]),
         (json!({ "guard": "rescue", "session": "a" }), vec![0]),
-        (json!({ "outcome": "intervened" }), vec![0]),
-        (json!({ "outcome": "dry-run" }), vec![1]),
-        (json!({ "outcome": "deny" }), vec![2]),
+        (json!({ "kind": "intervened" }), vec![0]),
+        (json!({ "kind": "dry-run" }), vec![1]),
+        (json!({ "kind": "deny" }), vec![2]),
     ] {
         assert_eq!(
             turns(&host.feed(filter.clone())["rows"]),

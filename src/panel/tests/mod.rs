@@ -4,6 +4,7 @@ mod feed;
 mod import;
 mod saving;
 mod scan;
+pub(super) mod types;
 
 use std::fs;
 use std::path::PathBuf;
@@ -59,7 +60,7 @@ impl Host {
     fn send(&mut self, request: &str) -> Value {
         match self.panel.call(&mut self.engine, request) {
             Response::Now(answer) => answer,
-            Response::Later(work) => work(),
+            Response::Later(work) => work.run(),
         }
     }
 

@@ -100,19 +100,8 @@ fn titled(title: &str, lines: Vec<String>) -> Vec<String> {
 
 fn endings(report: &Report, language: Language) -> Vec<String> {
     let row = |(ending, &count): (&TurnResult, &u64)| {
-        let (en, zh) = match ending {
-            TurnResult::Completed => ("completed", "正常完成"),
-            TurnResult::MaxTokens => ("at the output cap", "达到输出上限"),
-            TurnResult::Aborted => ("cancelled", "被取消"),
-            TurnResult::Error => ("with an error", "出错"),
-            TurnResult::Halted => ("ended by Backstop", "被 Backstop 结束"),
-            TurnResult::Blocked => ("blocked by a hook", "被钩子阻止"),
-            TurnResult::Interrupted => ("dsh stopped midway", "dsh 中途退出"),
-            TurnResult::Open => ("not ended yet", "尚未结束"),
-            TurnResult::Other => ("otherwise", "其他"),
-        };
         vec![
-            language.pick(en, zh).into(),
+            ending.describe(language).into(),
             number(count),
             share(count, report.turns),
         ]

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::{defaults, expect_generated};
+use super::defaults;
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::settings::issue::allowed;
 use crate::settings::schema::{Field, Rule};
+use crate::testing::expect_generated;
 
 const MARK: &str = "`UPDATE_DOCS=1 cargo test`.\n";
 

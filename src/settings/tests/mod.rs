@@ -1,8 +1,7 @@
 mod declarations;
 mod reference;
 
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -14,18 +13,6 @@ use crate::language::Language;
 
 fn defaults() -> Value {
     serde_json::to_value(Settings::default()).unwrap()
-}
-
-/// Checks what follows `mark` in one of the project's files or, with `UPDATE_DOCS`, writes it.
-fn expect_generated(file: &str, mark: &str, generated: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    let (by_hand, found) = text.split_once(mark).unwrap();
-    if env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(path, [by_hand, mark, generated].concat()).unwrap();
-    } else {
-        assert_eq!(found, generated, "run `UPDATE_DOCS=1 cargo test`");
-    }
 }
 
 fn complaint(config: Value) -> String {

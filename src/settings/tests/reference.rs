@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::{defaults, expect_generated};
+use super::defaults;
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::settings::issue::allowed;
 use crate::settings::schema::{Field, Rule, join};
+use crate::testing::expect_generated;
 
 const HEADER: &str = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n";
 

@@ -1,0 +1,375 @@
+/** Settings by dotted key, such as `judge.maxReworks`. */
+export type Values = Record<string, unknown>
+
+// The rest is generated from src/panel/ by `UPDATE_DOCS=1 cargo test`.
+
+export const GUARDS = ["gate","breaker","rescue","judge"] as const
+
+export const GUARD_WORDS = {"gate":["gate","闸门"],"breaker":["breaker","熔断"],"rescue":["rescue","补救"],"judge":["judge","评审"]} as const
+
+export const MODES = ["off","dry-run","on"] as const
+
+export const MODE_WORDS = {"off":["off","关闭"],"dry-run":["dry run","试运行"],"on":["on","开启"]} as const
+
+export const ACTIONS = ["trip","deny","unlock","cut","steer","rework","halt","give-up","pass"] as const
+
+export const ACTION_WORDS = {"trip":["asked the three questions","要求回答三问"],"deny":["denied a call","拦截调用"],"unlock":["lifted the gate","解除闸门"],"cut":["cut the output and retried","切断输出并重试"],"steer":["sent one more step","让模型再走一步"],"rework":["sent the reply back","退回重写"],"halt":["ended the turn","结束回合"],"give-up":["stood down","不再干预"],"pass":["let it pass","放行"]} as const
+
+export const ACTIONS_THAT_STEP_IN = ["trip","cut","steer","rework","halt"] as const
+
+export const TURN_RESULT_WORDS = {"completed":["completed","正常完成"],"max-tokens":["at the output cap","达到输出上限"],"aborted":["cancelled","被取消"],"error":["with an error","出错"],"halted":["ended by Backstop","被 Backstop 结束"],"blocked":["blocked by a hook","被钩子阻止"],"interrupted":["dsh stopped midway","dsh 中途退出"],"open":["not ended yet","尚未结束"],"other":["otherwise","其他"]} as const
+
+export const PASS_MARK = 6 as const
+
+export const MAX_ROWS = 1000 as const
+
+export const MAX_TEXT_BYTES = 1048576 as const
+
+export interface Endpoints {
+  settings: [input: ViewRequest, output: Polled<SettingsView>]
+  check: [input: Draft, output: null]
+  save: [input: SaveRequest, output: Saved]
+  exportSettings: [input: Draft, output: string]
+  importSettings: [input: ImportRequest, output: Imported]
+  summary: [input: SummaryRequest, output: Polled<Summary>]
+  feed: [input: FeedRequest, output: Polled<Feed>]
+  exportFeed: [input: ExportRequest, output: ExportPiece]
+  scan: [input: ScanRequest, output: ScanStatus]
+  trial: [input: TrialRequest, output: Worded<Decision> | null]
+}
+
+/**
+ * What a guard did or, in a dry run, would have done.
+ */
+export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass";
+
+/**
+ * One of the worst findings, with its reason in the page's language.
+ */
+export type Case = { why: string, session: string, turn: number, step: number,
+/**
+ * A candidate has none.
+ */
+action?: Action | null, model: string | null,
+/**
+ * When the turn began.
+ */
+time: string | null, file: string,
+/**
+ * Breaker: the characters that the attempt went on for.
+ */
+charsAfter?: number | null,
+/**
+ * Gate: the tool calls that the turn went on for.
+ */
+callsAfter?: number | null,
+/**
+ * Conversation text, if that was asked for.
+ */
+title?: string | null, excerpt?: string | null, guard: Guard, reason: string,
+/**
+ * Gate: the tool, and how many tries were counted.
+ */
+tool?: string, count?: number,
+/**
+ * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
+ */
+channel?: Channel, at?: number, length?: number,
+/**
+ * Judge: the reply that was judged, and its scores.
+ */
+messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * Reaches the audit file only with `auditText`.
+ */
+text?: Excerpts, };
+
+export type Channel = "reasoning" | "text";
+
+/**
+ * The side calls behind a decision. Effort and finish are those of the last one.
+ */
+export type Cost = { route: Route | null, effort: string | null, finish: Finish,
+/**
+ * The host's code for a call that failed.
+ */
+error?: string | null, calls: number, tokens: Tokens, durationMs: number, };
+
+export type Criterion = { id: string, label: string, enabled: boolean, text: string, };
+
+export type Decision = { turn: number, step: number, action: Action, dryRun: boolean,
+/**
+ * The agent's model.
+ */
+model?: string, guard: Guard, reason: string,
+/**
+ * Gate: the tool, and how many tries were counted.
+ */
+tool?: string, count?: number,
+/**
+ * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
+ */
+channel?: Channel, at?: number, length?: number,
+/**
+ * Judge: the reply that was judged, and its scores.
+ */
+messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * Reaches the audit file only with `auditText`.
+ */
+text?: Excerpts, };
+
+/**
+ * What the user has changed on the page and not yet saved.
+ */
+export type Draft = { changes: Values, };
+
+/**
+ * Everything in a decision that comes from the conversation.
+ */
+export type Excerpts = {
+/**
+ * Gate: the calls that were tried, and what kept failing.
+ */
+tried?: Array<string>, failure?: string,
+/**
+ * Judge: what it would have changed.
+ */
+fix?: string, };
+
+/**
+ * The pieces, joined, make the file.
+ */
+export type ExportPiece = { text: string, next: Position | null, done: boolean, };
+
+export type ExportRequest = { filter: Filter, format: Format, before?: Position, };
+
+export type Feed = { rows: Array<Worded<Row>>, matched: number, tally: Tally,
+/**
+ * Lines of the audit file that are no records.
+ */
+skipped: number, };
+
+export type FeedRequest = { cursor?: string, filter: Filter, limit: number, };
+
+export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } | { "type": "whole", min: number, max: number | null, } | { "type": "choice", options: Array<string>, } | { "type": "text" } | { "type": "texts" } | { "type": "path", nullable: boolean, } | { "type": "route" } | { "type": "criteria" } | { "type": "section", fields: Array<Field>, });
+
+export type FieldIssue = { key: string, message: string, };
+
+export type Filter = { guard?: Guard, kind?: RecordKind, session?: string, };
+
+/**
+ * One time that a guard would have stepped in.
+ */
+export type Finding = { session: string, turn: number, step: number,
+/**
+ * A candidate has none.
+ */
+action?: Action | null, model: string | null,
+/**
+ * When the turn began.
+ */
+time: string | null, file: string,
+/**
+ * Breaker: the characters that the attempt went on for.
+ */
+charsAfter?: number | null,
+/**
+ * Gate: the tool calls that the turn went on for.
+ */
+callsAfter?: number | null,
+/**
+ * Conversation text, if that was asked for.
+ */
+title?: string | null, excerpt?: string | null, guard: Guard, reason: string,
+/**
+ * Gate: the tool, and how many tries were counted.
+ */
+tool?: string, count?: number,
+/**
+ * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
+ */
+channel?: Channel, at?: number, length?: number,
+/**
+ * Judge: the reply that was judged, and its scores.
+ */
+messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * Reaches the audit file only with `auditText`.
+ */
+text?: Excerpts, };
+
+/**
+ * Why a stream ended, in dsh's words.
+ */
+export type Finish = "stop" | "tool-calls" | "max-tokens" | "aborted" | "error";
+
+export type Format = "csv" | "json";
+
+export type Guard = "gate" | "breaker" | "rescue" | "judge";
+
+export type ImportRequest = {
+/**
+ * Undecoded, so that a file reads the same here as on disk.
+ */
+bytes: Array<number>, };
+
+export type Imported = { values: Values,
+/**
+ * Keys that do not carry over.
+ */
+skipped: Array<string>, fromQualityGuard: boolean, };
+
+export type JudgeCost = { replies: number, calls: number, inputTokens: number, outputTokens: number, durationMs: number, };
+
+export type Meaning = { en: string, zh: string, };
+
+export type Mode = "off" | "dry-run" | "on";
+
+export type ModelTally = { turns: number, trips: number, loops: number, emptyEndings: number, };
+
+/**
+ * The answer to a request that the page repeats.
+ */
+export type Polled<T> = { cursor: string,
+/**
+ * Older records are still being read.
+ */
+partial: boolean,
+/**
+ * Only if it has changed since the request's cursor.
+ */
+data: T | null, };
+
+/**
+ * A place in the list. The id is text, since a browser's numbers hold only 53 bits.
+ */
+export type Position = { time: string, id: string, };
+
+/**
+ * A kind of record.
+ */
+export type RecordKind = "intervened" | "dry-run" | Action;
+
+/**
+ * Why a request was not carried out, in the page's language.
+ */
+export type Refusal = { kind: RefusalKind, message: string, issues: Array<FieldIssue>, };
+
+export type RefusalKind = "request" | "invalid" | "conflict" | "broken" | "failed";
+
+export type Remark = { file: string, reason: string, message: string, };
+
+export type Report = {
+/**
+ * The logs that were read, and how many of them fall into the time that was asked for.
+ */
+logs: number, sessions: number,
+/**
+ * Sessions in which Backstop itself stepped in.
+ */
+guardedSessions: number, turns: number, endings: { [key in TurnResult]?: number }, models: { [key in string]: ModelTally },
+/**
+ * Characters of reasoning and text, and how many of them came after an alarm of the breaker.
+ */
+outputChars: number, charsAfterCuts: number, worst: Array<Finding>, findings: Array<Finding>,
+/**
+ * Endings that look unfinished. Live, a model call would have confirmed or dismissed each.
+ */
+candidates: Array<Finding>, skipped: Array<Remark>,
+/**
+ * Logs that count as far as they could be read.
+ */
+damaged: Array<Remark>, };
+
+export type Route = { provider: string, model: string, };
+
+export type Row = { id: string, version: number, time: string, session: string, turn: number, step: number, action: Action, dryRun: boolean,
+/**
+ * The agent's model.
+ */
+model?: string, guard: Guard, reason: string,
+/**
+ * Gate: the tool, and how many tries were counted.
+ */
+tool?: string, count?: number,
+/**
+ * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
+ */
+channel?: Channel, at?: number, length?: number,
+/**
+ * Judge: the reply that was judged, and its scores.
+ */
+messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * Reaches the audit file only with `auditText`.
+ */
+text?: Excerpts, };
+
+export type SaveRequest = { revision: string, changes: Values, replaceBroken?: boolean, };
+
+export type Saved = { revision: string,
+/**
+ * Where a copy of the old file was kept.
+ */
+backup: string | null, };
+
+export type ScanCounts = { findings: number, candidates: number, skipped: number, damaged: number, };
+
+export type ScanRequest = {
+/**
+ * Begin anew, unless a scan is under way. Otherwise only say how the last one stands.
+ */
+start: boolean, };
+
+export type ScanStatus = { "state": "idle" } | { "state": "running", bytes: number, totalBytes: number, } | { "state": "done", worst: Array<Case>, folder: string, report: Report, counts: ScanCounts, };
+
+/**
+ * What the judge gave one criterion, 0 to 10.
+ */
+export type Score = { id: string, label: string, score: number | null, };
+
+export type ScoreBin = { passed: number, failed: number, };
+
+export type SettingsView = { fields: Array<Field>, defaults: Values, values: Values, revision: string, file: string | null, fileIssues: Array<string>, faults: Array<string>, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
+
+export type Summary = {
+/**
+ * One for each span between two edges.
+ */
+buckets: Array<{ [key in Guard]?: Tally }>, scores: [ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin], cost: JudgeCost,
+/**
+ * Of all time, the latest first.
+ */
+sessions: Array<string>, };
+
+export type SummaryRequest = { cursor?: string, edges: Array<number>, };
+
+/**
+ * Interventions, and those that a dry run only recorded.
+ */
+export type Tally = { enforced: number, dryRun: number, };
+
+export type Tokens = {
+/**
+ * Cached input included.
+ */
+input: number,
+/**
+ * Reasoning included.
+ */
+output: number, };
+
+export type TrialRequest = { changes: Values, question: string, reply: string, };
+
+/**
+ * How a turn ended.
+ */
+export type TurnResult = "completed" | "max-tokens" | "aborted" | "error" | "halted" | "blocked" | "interrupted" | "open" | "other";
+
+export type ViewRequest = { cursor?: string, };
+
+/**
+ * A decision with its wording in the page's language.
+ */
+export type Worded<T> = { what: string, why: string, } & T;
