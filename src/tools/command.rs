@@ -1,13 +1,18 @@
 //! What the text of a shell command says about its purpose. This is no shell parser: it knows the
 //! first word of each part, and takes whatever it does not know for an experiment.
 
+use std::iter::once;
+
 use crate::tools::digest;
 
 /// Programs that show what is already there. An error that they print is a quotation.
 #[rustfmt::skip]
 const VIEWERS: &[&str] = &[
-    "cat", "nl", "head", "tail", "less", "sed", "awk", "ls", "dir", "tree", "find", "wc", "pwd",
-    "jq", "sort", "xargs", "journalctl", "dmesg", "get-content", "gc", "get-childitem", "gci",
+    "cat", "nl", "head", "tail", "less", "sed", "awk", "ls", "dir", "tree", "find", "fd", "wc", "pwd",
+    "jq", "sort", "uniq", "cut", "tr", "column", "od", "xxd", "stat", "file", "du", "df", "free",
+    "ps", "ss", "netstat", "date", "uptime", "whoami", "id", "hostname", "uname", "printenv", "env",
+    "realpath", "readlink", "basename", "dirname", "md5sum", "sha256sum", "journalctl", "dmesg",
+    "gc", "gci", "select-object", "where-object", "sort-object", "measure-object", "format-table",
 ];
 /// Programs that, like grep, answer "no" by exiting with 1.
 #[rustfmt::skip]
@@ -15,14 +20,34 @@ const PROBES: &[&str] = &[
     "ag", "ack", "findstr", "select-string", "sls", "test", "[", "[[", "which", "where", "type",
     "command", "lsof", "test-path",
 ];
-/// Words that only set the scene for the rest of the command.
+/// Programs that manage something, and only report on it when one of `QUERIES` follows.
+#[rustfmt::skip]
+const MANAGERS: &[&str] = &[
+    "git", "npm", "pnpm", "yarn", "pip", "pip3", "conda", "gem", "brew", "apt", "docker", "podman",
+    "kubectl", "helm", "systemctl",
+];
+#[rustfmt::skip]
+const QUERIES: &[&str] = &[
+    "status", "log", "show", "blame", "reflog", "rev-parse", "ls-files", "ls-tree", "ls", "list",
+    "freeze", "ps", "images", "get", "describe", "inspect", "info", "view",
+];
+/// Words that change nothing, and only set the scene for the rest of the command.
 #[rustfmt::skip]
 const SCENERY: &[&str] = &[
-    "cd", "pushd", "set-location", "export", "source", ".", "set", "echo", "write-host", "true",
-    "for", "done", "fi", "#",
+    "cd", "pushd", "popd", "set-location", "echo", "printf", "write-host", "write-output", "true",
+    ":", "clear", "for", "done", "fi", "#",
 ];
+/// Words that set the scene too, and may leave a shell that stays open changed.
+const SETUP: &[&str] = &["export", "unset", "source", ".", "set"];
 /// Words that stand before a program.
-const PREFIXES: &[&str] = &["sudo", "env", "time", "do", "then", "else", "if", "!"];
+#[rustfmt::skip]
+const PREFIXES: &[&str] = &[
+    "sudo", "env", "time", "do", "then", "else", "if", "while", "until", "!",
+];
+/// git's subcommands that go from one commit to another.
+const HISTORY_WALKS: &[&str] = &["bisect", "rebase", "cherry-pick", "checkout", "switch"];
+/// How shells name the exit code of the last program.
+const EXIT_CODES: &[&str] = &["$?", "${?}", "PIPESTATUS", "$LASTEXITCODE"];
 
 /// Ordered by weight: a command of several parts has the purpose of its weightiest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,96 +79,236 @@ pub struct Command {
     pub sleeps: bool,
     /// Its last program answers "no" by exiting with 1.
     pub probe: Option<Probe>,
-    /// A pipe stands between what it runs and its exit code.
-    pub piped: bool,
+    /// A pipe or a later command stands between what it runs and its exit code.
+    pub hides_exit: bool,
+    /// It ends by printing the exit code of what it ran, as `; echo $?` does.
+    pub prints_exit: bool,
+    /// It may check out another commit, as a bisect or a rebase does.
+    pub walks_history: bool,
     /// Equal for commands that run the same thing, whatever their options and output filters.
     pub subject: u64,
+    /// The same, with the options.
+    pub exact: u64,
+    /// Equal for commands that look in the same place, whatever they look for there.
+    pub place: u64,
 }
 
 impl Command {
     pub fn new(text: &str) -> Self {
         let mut command = Self::default();
-        let mut edits = false;
-        for Part { text, piped } in parts(text) {
-            let mut words = text
-                .split_whitespace()
-                .map(|word| word.trim_matches(['(', ')', '{', '}']))
-                .skip_while(|word| {
-                    word.is_empty() || word.contains('=') || PREFIXES.contains(word)
-                });
-            let Some(path) = words.next() else { continue };
-            let program = path.rsplit(['/', '\\']).next().unwrap_or(path);
-            let program = program.to_ascii_lowercase();
-            let program = program.trim_end_matches(".exe");
-            if matches!(program, "sleep" | "start-sleep") {
-                command.sleeps = true;
+        let (mut edits, mut sets_up) = (false, false);
+        for part in parts(text) {
+            let Some(program) = Program::new(part.text) else {
                 continue;
+            };
+            let (name, first) = (program.name.as_str(), program.first());
+            command.sleeps |= matches!(name, "sleep" | "start-sleep" | "wait")
+                || matches!((name, first), ("kubectl" | "docker", "wait"))
+                || name == "gh" && program.has(&["watch", "--watch"]);
+            command.walks_history |= name == "git" && HISTORY_WALKS.contains(&first);
+            sets_up |= SETUP.contains(&name);
+            let class = program.classify();
+            command.prints_exit =
+                class.is_none() && EXIT_CODES.iter().any(|code| part.text.contains(code));
+            if !part.piped {
+                command.place = fold(command.place, program.places());
             }
-            // `bin/test` is the project's, and not the system's program of that name.
-            let is_local = path.contains(['/', '\\']) && super::call::is_relative(path);
-            let name = if is_local { path } else { program };
-            let Some((purpose, probe)) = classify(name, words.clone()) else {
+            let Some((purpose, probe)) = class else {
+                command.hides_exit |= part.fallback || command.prints_exit;
                 continue;
             };
             command.probe = probe;
-            command.piped |= piped;
+            command.hides_exit |= part.piped;
             edits |= purpose == Purpose::Edit;
             command.purpose = command.purpose.max(purpose);
-            if !piped {
-                let operands = words.filter(|word| !word.starts_with('-') && !word.contains('>'));
-                command.subject = std::iter::once(program)
-                    .chain(operands)
-                    .map(digest::text)
-                    .fold(command.subject, digest::pair);
+            if !part.piped {
+                command.subject = fold(command.subject, once(name).chain(program.operands()));
+                command.exact = fold(
+                    command.exact,
+                    once(name).chain(program.args.iter().copied()),
+                );
             }
         }
-        // Scenery alone, such as a `cd`, is the experiment.
         if command.subject == 0 && !command.sleeps {
-            (command.purpose, command.subject) = (Purpose::Run, digest::text(text));
+            (command.subject, command.exact) = (digest::text(text), digest::text(text));
+            if sets_up {
+                command.purpose = Purpose::Edit;
+            }
         }
         command.sleeps &= !edits;
         command
     }
 }
 
-/// What one program is run for, and whether it is a probe. Nothing for scenery.
-fn classify<'a>(
-    program: &str,
-    mut args: impl Iterator<Item = &'a str> + Clone,
-) -> Option<(Purpose, Option<Probe>)> {
-    let first = args.clone().next().unwrap_or("");
-    let writes = args.clone().any(|arg| matches!(arg, ">" | ">>"));
-    let is_backup = || {
-        [".bak", ".backup", ".orig"]
+fn fold<'a>(start: u64, words: impl IntoIterator<Item = &'a str>) -> u64 {
+    words
+        .into_iter()
+        .map(digest::text)
+        .fold(start, digest::pair)
+}
+
+/// One program of a command.
+struct Program<'a> {
+    name: String,
+    args: Vec<&'a str>,
+    /// Its output goes to a file.
+    writes: bool,
+}
+
+impl<'a> Program<'a> {
+    fn new(text: &'a str) -> Option<Self> {
+        let words = words(text).map(|word| word.trim_matches(['(', ')', '{', '}']));
+        let mut words = words.filter(|word| !word.is_empty()).peekable();
+        let mut path = words.next()?;
+        while (path.contains('=') || PREFIXES.contains(&path)) && words.peek().is_some() {
+            path = words.next()?;
+        }
+        // `bin/test` is the project's, and not the system's program of that name.
+        let name = match path.rsplit_once(['/', '\\']) {
+            Some((_, name)) if !super::call::is_relative(path) => name,
+            _ => path,
+        };
+        let mut program = Self {
+            name: name
+                .to_ascii_lowercase()
+                .trim_end_matches(".exe")
+                .to_owned(),
+            args: Vec::new(),
+            writes: false,
+        };
+        while let Some(word) = words.next() {
+            let redirect = word
+                .split_once('>')
+                .filter(|(from, _)| !from.contains(['"', '\'']));
+            let Some((from, to)) = redirect else {
+                program.args.push(word);
+                continue;
+            };
+            let to = Some(to.trim_start_matches('>')).filter(|to| !to.is_empty());
+            let to = to.or_else(|| words.next()).unwrap_or("");
+            if from != "2" && !to.starts_with('&') && !matches!(to, "/dev/null" | "$null") {
+                program.writes = true;
+                program.args.push(to);
+            }
+        }
+        Some(program)
+    }
+
+    fn operands(&self) -> impl Iterator<Item = &'a str> {
+        self.args
             .iter()
-            .any(|end| first.ends_with(end))
-    };
-    let names_files = |arg: &str| matches!(arg, "--" | "--hard") || arg.contains('.');
-    Some(match (program, first) {
-        ("git", "diff") | ("diff" | "cmp", _) => (Purpose::Look, Some(Probe::Diff)),
-        ("git", "grep") => (Purpose::Look, Some(Probe::Silent)),
-        ("git", "status" | "log" | "show" | "blame") | (_, "logs") => (Purpose::Look, None),
-        ("git", "stash") if matches!(args.clone().nth(1), None | Some("push")) => {
-            (Purpose::Undo, None)
+            .copied()
+            .filter(|arg| !arg.starts_with('-'))
+    }
+
+    /// Its first operand, which is often a subcommand.
+    fn first(&self) -> &'a str {
+        let has_folder = self.name == "git" && self.args.first() == Some(&"-C");
+        self.operands().nth(has_folder.into()).unwrap_or("")
+    }
+
+    fn has(&self, args: &[&str]) -> bool {
+        self.args.iter().any(|arg| args.contains(arg))
+    }
+
+    /// The operands that say where it looks, without a pattern or a range of lines.
+    fn places(&self) -> Vec<&'a str> {
+        match self.name.as_str() {
+            "find" => vec![self.first()],
+            "sed" | "awk" | "head" | "tail" => self.operands().last().into_iter().collect(),
+            name if is_grep(name) => self.operands().skip(1).last().into_iter().collect(),
+            _ => self.operands().collect(),
         }
-        ("git", "restore") => (Purpose::Undo, None),
-        ("git", "checkout" | "reset") if args.clone().any(names_files) => (Purpose::Undo, None),
-        ("cp" | "mv", _) if is_backup() => (Purpose::Undo, None),
-        ("git", "add" | "apply" | "stash" | "mv" | "rm") => (Purpose::Edit, None),
-        ("cat" | "echo" | "printf", _) if writes => (Purpose::Edit, None),
-        ("sed" | "perl", _) if args.any(|arg| arg.starts_with("-i") || arg == "-pi") => {
-            (Purpose::Edit, None)
+    }
+
+    /// What it is run for, and whether it is a probe. Nothing for scenery.
+    fn classify(&self) -> Option<(Purpose, Option<Probe>)> {
+        let (name, first) = (self.name.as_str(), self.first());
+        let is_scenery = SCENERY.contains(&name) || SETUP.contains(&name);
+        let is_viewer = VIEWERS.contains(&name) || name.starts_with("get-");
+        let is_backup = [".bak", ".backup", ".orig"]
+            .iter()
+            .any(|end| first.ends_with(end));
+        let any = |test: fn(&str) -> bool| self.args.iter().any(|arg| test(arg));
+        let purpose = match (name, first) {
+            ("sleep" | "start-sleep" | "wait", _) => return None,
+            _ if self.writes && (is_scenery || is_viewer) => Purpose::Edit,
+            _ if is_scenery => return None,
+            _ if is_probe(name) => return Some((Purpose::Look, Some(Probe::Silent))),
+            ("git", "grep") => return Some((Purpose::Look, Some(Probe::Silent))),
+            ("git", "diff") | ("diff" | "cmp", _) => {
+                return Some((Purpose::Look, Some(Probe::Diff)));
+            }
+            ("git", "stash") if self.has(&["list", "show"]) => Purpose::Look,
+            ("git", "stash") if self.operands().count() == 1 || self.has(&["push"]) => {
+                Purpose::Undo
+            }
+            ("git", "restore") => Purpose::Undo,
+            ("git", "checkout" | "reset") if any(names_files) => Purpose::Undo,
+            ("git", "branch" | "remote" | "tag") if self.operands().count() == 1 => Purpose::Look,
+            ("git", "add" | "apply" | "stash" | "mv" | "rm") => Purpose::Edit,
+            ("cp" | "mv", _) if is_backup => Purpose::Undo,
+            ("cp" | "mv" | "rm" | "mkdir" | "touch" | "chmod" | "patch" | "set-content", _) => {
+                Purpose::Edit
+            }
+            ("sed" | "perl", _) if any(|arg| arg.starts_with("-i") || arg == "-pi") => {
+                Purpose::Edit
+            }
+            ("find", _) if self.has(&["-delete"]) => Purpose::Edit,
+            ("find" | "xargs", _) => {
+                return self
+                    .delegate()
+                    .map_or(Some((Purpose::Look, None)), |inner| inner.classify());
+            }
+            _ if is_viewer || MANAGERS.contains(&name) && QUERIES.contains(&first) => Purpose::Look,
+            _ if matches!(self.args[..], ["--version" | "--help"]) => Purpose::Look,
+            ("node" | "npm" | "python" | "python3", "") if self.has(&["-v", "-V"]) => Purpose::Look,
+            ("go" | "docker", "version") | (_, "logs") => Purpose::Look,
+            (_, "install" | "uninstall") => Purpose::Edit,
+            // `docker exec`, `ssh`, `timeout` and their like pass on the exit code of a search.
+            _ => return Some((Purpose::Run, any(runs_grep).then_some(Probe::Silent))),
+        };
+        Some((purpose, None))
+    }
+
+    /// The program that `xargs` or `find -exec` runs.
+    fn delegate(&self) -> Option<Self> {
+        let start = match self.name.as_str() {
+            "find" => self.args.iter().position(|arg| arg.starts_with("-exec"))? + 1,
+            _ => self
+                .args
+                .iter()
+                .position(|arg| arg.starts_with(char::is_lowercase))?,
+        };
+        let (name, args) = self.args[start..].split_first()?;
+        // One level is enough, and keeps the recursion bounded.
+        (!matches!(*name, "find" | "xargs")).then(|| Self {
+            name: (*name).to_owned(),
+            args: args.to_vec(),
+            writes: self.writes,
+        })
+    }
+}
+
+fn names_files(arg: &str) -> bool {
+    matches!(arg, "--" | "--hard") || arg.contains('.')
+}
+
+/// Whether an argument is grep, or a quoted command with grep in it.
+fn runs_grep(arg: &str) -> bool {
+    arg.split([' ', '"', '\'']).any(is_grep)
+}
+
+/// Splits at white space outside quotes.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut quote = None;
+    text.split(move |c: char| {
+        match quote {
+            None if matches!(c, '"' | '\'') => quote = Some(c),
+            Some(open) if c == open => quote = None,
+            _ => {}
         }
-        ("cp" | "mv" | "rm" | "mkdir" | "touch" | "chmod" | "patch" | "set-content", _) => {
-            (Purpose::Edit, None)
-        }
-        (_, "install" | "uninstall") => (Purpose::Edit, None),
-        ("xargs" | "find", _) => (Purpose::Look, args.any(is_probe).then_some(Probe::Silent)),
-        _ if is_probe(program) => (Purpose::Look, Some(Probe::Silent)),
-        _ if VIEWERS.contains(&program) => (Purpose::Look, None),
-        _ if SCENERY.contains(&program) => return None,
-        // `docker exec`, `ssh`, `timeout` and their like pass on the exit code of a search.
-        _ => (Purpose::Run, args.any(is_grep).then_some(Probe::Silent)),
+        quote.is_none() && c.is_whitespace()
     })
 }
 
@@ -152,7 +317,6 @@ fn is_probe(word: &str) -> bool {
 }
 
 fn is_grep(word: &str) -> bool {
-    let word = word.trim_start_matches(['"', '\'']);
     matches!(word, "grep" | "egrep" | "fgrep" | "zgrep" | "pgrep" | "rg")
 }
 
@@ -161,6 +325,8 @@ struct Part<'a> {
     text: &'a str,
     /// It filters the output of the part before it.
     piped: bool,
+    /// It runs only if the part before it failed.
+    fallback: bool,
 }
 
 /// Splits at operators and line ends outside quotes, and skips the bodies of here-documents.
@@ -168,18 +334,24 @@ fn parts(command: &str) -> Vec<Part<'_>> {
     let bytes = command.as_bytes();
     let mut parts = Vec::new();
     let (mut start, mut at) = (0, 0);
-    let (mut quote, mut piped, mut heredoc) = (None, false, None);
+    let (mut quote, mut heredoc) = (None, None);
+    let (mut piped, mut fallback) = (false, false);
     while at <= bytes.len() {
         let before = at.checked_sub(1).map(|at| bytes[at]);
         match (bytes.get(at).copied(), quote) {
             (Some(b'\\'), None | Some(b'"')) if at + 1 < bytes.len() => at += 1,
             (Some(byte), Some(open)) => quote = Some(open).filter(|_| byte != open),
             (Some(byte @ (b'"' | b'\'')), None) => quote = Some(byte),
-            (Some(b'&'), None) if before == Some(b'>') => {}
+            (Some(b'&'), None) if before == Some(b'>') || bytes.get(at + 1) == Some(&b'>') => {}
             (end @ (None | Some(b';' | b'&' | b'|' | b'\n')), _) => {
                 let text = &command[start..at];
                 heredoc = heredoc.or_else(|| heredoc_end(text));
-                parts.push(Part { text, piped });
+                parts.push(Part {
+                    text,
+                    piped,
+                    fallback,
+                });
+                fallback = end == Some(b'|') && before == end;
                 piped = end == Some(b'|') && before != end;
                 if let Some(word) = heredoc.take_if(|_| end == Some(b'\n')) {
                     let body = command[at + 1..].split_inclusive('\n');

@@ -126,6 +126,7 @@ impl Call {
         let plain = |purpose| Command {
             purpose,
             subject: identity,
+            exact: identity,
             ..Command::default()
         };
         let command = match (kind, text) {
@@ -193,7 +194,7 @@ impl Call {
     }
 
     /// Whether it may change something.
-    pub(crate) fn acts(&self) -> bool {
+    pub fn acts(&self) -> bool {
         self.command.purpose != Purpose::Look
     }
 

@@ -160,6 +160,20 @@ fn a_command_has_the_purpose_of_its_weightiest_part() {
 }
 
 #[test]
+fn only_a_command_that_may_change_something_acts() {
+    let harmless = "true;:;pwd;ls -la;echo hi;cd x;sleep 5;date;git status;git -C a log;git branch -a;\
+        node -v;cargo --version;pip list;ls 2>/dev/null;echo 'a > b';Get-Date;find . | xargs wc -l;env";
+    for command in harmless.split(';') {
+        assert!(!shell(command).acts(), "{command}");
+    }
+    let acting = "kill 7;npm install;./fix;echo hi >a;sort a > b;export A=1;find . -delete;\
+        ls | xargs rm;git branch new;true && make;env A=1 make";
+    for command in acting.split(';') {
+        assert!(shell(command).acts(), "{command}");
+    }
+}
+
+#[test]
 fn only_a_sleep_of_the_shell_itself_is_a_wait() {
     for command in [
         "sleep 5",

@@ -76,6 +76,36 @@ impl<'a> Report<'a> {
     }
 }
 
+/// The message that tells of a background job's end, taken apart.
+pub struct JobNotice<'a> {
+    pub tool: &'a str,
+    pub command: &'a str,
+    pub exit_code: i32,
+    /// dsh 0.2 includes a short output. Before that, the model has to ask for it.
+    pub output: Option<&'a str>,
+}
+
+impl<'a> JobNotice<'a> {
+    /// Reads `background job ID (bash: CMD) finished [status: completed, exit code: 1]. Output: …`.
+    pub fn new(text: &'a str) -> Option<Self> {
+        let (_id, rest) = text.strip_prefix("background job ")?.split_once(" (")?;
+        let (tool, rest) = rest.split_once(": ")?;
+        let (command, rest) = rest.split_once(") finished [status: completed, exit code: ")?;
+        let (ending, rest) = rest.split_once("].")?;
+        Some(Self {
+            tool,
+            command,
+            exit_code: exit_code(ending)?,
+            output: rest.trim_start().strip_prefix("Output:").map(str::trim),
+        })
+    }
+}
+
+/// The number that a marker's text starts with. Windows has exit codes beyond `i32::MAX`.
+fn exit_code(text: &str) -> Option<i32> {
+    Some(text.split(';').next()?.parse::<i64>().ok()? as i32)
+}
+
 fn exit(line: &str) -> Option<Exit<'_>> {
     let marker = line.strip_prefix('[')?.strip_suffix(']')?;
     let coded = [
@@ -92,10 +122,7 @@ fn exit(line: &str) -> Option<Exit<'_>> {
         "status: failed",
     ];
     match coded.iter().find_map(|start| marker.strip_prefix(start)) {
-        // Windows has exit codes beyond `i32::MAX`.
-        Some(rest) => Some(Exit::Code(
-            rest.split(';').next()?.parse::<i64>().ok()? as i32
-        )),
+        Some(rest) => exit_code(rest).map(Exit::Code),
         None => stopped
             .iter()
             .any(|start| marker.starts_with(start))

@@ -7,12 +7,13 @@ pub(crate) mod signature;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tool_error;
+mod transient;
 
 use self::complaints::Complaints;
-use self::markers::{Exit, Report};
+use self::markers::{Exit, JobNotice, Report};
 use self::signature::Signature;
 use self::tool_error::ToolError;
-use super::call::Call;
+use super::call::{Arg, Call};
 use super::catalogue::Kind;
 use super::command::{Command, Probe, Purpose};
 use super::digest;
@@ -101,6 +102,26 @@ impl Observation {
         }
     }
 
+    /// What a message says of a background command that has ended, as if it had run in the foreground.
+    pub fn of_job_notice(text: &str) -> Option<Self> {
+        let notice = JobNotice::new(text)?;
+        let call = Call::new(notice.tool, [("command", Arg::Text(notice.command))]);
+        let result = ToolResult {
+            output: notice.output.unwrap_or(""),
+            exit_code: Some(notice.exit_code),
+            ..ToolResult::default()
+        };
+        // Without its output, one failure cannot be told from another. Reading the job will tell.
+        let is_told = notice.output.is_some() || notice.exit_code == 0;
+        (call.kind == Kind::Shell && is_told).then(|| Self::new(call, &result))
+    }
+
+    /// Whether it failed in a way that may go away by itself, such as a 503, a timeout or a lock.
+    pub fn fails_in_passing(&self) -> bool {
+        let failure = self.failure.as_ref();
+        failure.is_some_and(|failure| failure.signature().transient)
+    }
+
     pub(crate) fn command_failure(&self) -> Option<&Signature> {
         match self.failure.as_ref()? {
             Failure::Tool(_) => None,
@@ -124,7 +145,7 @@ impl Failure {
                 None
             }
             None | Some(Exit::Code(0)) => {
-                Signature::of_printed(report.body, command.piped).map(Self::Printed)
+                Signature::of_printed(report.body, command.hides_exit).map(Self::Printed)
             }
             Some(Exit::Code(1 | XARGS_FAILED)) if only_says_no(command, report.body) => None,
             Some(exit) => {
@@ -137,9 +158,11 @@ impl Failure {
                         Signature::of_message(head(marker, MESSAGE_CHARS), command.subject)
                     }
                 };
-                Some(Self::Exited(
-                    Signature::of_failed(report.body).unwrap_or_else(silent),
-                ))
+                let mut signature = Signature::of_failed(report.body).unwrap_or_else(silent);
+                if let Exit::Stopped(marker) = exit {
+                    signature.stopped_by(marker);
+                }
+                Some(Self::Exited(signature))
             }
         }
     }

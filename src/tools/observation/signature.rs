@@ -1,7 +1,7 @@
 //! What makes one failure the same as another.
 
 use super::complaints::{self, Complaints};
-use super::mask;
+use super::{mask, transient};
 use crate::text::one_line;
 use crate::tools::digest;
 
@@ -23,6 +23,8 @@ pub struct Signature {
     passing: u64,
     /// The line that says most about it.
     pub line: String,
+    /// It may go away by itself.
+    pub transient: bool,
 }
 
 impl Signature {
@@ -66,6 +68,7 @@ impl Signature {
             failing: 0,
             passing: 0,
             line: one_line(message, LINE_CHARS),
+            transient: transient::is_told_by(message.lines()),
         }
     }
 
@@ -84,11 +87,18 @@ impl Signature {
         complaints.shrink_to_fit();
         Some(Self {
             line: one_line(headline.or(lines.last().copied())?, LINE_CHARS),
+            transient: transient::is_told_by(lines.iter().copied()),
             complaints,
             places: lines.len(),
             failing: complaints::failing(text),
             passing: complaints::passing(text),
         })
+    }
+
+    /// The command did not end by itself, so `marker` says why it failed, whatever it printed.
+    pub fn stopped_by(&mut self, marker: &str) {
+        self.line = one_line(marker, LINE_CHARS);
+        self.transient = transient::is_told_by([marker]);
     }
 
     /// Whether this is `earlier` again: the same complaints, and no fewer of them.

@@ -185,6 +185,11 @@ impl StuckDetector {
         Some(stuck)
     }
 
+    /// After a compaction the model no longer has what it read, so reading it again is news.
+    pub fn forget_seen_lines(&mut self) {
+        self.repeats = Repeats::default();
+    }
+
     fn report(&self, rule: GateReason, streak: Streak, last: &Observation) -> Stuck {
         let newest_first = self.recent.iter().rev();
         let tried = newest_first

@@ -27,6 +27,31 @@ fn a_new_job_id_does_not_hide_a_repeat_and_a_slow_build_is_no_failure() {
     );
 }
 
+fn notice(job: usize, code: i32, rest: &str) -> Option<Observation> {
+    Observation::of_job_notice(&format!(
+        "background job bash-{job} (bash: make) finished [status: completed, exit code: {code}]. {rest}"
+    ))
+}
+
+#[test]
+fn a_job_notice_reads_as_the_command_in_the_foreground() {
+    let (told, run) = (
+        notice(1, 1, "Output:\nerror: a").unwrap(),
+        fails("make", "error: a"),
+    );
+    assert_eq!(told.call.identity, run.call.identity);
+    assert!(
+        told.command_failure()
+            .unwrap()
+            .repeats(run.command_failure().unwrap())
+    );
+    assert_eq!(
+        notice(1, 0, "Output:\nok").unwrap().status,
+        Status::Succeeded
+    );
+    assert!(notice(1, 1, "Read its output with job_output.").is_none());
+}
+
 #[test]
 fn a_command_stopped_from_outside_never_happened() {
     let stopped = sh("make", "half\n[stopped: user]\n[killed by signal: SIGTERM]");
