@@ -72,6 +72,10 @@ title?: string | null, excerpt?: string | null, guard: Guard, reason: string,
  */
 tool?: string, count?: number,
 /**
+ * Gate: how often it has tripped on this problem, from 1.
+ */
+trips?: number,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -79,6 +83,10 @@ channel?: Channel, at?: number, length?: number,
  * Judge: the reply that was judged, and its scores.
  */
 messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * What the second opinion said, if it was asked and answered. True means "step in".
+ */
+opinion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */
@@ -107,6 +115,10 @@ model?: string, guard: Guard, reason: string,
  */
 tool?: string, count?: number,
 /**
+ * Gate: how often it has tripped on this problem, from 1.
+ */
+trips?: number,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -114,6 +126,10 @@ channel?: Channel, at?: number, length?: number,
  * Judge: the reply that was judged, and its scores.
  */
 messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * What the second opinion said, if it was asked and answered. True means "step in".
+ */
+opinion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */
@@ -187,6 +203,10 @@ title?: string | null, excerpt?: string | null, guard: Guard, reason: string,
  */
 tool?: string, count?: number,
 /**
+ * Gate: how often it has tripped on this problem, from 1.
+ */
+trips?: number,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -194,6 +214,10 @@ channel?: Channel, at?: number, length?: number,
  * Judge: the reply that was judged, and its scores.
  */
 messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * What the second opinion said, if it was asked and answered. True means "step in".
+ */
+opinion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */
@@ -294,6 +318,10 @@ model?: string, guard: Guard, reason: string,
  */
 tool?: string, count?: number,
 /**
+ * Gate: how often it has tripped on this problem, from 1.
+ */
+trips?: number,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -301,6 +329,10 @@ channel?: Channel, at?: number, length?: number,
  * Judge: the reply that was judged, and its scores.
  */
 messageId?: string, total?: number, scores?: Array<Score>,
+/**
+ * What the second opinion said, if it was asked and answered. True means "step in".
+ */
+opinion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */

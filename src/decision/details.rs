@@ -14,6 +14,9 @@ pub struct Details {
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u32>,
+    /// Gate: how often it has tripped on this problem, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trips: Option<u32>,
 
     /// Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,6 +36,9 @@ pub struct Details {
     pub scores: Vec<Score>,
 
     // ts-rs cannot flatten an option, so the panel reads it as `Partial<Cost>`.
+    /// What the second opinion said, if it was asked and answered. True means "step in".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opinion: Option<bool>,
     #[serde(flatten)]
     #[cfg_attr(test, ts(skip))]
     pub cost: Option<Cost>,

@@ -87,6 +87,9 @@ impl Pending {
             duration_ms: completion.duration_ms,
             ..self.call.cost
         });
+        if let Topic::Opinion(opinion) = &self.call.task {
+            draft.details.opinion = opinion.answer();
+        }
         let may_act = self.has_budget && (draft.dry_run || !completion.overtaken);
         (self.call.task, Settled { draft, may_act })
     }

@@ -23,7 +23,7 @@ impl Supervisor {
         let (guards, context) = &mut self.split(settings);
         let seen = Observation::new(call, result);
         if context.mode(Guard::Gate) != Mode::Off {
-            guards.gate.observe(id, &seen, context);
+            guards.gate.observe(id, &seen, result.output, context);
         }
         if seen.status != Status::Void && !guards.gate.has_denied(id.id) {
             context.state.exchange.use_tool(&seen.call.tool);

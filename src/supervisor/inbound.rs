@@ -7,10 +7,14 @@ pub const PLUGIN: &str = "dsh-backstop";
 pub enum Sender {
     /// Typed in dsh or in a chat app, or a late answer to `ask_user_question`.
     User,
-    /// A goal round, a schedule or a webhook: a request that the user set up earlier.
-    Standing,
+    /// The Continue button's empty message.
+    Continue,
+    /// One more round of work on the user's goal.
+    Goal,
+    /// A schedule or a webhook: a request that the user set up earlier.
+    Schedule,
     Backstop,
-    /// Context, reminders, news of jobs and subagents, and the Continue button's empty message.
+    /// Context, reminders, and news of jobs and subagents.
     Other,
 }
 
@@ -19,10 +23,17 @@ impl Sender {
     pub fn of(kind: &str, plugin: Option<&str>) -> Self {
         match (kind, plugin.or(kind.strip_prefix("plugin:"))) {
             ("user" | "im" | "user-question-reply", _) => Self::User,
-            ("goal" | "schedule" | "webhook", _) | (_, Some("schedule")) => Self::Standing,
+            ("retry", _) => Self::Continue,
+            ("goal", _) => Self::Goal,
+            ("schedule" | "webhook", _) | (_, Some("schedule")) => Self::Schedule,
             (_, Some(PLUGIN)) => Self::Backstop,
             _ => Self::Other,
         }
+    }
+
+    /// Whether its message starts a request, with the work to do as its text.
+    pub fn asks(self) -> bool {
+        matches!(self, Self::User | Self::Goal | Self::Schedule)
     }
 }
 

@@ -12,12 +12,14 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use crate::decision::Decision;
+use crate::decision::{Decision, Guard};
 use crate::guards::breaker::Breaker;
 use crate::guards::gate::Gate;
 use crate::guards::judge::Judge;
 use crate::guards::rescue::Rescue;
-use crate::guards::{Completion, Context, Interruption, Pending, Role, State, Topic};
+use crate::guards::{
+    Check, Completion, Context, Interruption, Notice, Pending, Role, State, Topic,
+};
 use crate::settings::Settings;
 pub use command::Command;
 use stop::TurnEnd;
@@ -59,15 +61,26 @@ impl Supervisor {
     /// Hands a finished side call to its guard. If that calls for an instruction, the next `stop` gives it.
     pub fn conclude(&mut self, settings: &Settings, pending: Pending, completion: Completion) {
         let (guards, context) = &mut self.split(settings);
-        let notice = match pending.settle(completion, context) {
-            (Topic::Scoring(scoring), settled) => guards.judge.conclude(&scoring, settled, context),
-            (Topic::Opinion(opinion), settled) => {
-                guards.rescue.conclude(&opinion, settled, context)
+        let instruct = |notice: Option<Notice>| notice.map_or(Check::Pass, Check::Instruct);
+        let (topic, settled) = pending.settle(completion, context);
+        let check = match (topic, settled.draft.guard()) {
+            (Topic::Scoring(scoring), _) => {
+                instruct(guards.judge.conclude(&scoring, settled, context))
+            }
+            (Topic::Opinion(_), Guard::Gate) => guards.gate.conclude(settled, context),
+            (Topic::Opinion(opinion), _) => {
+                instruct(guards.rescue.conclude(&opinion, settled, context))
             }
         };
-        if let Some(notice) = notice {
-            self.turn_end = TurnEnd::Decided(notice);
+        match check {
+            Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
+            Check::Halt(notice, error) => self.end_turn(notice, error),
+            Check::Pass | Check::End | Check::Ask(_) => {}
         }
+    }
+
+    fn end_turn(&mut self, notice: Notice, error: Interruption) {
+        (self.turn_end, self.halt) = (TurnEnd::Decided(notice), Some(error));
     }
 
     fn split<'a>(&'a mut self, settings: &'a Settings) -> (&'a mut Guards, Context<'a>) {

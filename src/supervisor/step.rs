@@ -43,7 +43,7 @@ impl Supervisor {
     fn receive(&mut self, opens_turn: bool, inbound: &[Inbound]) {
         let (state, guards) = (&mut self.state, &mut self.guards);
         let has = |sender| inbound.iter().any(|message| message.sender == sender);
-        let asks = |message: &&Inbound| matches!(message.sender, Sender::User | Sender::Standing);
+        let asks = |message: &&Inbound| message.sender.asks();
         for (index, message) in inbound.iter().filter(asks).enumerate() {
             if opens_turn && index == 0 {
                 state.exchange.ask(message.text);
@@ -56,7 +56,9 @@ impl Supervisor {
             }
         }
         // Reminders that others add along the way are no new work, or no budget would ever run out.
-        if has(Sender::User) || has(Sender::Standing) || (opens_turn && !has(Sender::Backstop)) {
+        if inbound.iter().any(|message| message.sender.asks())
+            || (opens_turn && !has(Sender::Backstop))
+        {
             guards.gate.renew();
             (guards.breaker, guards.rescue, guards.judge) = Default::default();
         }

@@ -10,6 +10,7 @@ use crate::settings::Settings;
 type EndOfTurnCheck = fn(&mut Guards, &ModelOutput, Stopping, &mut Context) -> Check;
 
 const CHECKS: &[EndOfTurnCheck] = &[
+    |guards, output, _, context| guards.gate.check(output, context),
     |guards, output, _, context| guards.rescue.check_empty(output, context),
     // A reply that the output cap cut off is never steered: dsh would end the turn at its next tool call.
     |_, output, _, _| {
@@ -82,9 +83,7 @@ impl Supervisor {
                 Check::End => return None,
                 Check::Pass => self.turn_end = TurnEnd::Checking(output, later),
                 Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-                Check::Halt(notice, error) => {
-                    (self.turn_end, self.halt) = (TurnEnd::Decided(notice), Some(error))
-                }
+                Check::Halt(notice, error) => self.end_turn(notice, error),
                 Check::Ask(mut pending) => {
                     self.turn_end = TurnEnd::Checking(output, later);
                     pending.blocks |= stopping.one_shot;

@@ -13,9 +13,12 @@ worded! {
         Undo = ("changes were undone again and again", "改动被一再撤销"),
 
         Unanswered = ("the questions were not answered yet", "三问尚未回答"),
+        SameAnswers = ("the answers were the same as last time", "回答与上一次相同"),
+        LastWord = ("the turn was being ended", "回合即将结束"),
         Unchanged = ("it was the very call that got stuck", "仍是卡住的那次调用"),
         Answered = ("the model answered", "模型已作答"),
         User = ("at your request", "由你手动解除"),
+        IdleRounds = ("automatic rounds did nothing new and said the same", "自动轮次毫无新进展，回复也一再重复"),
         NoWayForward = ("the model found no way forward", "模型始终找不到出路"),
     }
 }

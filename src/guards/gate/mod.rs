@@ -168,11 +168,20 @@ impl Gate {
         Some(message)
     }
 
+    pub fn check(&mut self, _: &crate::model::ModelOutput, _: &mut Context) -> super::Check {
+        super::Check::Pass
+    }
+
+    pub fn conclude(&mut self, settled: super::Settled, context: &mut Context) -> super::Check {
+        context.record(settled.draft);
+        super::Check::Pass
+    }
+
     pub fn has_denied(&self, id: &str) -> bool {
         self.step.denied.iter().any(|denied| denied == id)
     }
 
-    pub fn observe(&mut self, id: CallId, seen: &Observation, context: &Context) {
+    pub fn observe(&mut self, id: CallId, seen: &Observation, _: &str, context: &Context) {
         if let Some(parent) = id.parent {
             self.step.nested.push((parent.to_owned(), !seen.is_error));
         }

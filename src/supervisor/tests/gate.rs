@@ -46,7 +46,7 @@ fn six_steps_of_nothing_but_denials_end_the_turn() {
 #[test]
 fn a_goal_round_leaves_the_gate_shut_and_the_user_opens_it() {
     let mut run = tripped();
-    run.new_turn(Sender::Standing, "Round two");
+    run.new_turn(Sender::Goal, "Round two");
     assert!(!run.bash("", "npm start", BROKEN));
     run.new_turn(Sender::User, "Try it again");
     assert!(run.bash("", "npm start", BROKEN));

@@ -97,5 +97,5 @@ fn only_a_new_request_renews_a_budget() {
     };
     assert!(is_rescued(Sender::User));
     assert!(!is_rescued(Sender::Backstop));
-    assert!(is_rescued(Sender::Standing));
+    assert!(is_rescued(Sender::Goal));
 }
