@@ -6,7 +6,7 @@ use dsh_backstop::language::Language;
 
 libfuzzer_sys::fuzz_target!(|file: &str| {
     let criteria = |file: &str| {
-        let rubric = Rubric::choose(&[], Some(file), &[], Language::En);
+        let rubric = Rubric::choose(&Default::default(), Some(file), Language::En);
         Scoring::new(Case::default(), rubric, 80, Language::En)
             .verdict()
             .scores

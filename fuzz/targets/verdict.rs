@@ -8,7 +8,7 @@ use dsh_backstop::model::{Answer, Finish};
 use dsh_backstop::side_call::Task;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let rubric = Rubric::choose(&[], None, &[], Language::En);
+    let rubric = Rubric::choose(&Default::default(), None, Language::En);
     for finish in [Finish::Stop, Finish::MaxTokens, Finish::Error] {
         let mut parts = input.split('\0');
         let mut part = || parts.next().unwrap_or_default().to_owned();

@@ -19,7 +19,7 @@ export function Criteria() {
   // With none of their own, the user edits a copy of the ones in force.
   const inherited = hasCriteriaFile ? (fileCriteria ?? []) : builtInCriteria
   const list = own.length > 0 ? own : inherited
-  const exceptions = sectionOf(settings, 'judge').fields.find(({ key }) => key === 'exceptions')
+  const exceptions = sectionOf(settings, 'judge').fields.filter(({ key }) => key === 'exceptions' || key === 'builtInExceptions')
 
   // The focus follows a criterion that moves, and stays in the list when one goes.
   const focusNext = useRef<string>()
@@ -90,11 +90,10 @@ export function Criteria() {
           </div>
         </Card>
         <div className="bs-card">
-          {exceptions && <Setting field={exceptions} section="judge" />}
-          <div className="bs-hint">
-            {say('The built-in criteria bring these with them:', '内置标准自带以下例外：')}
-            <ul className="bs-bullets">{builtInExceptions.map(text => <li key={text}>{text}</li>)}</ul>
-          </div>
+          {exceptions.map(field => <Setting key={field.key} field={field} section="judge" />)}
+          <ul className="bs-hint bs-bullets">
+            {builtInExceptions.map(text => <li key={text}>{values['judge.builtInExceptions'] ? text : <s>{text}</s>}</li>)}
+          </ul>
         </div>
       </div>
       <Trial />

@@ -8,7 +8,7 @@ import { modeIn, sectionOf, useForm } from './form.ts'
 import { Setting } from './Setting.tsx'
 
 /** The mode stands for the first two, and the criteria have a part of their own. */
-const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions']
+const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions', 'builtInExceptions']
 
 export function Guards() {
   const { settings, values } = useForm()

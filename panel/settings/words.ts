@@ -29,6 +29,7 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   onUnknown: ['When there is no score', '没有分数时'],
   criteria: ['Criteria', '评审标准'],
   exceptions: ['Exceptions', '例外'],
+  builtInExceptions: ['Built-in exceptions', '内置例外'],
 }
 
 const CHOICES: Record<string, [en: string, zh: string]> = {

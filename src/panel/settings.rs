@@ -81,7 +81,7 @@ fn describe(engine: &Engine, language: Language) -> SettingsView {
     let criteria_file = engine.read_criteria_file(language);
     let (file_criteria, criteria_fault) = match &criteria_file {
         Some(Ok(text)) => (
-            Some(Rubric::choose(&[], Some(text), &[], language).criteria),
+            Some(Rubric::choose(&Default::default(), Some(text), language).criteria),
             None,
         ),
         Some(Err(fault)) if engine.settings().judge.uses_criteria_file() => {

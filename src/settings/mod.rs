@@ -175,6 +175,9 @@ section! {
         exceptions "exceptions": Vec<String> = Vec::new(), Rule::Texts,
             ("Cases in which the judge deducts nothing, one string each.",
              "不扣分的例外情形，每条一个字符串。");
+        built_in_exceptions "builtInExceptions": bool = true, Rule::Switch,
+            ("Whether the two built-in exceptions apply. They never apply to criteria of your own.",
+             "是否使用两条内置例外。它们只适用于内置标准，不适用于自定义标准。");
         criteria_file "criteriaFile": Option<String> = None, Rule::Path { nullable: true },
             ("A text file whose numbered items are the criteria.",
              "一个文本文件，其中的编号条目即评审标准。");

@@ -2,11 +2,13 @@
 
 use super::criteria_file;
 use crate::language::Language;
-use crate::settings::Criterion;
-use crate::text::one_line;
+use crate::settings::{Criterion, JudgeSettings};
+use crate::text::{head, one_line};
 
 /// A label fits one row of a score table.
 const LABEL_CHARS: usize = 40;
+/// The most of a criterion's text that a judge repeats before its score.
+const NAME_CHARS: usize = 200;
 
 /// An id, then the label and text in English and in Chinese.
 const BUILT_IN: [(&str, [&str; 2], [&str; 2]); 5] = [
@@ -90,20 +92,18 @@ pub struct Rubric {
     pub(crate) criteria: Vec<Criterion>,
     /// The file that the criteria came from, as written.
     pub(super) file: Option<String>,
+    /// The user's own, which hold for every criterion.
     pub(super) exceptions: Vec<String>,
+    /// The numbers of the criteria that the built-in exceptions hold for.
+    pub(super) built_in_exceptions_for: Vec<usize>,
 }
 
 impl Rubric {
     /// The enabled `criteria`, else those of `file`, else the built-in ones.
-    pub fn choose(
-        criteria: &[Criterion],
-        file: Option<&str>,
-        exceptions: &[String],
-        language: Language,
-    ) -> Self {
+    pub fn choose(settings: &JudgeSettings, file: Option<&str>, language: Language) -> Self {
         let written = |text: &str| !text.trim().is_empty();
         let in_force = |c: &&Criterion| c.enabled && (written(&c.text) || written(&c.label));
-        let mut criteria: Vec<_> = criteria.iter().filter(in_force).cloned().collect();
+        let mut criteria: Vec<_> = settings.criteria.iter().filter(in_force).cloned().collect();
         let file = file
             .map(|file| file.trim_start_matches('\u{feff}'))
             .filter(|file| criteria.is_empty() && written(file));
@@ -113,26 +113,41 @@ impl Rubric {
         for (number, criterion) in (1_usize..).zip(&mut criteria) {
             criterion.fill_blanks(number);
         }
-        // A user who edits one built-in criterion keeps the others, and so their exceptions.
-        let is_built_in = |c: &Criterion| BUILT_IN.iter().any(|(id, ..)| *id == c.id);
-        let mut all = Vec::new();
-        if criteria.iter().any(is_built_in) {
-            all = built_in_exceptions(language);
-        }
-        for exception in exceptions {
-            if written(exception) && !all.contains(exception) {
-                all.push(exception.clone());
-            }
-        }
+        let is_excepted = |c: &Criterion| settings.built_in_exceptions && c.built_in().is_some();
+        let excepted = (1..).zip(&criteria).filter(|(_, c)| is_excepted(c));
         Self {
+            built_in_exceptions_for: excepted.map(|(number, _)| number).collect(),
             criteria,
             file: file.map(String::from),
-            exceptions: all,
+            exceptions: settings
+                .exceptions
+                .iter()
+                .filter(|text| written(text))
+                .cloned()
+                .collect(),
         }
     }
 }
 
 impl Criterion {
+    /// Its labels in both languages, if it is a built-in one. Once reworded it is the user's own, whatever its id.
+    fn built_in(&self) -> Option<[&'static str; 2]> {
+        let is_same =
+            |(_, en, zh): &(_, [&str; 2], [&str; 2])| [en[1], zh[1]].contains(&self.text.trim());
+        BUILT_IN
+            .into_iter()
+            .find(is_same)
+            .map(|(_, en, zh)| [en[0], zh[0]])
+    }
+
+    /// What the judge may call it.
+    pub(super) fn names(&self) -> Vec<&str> {
+        let opening = self.text.lines().next().unwrap_or_default();
+        let mut names = vec![&*self.id, &self.label, head(opening, NAME_CHARS)];
+        names.extend(self.built_in().into_iter().flatten());
+        names
+    }
+
     fn fill_blanks(&mut self, number: usize) {
         if self.id.is_empty() {
             self.id = number.to_string();
@@ -165,8 +180,8 @@ mod tests {
     use super::*;
 
     fn labels(criteria: serde_json::Value, file: Option<&str>) -> Vec<String> {
-        let criteria: Vec<Criterion> = from_value(criteria).unwrap();
-        let rubric = Rubric::choose(&criteria, file, &[], Language::En);
+        let settings = from_value(json!({ "criteria": criteria })).unwrap();
+        let rubric = Rubric::choose(&settings, file, Language::En);
         rubric.criteria.into_iter().map(|c| c.label).collect()
     }
 
@@ -176,16 +191,5 @@ mod tests {
         assert_eq!(labels(json!([off, {"text": "Rhyme"}]), file), ["Rhyme"]);
         assert_eq!(labels(json!([off, {"text": " "}]), file), ["A", "B"]);
         assert_eq!(labels(json!([off]), Some("\u{feff} \n")).len(), 5);
-    }
-
-    #[test]
-    fn built_in_exceptions_come_only_with_built_in_criteria() {
-        let own = ["诗歌不限".to_owned(), " ".to_owned()];
-        let exceptions =
-            |criteria: &[_], file| Rubric::choose(criteria, file, &own, Language::Zh).exceptions;
-        let all = [built_in_exceptions(Language::Zh), vec![own[0].clone()]].concat();
-        assert_eq!(exceptions(&[], None), all);
-        assert_eq!(exceptions(&built_in(Language::Zh)[1..], None), all);
-        assert_eq!(exceptions(&[], Some("要押韵")), ["诗歌不限"]);
     }
 }

@@ -4,78 +4,159 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::scores::half_width;
+use super::numerals::{self, CHINESE};
+use super::pattern;
 use crate::settings::Criterion;
 
+/// More numbered lines than one item holds. It keeps the time for a huge file linear.
+const LOOK_AHEAD: usize = 50;
+
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?x) ^ (?<indent>[\ \t\u{a0}\u{3000}]*)
+    pattern(&format!(
+        r"^ (?<indent>[\ \t\u{{a0}}\u{{3000}}]*)
           (?<marker>
-            (?:\#{1,6}\ *)? (?:\*\*|__)?
-            (?: [(（\[【第]? (?<number>[0-9０-９]{1,3} | [一二三四五六七八九十]{1,3})
-                (?<close>[.．。、)）\]】:：] | 条[.．、:：\ \u{3000}])
-              | (?<circled>[①-⑳]) [.．、]? ) )
-          (?<rest>.*)",
+            (?:\#{{1,6}}\ * | [-*>|]\ +)? (?:\*\*|__)?
+            (?: (?:[(（\[【第] | (?:(?i-u:rule|criterion)|标准|规则|要求)\ ?)?
+                (?<number>[0-9０-９]{{1,3}} | {CHINESE})
+                (?<close>[.．。、)）\]】:：] | [条点][.．、:：，\ \u{{3000}}] | \u{{fe0f}}?\u{{20e3}}
+                  | (?<loose>\ *[-–—|,，]\ * | [\ \t\u{{3000}}]))
+              | (?<enclosed>[①-⒛]) [.．、]? ) )"
+    ))
+});
+/// A number that follows other text on its line.
+static INLINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[;；。，\ ]([(（]?[0-9]{1,2}[.．、)）]|[①-⒛])"));
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->"));
+/// The whole title of a section whose items are not criteria.
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?: (?i-u:exceptions?|exemptions?|examples?|notes?|scale|changelog)
+             | (?:例外|豁免|除外|不扣分)的?(?:情况|情形|条款|规则|项|说明)? | 示例 | 例子 | [正反]例 | 备注 | 评分说明 )$",
     )
-    .expect("valid pattern")
+});
+/// The same among other words, in a line that is clearly a title.
+static EXCEPTIONS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i-u:exceptions|exempt|(?:not|n't|never)\ (?:deduct|penali|apply))|例外|豁免|除外|不扣分|不适用",
+    )
+});
+/// A title such as "Criteria and exceptions" is over criteria.
+static ALSO_CRITERIA: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u:(?:and|&|no|without|handling)\ exceptions)|(?:[与和及含无]|没有)例外")
 });
 
 /// The start of a numbered line.
+#[derive(Clone)]
 struct Marker<'a> {
     indent: usize,
     /// The marker with its number blanked: `1.` and `2.` have one style, `(1)` another.
     style: String,
-    number: Option<u32>,
+    number: usize,
+    /// It may be no marker at all: `1.3句话` and `1.5 seconds` look alike, and so do `2 Rhyme` and `2 days`.
+    is_doubtful: bool,
     rest: &'a str,
 }
 
 impl<'a> Marker<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let found = MARKER.captures(line)?;
-        let rest = found.name("rest")?.as_str();
-        let digits = found.name("number").or(found.name("circled"))?.as_str();
-        // "1.5 seconds", "2.1 Scope" and "10:30" number no item.
+        let rest = &line[found.get_match().end()..];
+        let numeral = found.name("number").or(found.name("enclosed"))?.as_str();
         let joins = found
             .name("close")
             .is_some_and(|c| ".．:：".contains(c.as_str()));
-        if joins && rest.starts_with(char::is_numeric) {
-            return None;
-        }
-        let arabic = digits.chars().map(half_width).collect::<String>().parse();
-        let position = |all: &str| {
-            (1..)
-                .zip(all.chars())
-                .find(|&(_, c)| digits.chars().eq([c]))
+        let blank = match numeral.chars().next().map(numerals::half_width)? {
+            '0'..='9' => "1",
+            '①'..='⒛' => "①",
+            _ => "一",
         };
-        let other = position("一二三四五六七八九十").or(position("①②③④⑤⑥⑦⑧⑨⑩"));
-        let blank = if arabic.is_ok() { "1" } else { "一" };
         let width = |c| if c == ' ' { 1 } else { 2 };
         Some(Self {
             indent: found["indent"].chars().map(width).sum(),
-            style: found["marker"].replace(digits, blank),
-            number: arabic.ok().or(other.map(|(number, _)| number)),
+            style: found["marker"].replace(numeral, blank),
+            number: numerals::value(numeral)?,
+            is_doubtful: found.name("loose").is_some()
+                || (joins && rest.starts_with(char::is_numeric)),
             rest,
         })
     }
 
     /// Numbers may be right-aligned, so one column of indent is no nesting.
+    fn is_level_with(&self, other: &Self) -> bool {
+        self.indent.abs_diff(other.indent) < 2
+    }
+
     fn looks_like(&self, other: &Self) -> bool {
-        self.style == other.style && self.indent.abs_diff(other.indent) < 2
+        self.style == other.style && self.is_level_with(other)
     }
 
     fn follows(&self, other: &Self) -> bool {
-        self.number.is_some() && self.number == other.number.map(|number| number + 1)
+        self.number == other.number + 1
+    }
+
+    /// The 1 of `2.1 Scope`, and the text after it.
+    fn second_level(&self) -> Option<(usize, &'a str)> {
+        let text = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = self.rest[..self.rest.len() - text.len()].parse().ok()?;
+        Some((number, text.trim_start_matches(['.', '、'])))
+    }
+}
+
+struct Line<'a> {
+    text: &'a str,
+    marker: Option<Marker<'a>>,
+    is_code: bool,
+}
+
+impl Line<'_> {
+    /// How deep a title is, if this line is one. One without `#` is below all others.
+    fn title_level(&self) -> Option<usize> {
+        let text = self.text.trim_end();
+        let hashes = text.len() - text.trim_start_matches('#').len();
+        let is_dressed = text.ends_with([':', '：', '】', ']'])
+            || (text.starts_with("**") && text.ends_with("**"));
+        let is_title = (is_dressed && self.marker.is_none()) || ASIDE.is_match(self.words());
+        match hashes {
+            _ if self.is_code || text.starts_with(char::is_whitespace) => None,
+            0 => is_title.then_some(usize::MAX),
+            _ => Some(hashes),
+        }
+    }
+
+    fn words(&self) -> &str {
+        let text = self.marker.as_ref().map_or(self.text, |marker| marker.rest);
+        text.trim_matches(|c: char| !c.is_alphanumeric())
+    }
+
+    fn names_an_aside(&self) -> bool {
+        let words = self.words();
+        ASIDE.is_match(words)
+            || (self.marker.is_none()
+                && EXCEPTIONS.is_match(words)
+                && !ALSO_CRITERIA.is_match(words))
     }
 }
 
 /// The outermost numbered items, or the whole file as one criterion if it has fewer than two.
 pub fn criteria(file: &str) -> Vec<Criterion> {
-    let mut items = items(file);
-    if items.len() < 2 {
-        items = vec![file.trim().trim_start_matches('#').into()];
-    }
+    let text = COMMENT.replace_all(file, "");
+    let is_list = |items: &Vec<String>| items.len() > 1;
+    let outermost = items(&text);
+    // One item may be a title over the list, or a line that holds all of it.
+    let within = || items(outermost.first().map_or("", |item| item));
+    let inline = || items(&INLINE.replace_all(&text, "\n$1"));
+    let found = Some(outermost.clone())
+        .filter(is_list)
+        .or_else(|| Some(within()).filter(is_list))
+        .or_else(|| Some(inline()).filter(is_list))
+        .unwrap_or_else(|| vec![file.trim().trim_start_matches('#').into()]);
     let criterion = |item: &String| {
-        let text = item.replace("**", "").trim().to_owned();
+        let text = item
+            .replace("**", "")
+            .trim()
+            .trim_end_matches('|')
+            .trim_end()
+            .to_owned();
         Criterion {
             id: String::new(),
             label: text.lines().next().unwrap_or_default().into(),
@@ -83,34 +164,133 @@ pub fn criteria(file: &str) -> Vec<Criterion> {
             text,
         }
     };
-    items.iter().map(criterion).collect()
+    found.iter().map(criterion).collect()
 }
 
 fn items(file: &str) -> Vec<String> {
+    let lines = without_asides(lines(file));
     let mut items: Vec<String> = Vec::new();
-    let (mut outer, mut inner): (Option<Marker>, Option<Marker>) = (None, None);
-    let (mut fenced, mut in_item) = (false, false);
-    for line in file.split(['\r', '\n']).filter(|line| !line.is_empty()) {
-        fenced ^= line.trim_start().starts_with("```");
-        match Marker::of(line).filter(|_| !fenced) {
-            Some(marker) if is_outer(&marker, outer.as_ref(), inner.as_ref()) => {
+    let (mut outer, mut inner): (Option<&Marker>, Option<&Marker>) = (None, None);
+    let mut in_item = false;
+    for (index, line) in lines.iter().enumerate() {
+        let later = lines[index + 1..]
+            .iter()
+            .filter_map(|line| line.marker.as_ref());
+        match &line.marker {
+            Some(marker)
+                if marker.is_doubtful
+                    && !fills_the_count(marker, outer.filter(|_| in_item), outer, later) => {}
+            Some(marker) if is_outer(marker, outer, inner) => {
                 items.push(marker.rest.into());
                 (outer, inner, in_item) = (Some(marker), None, true);
                 continue;
             }
             Some(marker) => inner = Some(marker),
             // A heading ends an item, unless the items are headings themselves.
-            None if !fenced && line.starts_with('#') => {
-                in_item &= outer.as_ref().is_some_and(|o| o.style.starts_with('#'));
+            None if !line.is_code && line.text.starts_with('#') => {
+                in_item &= outer.is_some_and(|outer| outer.style.starts_with('#'));
             }
             None => {}
         }
         if let Some(item) = items.last_mut().filter(|_| in_item) {
-            item.push('\n');
-            item.push_str(line);
+            item.extend(["\n", line.text]);
         }
     }
+    items.retain(|item| item.contains(char::is_alphanumeric));
     items
+}
+
+fn lines(file: &str) -> Vec<Line<'_>> {
+    let mut is_code = false;
+    let line = |text| {
+        is_code ^= str::trim_start(text).starts_with("```");
+        let marker = Marker::of(text).filter(|_| !is_code);
+        Line {
+            text,
+            marker,
+            is_code,
+        }
+    };
+    let mut lines: Vec<_> = file
+        .split(['\r', '\n'])
+        .filter(|text| !text.trim().is_empty())
+        .map(line)
+        .collect();
+    // `2.1` beside `2.2`, or after `1.2`, is the number of an outline.
+    let mut markers: Vec<_> = lines
+        .iter_mut()
+        .filter_map(|line| line.marker.as_mut())
+        .collect();
+    let mut last: Option<(usize, usize)> = None;
+    for index in 0..markers.len() {
+        let place = |marker: &Marker| Some((marker.number, marker.second_level()?.0));
+        let next = markers.get(index + 1).and_then(|next| place(next));
+        let marker = &mut *markers[index];
+        last = place(marker).filter(|&(first, second)| {
+            next == Some((first, second.saturating_add(1)))
+                || last.is_some_and(|last| last.0 == first || (last.0 + 1, 1) == (first, second))
+        });
+        if let Some((_, rest)) = marker.second_level().filter(|_| last.is_some()) {
+            marker.style.push('1');
+            (marker.number, marker.is_doubtful, marker.rest) = (0, false, rest);
+        }
+    }
+    lines
+}
+
+/// Drops the sections of exceptions, examples and notes.
+fn without_asides(mut lines: Vec<Line>) -> Vec<Line> {
+    /// The level of its title, whether it has any text yet, and its last number.
+    struct Aside(usize, bool, Option<usize>);
+    let (mut aside, mut last): (Option<Aside>, Option<Marker>) = (None, None);
+    lines.retain(|line| {
+        let (title, number) = (
+            line.title_level(),
+            line.marker.as_ref().map(|marker| marker.number),
+        );
+        let resumes = line
+            .marker
+            .as_ref()
+            .zip(last.as_ref())
+            .is_some_and(|(marker, last)| marker.follows(last) && marker.looks_like(last));
+        aside.take_if(|Aside(level, has_text, own)| {
+            // Under a title without `#`, the list of criteria may simply go on.
+            let goes_on =
+                *level == usize::MAX && *has_text && resumes && own.map(|own| own + 1) != number;
+            goes_on || title.is_some_and(|title| title <= *level)
+        });
+        match (&mut aside, title) {
+            (Some(Aside(_, has_text, own)), _) => (*has_text, *own) = (true, number.or(*own)),
+            (None, Some(level)) if line.names_an_aside() => aside = Some(Aside(level, false, None)),
+            (None, _) => {}
+        }
+        if let Some(marker) = line
+            .marker
+            .as_ref()
+            .filter(|marker| marker.indent < 2 && aside.as_ref().is_none_or(|aside| !aside.1))
+        {
+            last = Some(marker.clone());
+        }
+        aside.is_none()
+    });
+    lines
+}
+
+/// A doubtful marker is one if the count needs its number, and the next clear marker does not have it.
+fn fills_the_count<'a>(
+    marker: &Marker,
+    open: Option<&Marker>,
+    outer: Option<&Marker>,
+    later: impl Iterator<Item = &'a Marker<'a>>,
+) -> bool {
+    let is_next = outer.is_some_and(|outer| marker.follows(outer) && marker.is_level_with(outer));
+    let mut later = later
+        .take(LOOK_AHEAD)
+        .filter(|later| later.is_level_with(marker));
+    let is_taken = later
+        .find(|later| !later.is_doubtful || later.follows(marker))
+        .is_some_and(|next| next.number == marker.number);
+    (is_next || (open.is_none() && marker.number == 1)) && !is_taken
 }
 
 /// People mix `1.`, `2、` and `3)` in one list, so the count decides where the look does not.
@@ -147,9 +327,59 @@ mod tests {
             "一、甲\n1. a\n2. b\n二、乙\n（一）c\n三、丙",
             "1. 甲\n1.1 a\n2.5 seconds\n2. 乙\n```\n3. code\n```\n3. 丙",
             "# A\n1. 甲\n2. 乙\n# B\n1. 丙",
+            "1 甲\n2 乙\n3 丙",
+            "1\t甲\n2\t乙\n3\t丙",
+            "1 - 甲\n2 - 乙\n3 - 丙",
+            "1，甲\n2，乙\n3，丙",
+            "Rule 1: 甲\nRule 2: 乙\nRule 3: 丙",
+            "标准一：甲\n标准二：乙\n标准三：丙",
+            "- 1. 甲\n- 2. 乙\n- 3. 丙",
+            "1️⃣ 甲\n2️⃣ 乙\n3️⃣ 丙",
+            "⑴甲\n⑵乙\n⑶丙",
+            "九、甲\n十、乙\n十一、丙",
+            "| # | 标准 |\n|---|---|\n| 1 | 甲 |\n| 2 | 乙 |\n| 3 | 丙 |",
+            "要求：\n1.甲；2.乙；3.丙",
+            "# A\n1.1 甲\n1.2 乙\n# B\n2.1 丙",
+            "1. 甲\n1.1 a\n1.2 b\n2. 乙\n2.1 c\n2.2 d\n3. 丙",
+            "1.0 版\n1. 甲\n2. 乙\n   3.5 seconds\n3. 丙\n10:30 改\n4.",
+            "1. 甲\n<!--\n2. old\n-->\n2. 乙\n3. 丙",
+            "# 1. Style\n1. 甲\n2. 乙\n3. 丙",
+            // Exceptions, examples and notes.
+            "## Style\n1. 甲\n2. 乙\n3. 丙\n## Exceptions\n1. a\n2. b",
+            "## Exceptions\n1. a\n### More\n1. b\n## Style\n1. 甲\n2. 乙\n3. 丙",
+            "1. 甲\n2. 乙\n3. 丙\n## Exceptions\n4. a\n5. b",
+            "1. 甲\n2. 乙\n3. 丙\n\n例外：\n1. a\n2. b\n3. c\n4. d",
+            "1. 甲\n2. 乙\n3. 丙\n以下情况不扣分：\n4. a",
+            "1. 甲\n2. 乙\n3. 丙\n**Do not deduct for**\n1) a",
+            "【标准】\n1、甲\n2、乙\n3、丙\n【例外情况】\n1、a",
+            "1. 甲\n2. 乙\n3. 丙\nEXCEPTIONS\n----------\n1. a",
+            "一、标准\n1. 甲\n2. 乙\n3. 丙\n二、例外\n1. a\n2. b",
+            "1. 甲\n例外：\n- a\n2. 乙\n   Exceptions:\n   1. b\n3. 丙",
+            "1. 甲\n2. 乙\n3. 丙\n# Examples\n1. a\n# 备注\n1. b",
+            "# Criteria and exceptions\n1. 甲\n## Exception handling\n1. 乙\n2. 丙",
         ] {
             let labels: Vec<_> = criteria(file).into_iter().map(|c| c.label).collect();
             assert_eq!(labels, ["甲", "乙", "丙"], "{file}");
+        }
+    }
+
+    #[test]
+    fn an_item_may_open_with_a_digit_or_speak_of_exceptions() {
+        for labels in [
+            ["3句话内给出结论", "不用套话", "注明来源"],
+            ["先给结论", "200字以内", "注明来源"],
+            ["3句话", "200字以内", "1个例子"],
+            ["1 idea", "2 examples at most", "100% English"],
+            ["例外情况要说明", "Name the exceptions:", "Log exceptions"],
+        ] {
+            for close in [".", ". ", "．", "、", ":"] {
+                let lines = (1..)
+                    .zip(labels)
+                    .map(|(n, label)| format!("{n}{close}{label}\n"));
+                let file: String = lines.collect();
+                let found: Vec<_> = criteria(&file).into_iter().map(|c| c.label).collect();
+                assert_eq!(found, labels, "{file}");
+            }
         }
     }
 
@@ -162,7 +392,11 @@ mod tests {
 
     #[test]
     fn with_fewer_than_two_items_the_file_is_one_criterion() {
-        for file in ["Be brief.\n- Rhyme", "Rules:\n1. Be brief."] {
+        for file in [
+            "Be brief.\n- Rhyme",
+            "Be brief.\nExceptions:\n1. a\n2. b",
+            "Rules:\n1. Be brief.",
+        ] {
             let texts: Vec<_> = criteria(file).into_iter().map(|c| c.text).collect();
             assert_eq!(texts, [file]);
         }

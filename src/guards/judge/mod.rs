@@ -2,11 +2,13 @@
 
 pub mod criteria;
 mod criteria_file;
+mod numerals;
 pub mod prompt;
 mod reading;
-mod scores;
 pub mod scoring;
 pub mod verdict;
+
+use regex::Regex;
 
 use super::{Check, Context, Notice, Pending, Role, Settled, Topic};
 use crate::decision::{Action, Details, Excerpts, Guard, JudgeReason, Mode};
@@ -47,12 +49,7 @@ impl Judge {
         {
             return Check::Pass;
         }
-        let rubric = Rubric::choose(
-            &settings.criteria,
-            criteria_file,
-            &settings.exceptions,
-            language,
-        );
+        let rubric = Rubric::choose(settings, criteria_file, language);
         let case = context.state.exchange.case();
         let scoring = Scoring::new(case, rubric, settings.score_threshold, language);
         let route = settings.model.as_ref().or(context.state.route.as_ref());
@@ -103,4 +100,9 @@ impl Judge {
         self.sent_back_unscored |= is_unknown;
         Some(notice)
     }
+}
+
+/// A pattern in which spaces are ignored, and `^` and `$` are the ends of a line.
+fn pattern(source: &str) -> Regex {
+    Regex::new(&format!("(?xm){source}")).expect("valid pattern")
 }

@@ -1,25 +1,27 @@
 //! Reading the judge's answer: which part of it speaks, and which scores in that part are its own.
+//!
+//! The text is made `plain`, its `layout` becomes lines, `scores` finds the entries in those, and
+//! `cues` say which of two entries for one criterion stands.
+
+mod cues;
+mod fix;
+mod layout;
+mod plain;
+mod scores;
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::scores::{Mark, Pair, Place, Plain};
+use super::criteria::Rubric;
+use super::pattern;
 use crate::model::{Answer, Finish};
-use crate::text::one_line;
+use crate::text::tail;
 use crate::think_tags::split_reasoning;
+use cues::{Contradiction, Firmness};
+use plain::Names;
+use scores::{Entry, Total};
 
-/// A FIX quotes a sentence and gives a line or two of advice.
-const FIX_CHARS: usize = 600;
-
-static FIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"(?x) "(?i-u:fix)" \ *:\ * " (?<json>(?:[^"\\]|\\.)*)
-         | (?: (?-u:\b|_)(?i-u:fix) | ＦＩＸ | 修改建议 | 修改意见 ) [*_`\ ]* [:：] (?:\*\*|__)?"#,
-    )
-    .expect("valid pattern")
-});
+/// A verdict is short, and ends a long text. This bounds the time that reading takes.
+const READ_CHARS: usize = 24_000;
 
 /// A verdict on the reply as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,31 +50,49 @@ impl Reading {
     }
 
     /// Reads `answer`. `data` is the conversation text that the judge saw, and may be quoting.
-    pub fn of(answer: &Answer, criteria: usize, data: &str) -> Self {
-        let (reasoning, said) = if Plain::new(&answer.text, false).opens_with_verdict() {
-            ("", answer.text.as_str())
-        } else {
-            split_reasoning(&answer.text)
+    ///
+    /// An answer that contradicts itself reads as blank.
+    pub fn of(answer: &Answer, rubric: &Rubric, data: &str) -> Self {
+        let (names, criteria) = (Names::of(rubric), rubric.criteria.len());
+        let scan = |text: &str, cut| Scan::new(text, &names, criteria, cut);
+        // A verdict that comes first has no reasoning before it, whatever tag its FIX quotes.
+        let (reasoning, said) = match split_reasoning(&answer.text) {
+            (before, _)
+                if answer.text.starts_with(before) && scan(before, false).opens_with_verdict() =>
+            {
+                ("", &*answer.text)
+            }
+            parts => parts,
         };
-        let thinking = said.trim().is_empty();
-        let source = match (thinking, reasoning.trim().is_empty()) {
-            (false, _) => said,
-            (true, false) => reasoning,
-            (true, true) => &answer.reasoning,
+        let (source, voice) = match (said.trim().is_empty(), reasoning.trim().is_empty()) {
+            (false, true) => (said, Voice::Answer),
+            (false, false) => (said, Voice::AfterReasoning),
+            (true, false) => (reasoning, Voice::Reasoning),
+            (true, true) => (&*answer.reasoning, Voice::Reasoning),
         };
-        let (body, fix) = split_fix(source, thinking);
-        let body = Plain::new(&body, answer.finish != Finish::Stop);
-        let manner = match (thinking, body.opens_with_verdict(), reasoning.is_empty()) {
-            (true, ..) => Manner::Reasoning,
-            (false, false, _) => Manner::Aloud,
-            (false, true, false) => Manner::AfterReasoning,
-            (false, true, true) => Manner::AsTold,
+        let (body, fix) = fix::split(source, voice == Voice::Reasoning);
+        let (body, data) = (
+            scan(&body, answer.finish != Finish::Stop),
+            scan(data, false),
+        );
+        let entries = body.own_entries(&data, voice);
+        let Ok(scores) = body.scores(&entries, criteria, voice) else {
+            return Self::blank(criteria);
         };
-        let data = Plain::new(data, false);
-        let scores = own_scores(&body, &data, criteria, manner);
-        let overall = own_overall(&body, &data, manner);
+        // A total never stands in for scores, not even for those that could not be read.
+        let is_total = |entry: &Entry| {
+            let holds = |total: &Total| total.span.contains(&(entry.span.end - 1));
+            entry.criterion.is_none() && body.totals.iter().any(holds)
+        };
+        let has_parts = scores.iter().any(Option::is_some)
+            || entries.len() > 1
+            || !entries.iter().all(is_total);
+        let overall = body.own_total(&data, voice).filter(|_| !has_parts);
+        let fails = || scores.iter().all(Option::is_none) && body.says_fail(&data, voice);
         Self {
-            overall: overall.filter(|_| scores.iter().all(Option::is_none)),
+            overall: overall
+                .map(Overall::Score)
+                .or_else(|| fails().then_some(Overall::Fail)),
             scores,
             fix,
         }
@@ -88,91 +108,177 @@ impl Reading {
     }
 }
 
-/// How the verdict was given. Only one that opens the answer cannot be a quotation.
+/// Which part of the model's output is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manner {
-    /// It opens the answer.
-    AsTold,
-    /// It opens what follows the think tags.
+enum Voice {
+    Answer,
+    /// What follows the think tags.
     AfterReasoning,
-    /// It stands somewhere in the answer.
-    Aloud,
     /// There is no answer, only reasoning.
     Reasoning,
 }
 
-impl Manner {
-    /// Remarks follow a verdict that comes first; drafts precede one that does not.
-    fn first_word_counts(self) -> bool {
-        matches!(self, Self::AsTold | Self::AfterReasoning)
-    }
+/// A plain text, and the scores in it.
+struct Scan {
+    text: String,
+    entries: Vec<Entry>,
+    totals: Vec<Total>,
 }
 
-fn own_scores(body: &Plain, data: &Plain, criteria: usize, manner: Manner) -> Vec<Option<u8>> {
-    let least = match manner {
-        Manner::Reasoning => Place::Apart,
-        _ => Place::Leading,
-    };
-    let mut pairs = body.pairs();
-    pairs.retain(|pair| pair.place >= least && (1..=criteria).contains(&pair.number));
-    let quotable: HashSet<_> = data.pairs().iter().map(|p| (p.number, p.score)).collect();
-    let is_new = |p: &Pair| p.score.is_some() && !quotable.contains(&(p.number, p.score));
-    // A list of scores ends where the numbering stops rising.
-    let mut lists = pairs.chunk_by(|a, b| a.number < b.number);
-    let opens = manner == Manner::AsTold && body.opens_with_scores();
-    let opening = opens.then(|| lists.next()).flatten();
-    let mut own = Vec::from_iter(opening);
-    own.extend(lists.filter(|list| list.iter().any(is_new)));
-    if manner.first_word_counts() {
-        own.reverse();
-    }
-    let mut scores = vec![None; criteria];
-    for pair in own.concat() {
-        scores[pair.number - 1] = pair.score;
-    }
-    scores
-}
-
-fn own_overall(body: &Plain, data: &Plain, manner: Manner) -> Option<Overall> {
-    let as_told = manner == Manner::AsTold;
-    let quotable = data.overall();
-    let opens = as_told && body.opens_with_overall();
-    let mut marks = body.overall();
-    // "Score: 9/10" among others, or in reasoning that may have more to come, is one criterion's.
-    let alone = marks.len() == 1 && manner != Manner::Reasoning;
-    let quoted = |mark: &Mark| !opens && mark.score.is_some() && quotable.contains(mark);
-    marks.retain(|mark| !quoted(mark) && (alone || !mark.small));
-    let mark = if manner.first_word_counts() {
-        marks.first()
-    } else {
-        marks.last()
-    };
-    let fails = || body.says_fail() && (as_told || !data.says_fail());
-    let score = mark.and_then(|mark| mark.score).map(Overall::Score);
-    score.or_else(|| fails().then_some(Overall::Fail))
-}
-
-/// Takes the FIX out, since it quotes the reply. In an answer it runs to the end; in reasoning,
-/// where it may be drafted several times, to the end of its line.
-fn split_fix(mut source: &str, thinking: bool) -> (String, Option<String>) {
-    let (mut body, mut fix) = (String::new(), String::new());
-    while let Some(found) = FIX.captures(source) {
-        body.push_str(&source[..found.get_match().start()]);
-        body.push('\n');
-        source = &source[found.get_match().end()..];
-        if let Some(json) = found.name("json").map(|json| json.as_str()) {
-            fix = serde_json::from_str(&format!("\"{json}\"")).unwrap_or_else(|_| json.into());
+impl Scan {
+    fn new(text: &str, names: &Names, criteria: usize, cut: bool) -> Self {
+        let text = tail(text, READ_CHARS);
+        let is_open_line = cut && !text.ends_with('\n');
+        let text = if cut {
+            plain::without_cut_number(text)
         } else {
-            let end = source.find('\n').filter(|_| thinking);
-            let (advice, rest) = source.split_at(end.unwrap_or(source.len()));
-            (fix, source) = (advice.into(), rest);
+            text
+        };
+        let text = names.plain(&layout::without_json(text));
+        let text = layout::without_tables(&text, criteria);
+        let text = layout::with_numbered_rows(&text, criteria, is_open_line);
+        Self {
+            entries: scores::entries(&text),
+            totals: scores::totals(&text, criteria),
+            text,
         }
     }
-    body.push_str(source);
-    let fix = fix.trim().trim_end_matches("\n```");
-    let word = fix.trim_matches(|c: char| !c.is_alphanumeric());
-    let empty = ["", "none", "n/a", "无", "無"].contains(&word.to_lowercase().as_str());
-    (body, (!empty).then(|| one_line(fix, FIX_CHARS)))
+
+    fn opens_at(&self, start: usize) -> bool {
+        let mut before = self.text[..start].split(|c: char| !c.is_alphanumeric());
+        before.all(|word| matches!(word, "" | "json"))
+    }
+
+    fn opens_with_verdict(&self) -> bool {
+        let entry = self.entries.iter().find(|entry| entry.criterion.is_some());
+        let starts = [
+            entry.map(|entry| entry.span.start),
+            self.totals.first().map(|total| total.span.start),
+            scores::failing_verdict(&self.text),
+        ];
+        starts
+            .into_iter()
+            .flatten()
+            .any(|start| self.opens_at(start))
+    }
+
+    /// Without the lists that only repeat `data`. One that opens the answer cannot be a quotation.
+    fn own_entries(&self, data: &Self, voice: Voice) -> Vec<Entry> {
+        let quotable: HashSet<_> = data
+            .entries
+            .iter()
+            .map(|e| (e.criterion, e.score))
+            .collect();
+        let is_new = |e: &Entry| e.score.is_none() || !quotable.contains(&(e.criterion, e.score));
+        let opens = |e: &Entry| voice == Voice::Answer && self.opens_at(e.span.start);
+        let own = lists(&self.entries).filter(|list| opens(&list[0]) || list.iter().any(is_new));
+        own.flatten().cloned().collect()
+    }
+
+    fn scores(
+        &self,
+        entries: &[Entry],
+        criteria: usize,
+        voice: Voice,
+    ) -> Result<Vec<Option<u8>>, Contradiction> {
+        // The judge counts from 0, so no number means what it seems to.
+        if entries
+            .first()
+            .is_some_and(|entry| entry.criterion == Some(0))
+        {
+            return Err(Contradiction);
+        }
+        let is_placed =
+            |(place, entry): (usize, &Entry)| entry.criterion.is_none_or(|number| number == place);
+        let by_place = voice != Voice::Reasoning
+            && entries.len() == criteria
+            && (1..).zip(entries).all(is_placed);
+        let mut given = vec![Vec::new(); criteria];
+        // Reasoning is one draft after another.
+        let (mut is_corrected, mut read) = (voice == Voice::Reasoning, 0);
+        for list in lists(entries) {
+            let span = list[0].span.start..list[list.len() - 1].span.end;
+            let lead = &self.text[read..span.start];
+            let trail = self.text[span.end..].lines().next().unwrap_or_default();
+            let is_one_line = !self.text[span.clone()].contains('\n');
+            let is_last_on_line = !entries
+                .iter()
+                .any(|e| (span.end..span.end + trail.len()).contains(&e.span.start));
+            let after = cues::cue(trail.trim_end_matches(['.', '。']))
+                .filter(|_| is_one_line && is_last_on_line);
+            // The rest of the line before belongs to the list before, unless it takes that list back.
+            let own_lead = lead
+                .split_once('\n')
+                .filter(|_| read > 0)
+                .map_or(lead, |(_, own)| own);
+            is_corrected |= read > 0 && cues::cue(lead) == Some(Firmness::Corrected);
+            let firmness = match (cues::cue(own_lead), after) {
+                (Some(cue), _) | (_, Some(cue @ Firmness::Tentative)) => cue,
+                _ if is_corrected => Firmness::Corrected,
+                _ if is_in_sentence(own_lead) && !cues::offers_choice(own_lead) => {
+                    Firmness::InPassing
+                }
+                _ => Firmness::Stated,
+            };
+            for (place, entry) in (1..).zip(list) {
+                let number = entry.criterion.or(by_place.then_some(place));
+                if let Some(given) = number.and_then(|number| given.get_mut(number.checked_sub(1)?))
+                {
+                    given.push((firmness, entry.score));
+                }
+            }
+            read = span.end;
+        }
+        given.iter().map(|given| cues::firmest(given)).collect()
+    }
+
+    fn own_total(&self, data: &Self, voice: Voice) -> Option<u8> {
+        let is_quoted = |total: &Total| {
+            !(voice == Voice::Answer && self.opens_at(total.span.start))
+                && data.totals.iter().any(|quoted| quoted.score == total.score)
+        };
+        // "Score: 9/10" among others, or in reasoning that may have more to come, is one criterion's.
+        let is_alone = self.totals.len() == 1 && voice != Voice::Reasoning;
+        let (mut given, mut read) = (Vec::new(), 0);
+        for total in &self.totals {
+            let cue = cues::cue(
+                &self.text[std::mem::replace(&mut read, total.span.end)..total.span.start],
+            );
+            let unmarked = match voice {
+                Voice::Reasoning => Firmness::Corrected,
+                _ => Firmness::Stated,
+            };
+            if !is_quoted(total) && (is_alone || !total.is_small) {
+                given.push((cue.unwrap_or(unmarked), total.score));
+            }
+        }
+        cues::firmest(&given).ok().flatten()
+    }
+
+    fn says_fail(&self, data: &Self, voice: Voice) -> bool {
+        let is_own = |start| {
+            (voice == Voice::Answer && self.opens_at(start))
+                || scores::failing_verdict(&data.text).is_none()
+        };
+        scores::failing_verdict(&self.text).is_some_and(is_own)
+    }
+}
+
+/// A list of scores ends where a criterion comes up again.
+fn lists(mut entries: &[Entry]) -> impl Iterator<Item = &[Entry]> {
+    std::iter::from_fn(move || {
+        let mut seen = HashSet::new();
+        let is_new = |entry: &&Entry| entry.criterion.is_none_or(|number| seen.insert(number));
+        let list;
+        (list, entries) = entries.split_at(entries.iter().take_while(is_new).count());
+        (!list.is_empty()).then_some(list)
+    })
+}
+
+/// Whether what follows `lead` goes on from its words. After a label such as "Scores:" it stands apart.
+fn is_in_sentence(lead: &str) -> bool {
+    let line = lead.rsplit('\n').next().unwrap_or_default().trim_end();
+    line.ends_with(|c: char| c.is_alphabetic() || c == ',')
 }
 
 #[cfg(test)]

@@ -1,11 +1,30 @@
 use proptest::prelude::*;
+use serde_json::{from_value, json};
 
+use super::fix::FIX_CHARS;
 use super::*;
+use crate::guards::judge::criteria::built_in;
+use crate::language::Language;
+use crate::settings::JudgeSettings;
 use crate::testing::answered;
+
+/// The first `count` of the built-in criteria, followed by others where that is too few.
+fn rubric(count: usize) -> Rubric {
+    let more = (1..).map(|n| from_value(json!({ "text": format!("Extra {n}") })).unwrap());
+    let settings = JudgeSettings {
+        criteria: built_in(Language::En)
+            .into_iter()
+            .chain(more)
+            .take(count)
+            .collect(),
+        ..JudgeSettings::default()
+    };
+    Rubric::choose(&settings, None, Language::En)
+}
 
 /// Three criteria as `8 10 -`, or the overall verdict.
 fn summary(answer: &Answer, data: &str) -> String {
-    let reading = Reading::of(answer, 3, data);
+    let reading = Reading::of(answer, &rubric(3), data);
     let score = |score: &Option<u8>| score.map_or("-".into(), |score| score.to_string());
     match reading.overall {
         Some(Overall::Score(score)) => format!("={score}"),
@@ -15,9 +34,18 @@ fn summary(answer: &Answer, data: &str) -> String {
 }
 
 fn check(finish: Finish, cases: &[(&str, &str)]) {
-    for (text, expected) in cases {
-        assert_eq!(summary(&answered(text, finish), ""), *expected, "{text}");
-    }
+    let read = cases
+        .iter()
+        .map(|&(text, expected)| (text, expected, summary(&answered(text, finish), "")));
+    let misread: Vec<_> = read
+        .filter(|(_, expected, read)| read != expected)
+        .collect();
+    assert!(misread.is_empty(), "{misread:#?}");
+}
+
+fn all_read_as(expected: &str, texts: &[&str]) {
+    let cases: Vec<_> = texts.iter().map(|&text| (text, expected)).collect();
+    check(Finish::Stop, &cases);
 }
 
 fn with_reasoning(reasoning: &str, text: &str) -> Answer {
@@ -29,42 +57,198 @@ fn with_reasoning(reasoning: &str, text: &str) -> Answer {
 
 #[test]
 fn scores_are_read_in_any_dress() {
-    for text in [
-        "1:8 2:10 3:6\nFIX: none",
-        "1：8；2：10；3：6。",
-        "１：８　２：１０　３：６",
-        "1:8;2:10;3:6",
-        "1:8,2:10，3:6 FIX: x",
-        "1:8、2:10、3:6",
-        "1:8 / 2:10 / 3:6",
-        "1:8 | 2:10 | 3:6",
-        "3:6 1:8 2:10",
-        "**1:8** **2**: 10 `3:6`",
-        "```\n1:8 2:10 3:6\n```",
-        "- 1: 8\r\n- 2: 10\r\n- 3: 6",
-        "1=8 2=10 3=6",
-        "1. 8\n2. 10\n3. 6/10",
-        "| # | Score |\n|---|---|\n| 1 | 8 |\n| 2 | **10** |\n| 3 | 6 |",
-        "| 1 | 先给答案 | 8 | 2:1 太靠后 |\n| 2 | 平实 | 不适用 | |\n| 3. 不多说 | 6/10 | 略长 |",
-        "1:8 2:N/A 3:6",
-        "1：8；2：不适用；3：6",
-        "1: 8/10, 2: 10/10, 3: 3/5",
-        "1:8.5 2:10.0 3:6.9",
-        "1:8分 2:10分 3:6分",
-        "标准1：8，标准2：10，标准3：6",
-        "1:8 (late) 2:10 (fine) 3:6 (padded)",
-        "1(answer first):8 2(plain):10 3(unasked):6",
-        "1. **Answer first**: 8\n2. Plain words: 10\n3. Nothing unasked: 6",
-        "1: 8 the ratio 2:1 comes late\n2: 10 fine\n3: 6 padded",
-        "Here are my marks: 1:8 2:10 3:6",
-        "SCORE: 1:8 2:10 3:6",
-        "{\"1\": 8, \"2\": 10, \"3\": 6}",
-        "1:8 2:10 3:6 4:0\nSCORE: 20",
-        "1:8 2:10 3:6\n1:10 2:10 3:10 would need a rewrite",
-        "At first sight 1:10 2:10 3:10.\nOn reflection:\n1:8 2:10 3:6",
-    ] {
-        check(Finish::Stop, &[(text, "8 10 6")]);
-    }
+    all_read_as(
+        "8 10 6",
+        &[
+            "1:8 2:10 3:6\nFIX: none",
+            "1：8；2：10；3：6。",
+            "１：８　２：１０　３：６",
+            "1:8;2:10;3:6",
+            "1:8,2:10，3:6 FIX: x",
+            "1:8、2:10、3:6",
+            "1:8 / 2:10 / 3:6",
+            "1:8 | 2:10 | 3:6",
+            "3:6 1:8 2:10",
+            "**1:8** **2**: 10 `3:6`",
+            "```\n1:8 2:10 3:6\n```",
+            "- 1: 8\r\n- 2: 10\r\n- 3: 6",
+            "1=8 2=10 3=6",
+            "1. 8\n2. 10\n3. 6/10",
+            "| # | Score |\n|---|---|\n| 1 | 8 |\n| 2 | **10** |\n| 3 | 6 |",
+            "| 1 | 先给答案 | 8 | 2:1 太靠后 |\n| 2 | 平实 | 不适用 | |\n| 3. 不多说 | 6/10 | 略长 |",
+            "1:8 2:N/A 3:6",
+            "1：8；2：不适用；3：6",
+            "1: 8/10, 2: 10/10, 3: 3/5",
+            "1:8.5 2:10.0 3:6.9",
+            "1:8分 2:10分 3:6分",
+            "标准1：8，标准2：10，标准3：6",
+            "1:8 (late) 2:10 (fine) 3:6 (padded)",
+            "1(answer first):8 2(plain):10 3(unasked):6",
+            "1. **Answer first**: 8\n2. Plain words: 10\n3. Nothing unasked: 6",
+            "1: 8 the ratio 2:1 comes late\n2: 10 fine\n3: 6 padded",
+            "Here are my marks: 1:8 2:10 3:6",
+            "SCORE: 1:8 2:10 3:6",
+            "{\"1\": 8, \"2\": 10, \"3\": 6}",
+            "1:8 2:10 3:6 4:0\nSCORE: 20",
+            "1:8 2:10 3:6\n1:10 2:10 3:10 would need a rewrite",
+            "At first sight 1:10 2:10 3:10.\nOn reflection:\n1:8 2:10 3:6",
+            "1:8 late, 2:10 fine, 3:6 padded",
+            "①8 ②10 ③6",
+            "1) 8 2) 10 3) 6",
+            "1-8, 2-10, 3-6",
+            "1.8 2.10 3.6",
+            "1.8\n2.10\n3.6",
+            "[1] 8\n[2] 10\n[3] 6",
+            "1 -> 8\n2 → 10\n3 => 6",
+            "#1: 8, #2: 10, #3: 6",
+            "C1=8 C2=10 C3=6",
+            "第一条：8分，第二条：10分，第三条：6分",
+            "第1项 8 分；第2项 10 分；第3项 6 分",
+            "FIX: Cut the aside.\n1:8 2:10 3:6",
+        ],
+    );
+}
+
+#[test]
+fn scores_are_read_by_name() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "Answer first: 8\nPlain words: 10\nNothing unasked: 6\nTotal: 24",
+            "Total: 24/30\n- **Nothing unasked**: 6/10\n- **Answer first**: 8/10\n- **Plain words**: N/A",
+            "Answer first 8, plain words 10, nothing unasked 6. Overall 8.",
+            "Answer first - 8\nPlain words – 10\nNothing unasked (6)",
+            "Answer first (8/10): 2 lines of preamble.\nPlain words (10/10): fine.\nNothing unasked (6/10): 1 aside.",
+            "1. Nothing unasked: 6\n2. Answer first: 8\n3. Plain words: 10",
+            "answer_first=8 plain-words=10 nothingUnasked=6",
+            "先给答案：8\n用词平实：10\n不加没问的：6\n总分：24",
+            "【先给答案】8分\n【用词平实】10分\n【不加没问的】6分\n平均分：8",
+            "一、先给答案：8分\n二、用词平实：10分\n三、不加没问的：6分",
+            "| Criterion | Max | Score |\n|:-|-|-|\n| Plain words | 10 | 10 |\n| Answer first | 10 | 8 |\n| Nothing unasked | 10 | 6 |\n| Total | 30 | 24 |",
+            "| 不加没问的 | 先给答案 | 用词平实 | 总分 |\n|-|-|-|-|\n| 6 | 8 | 10 | 24 |",
+        ],
+    );
+}
+
+#[test]
+fn scores_are_read_by_position_when_there_is_one_for_each() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "8 10 6\nFIX: none",
+            "Scores: 8, 10, 6\nTotal: 24",
+            "评分：8、10、6",
+            "8/10/6",
+            "8/10 10/10 6/10",
+            "8\n10\n6",
+            "8 10 6 = 24",
+            "1 2 3\n8 10 6",
+            "| 1 | 2 | 3 |\n|-|-|-|\n| 8 | 10 | 6 |",
+            "| 标准 | 1 | 2 | 3 | 合计 |\n|-|-|-|-|-|\n| 得分 | 8 | 10 | 6 | 24 |\n| 说明 | 2 句铺垫 | 无 | 1 处 |",
+            "| Order | Wording | Focus |\n|-|-|-|\n| 8 | 10 | 6 |",
+            "Directness: 8\nPlain words: 10\nFocus: 6\nAverage: 8",
+            "Late. Score: 8\nFine. Score: 10\nPadded. Score: 6",
+        ],
+    );
+    all_read_as(
+        "- - -",
+        &[
+            "8 10",
+            "8 10 6 9",
+            "1 2 3",
+            "| 1 | 2 | 3 |\n|-|-|-|",
+            "Order: 3\nFocus: 10\nTotal: 90",
+        ],
+    );
+}
+
+#[test]
+fn scores_are_read_from_json() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "[8, 10, 6]",
+            r#"{"scores": [8, 10, 6], "total": 24, "fix": "none"}"#,
+            r#"{"fix": "Cut 1:0", "score": 24, "scores": {"1": "8", "2": "N/A", "3": "6/10"}}"#,
+            r#"{"plain_words": 10, "answer_first": 8, "nothing_unasked": 6}"#,
+            r#"{"1": {"reason": "2: 3 late", "score": 8}, "2": {"score": 10}, "3": {"score": 6, "max_score": 10}}"#,
+            r#"[{"score": 6, "criterion": 3}, {"score": 8, "criterion": 1}, {"score": 10, "criterion": 2}]"#,
+            r#"[{"name": "Plain words", "score": 10}, {"id": 1, "name": "Answer first", "score": 8}, {"id": "nothing-unasked", "score": 6}]"#,
+            r#"[{"score": 8, "why": "in sentence 2"}, {"score": 10}, {"score": 6}]"#,
+            r#"{"评分": [{"标准": "先给答案", "分数": 8}, {"标准": "用词平实", "分数": 10}, {"序号": 3, "分数": 6}]}"#,
+            "Here it is:\n```json\n{\n  \"scores\": [\n    8,\n    10,\n    6\n  ]\n}\n```",
+            "{'1': 8, '2': 10, '3': 6,}",
+            r#"{"scores": "1:8 2:10 3:6"}"#,
+        ],
+    );
+}
+
+#[test]
+fn what_a_remark_counts_is_no_score() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "1. Answer first: in sentence 2. Score: 8\n2. Plain words: 0 filler words. Score: 10\n3. Nothing unasked: 1 aside. Score: 6",
+            "1: 2 lines of preamble, 8/10\n2: 0 fillers, 10/10\n3: 1 aside, 6/10",
+            "1. Answer first: 2 lines late — 8\n2. Plain words: 2/2 terms explained → 10\n3. Nothing unasked: not in plain words (6)",
+            "### 1. Answer first\nIt is in line 2.\n**Score:** 8\n### 2. Plain words\nFillers: 0\nScore: 10\n### 3. Nothing unasked\n6/10",
+            "1. 先给答案：第2句才给，扣2分，得8分\n2. 用词平实：0处套话，10分\n3. 不加没问的：多讲了5分钟的背景。评分：6",
+            "1: 8 (would be 10/10 without line 1)\n2: 10 (fillers: 0)\n3: 6 - actually in paragraph 2.",
+            "1. Answer first: late.\n2. Plain words: 0 fillers.\n3. Nothing unasked: 1 aside.\n\n1:8 2:10 3:6",
+            "1:8 2:10 3:6\n\n1. Answer first: 2 lines late.\n2. Plain words: 0 fillers.",
+            "| # | Faults | Score |\n|-|-|-|\n| 1 | 1 | 8 |\n| 2 | 0 | 10 |\n| 3 | 2 | 6 |",
+        ],
+    );
+    all_read_as(
+        "- - -",
+        &["Answer first: 1 sentence late\nPlain words: 0 fillers\nNothing unasked: 2 asides"],
+    );
+}
+
+#[test]
+fn a_correction_outranks_a_draft() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "1:3 2:10 3:6\nWait, the answer does come first.\n1:8 2:10 3:6\nFIX: none",
+            "1:3 2:10 3:6\nFIX: Lead with it.\n\nCorrection: 1:8",
+            "1:3 2:10 3:6\nFIX: a\nOn second thought:\n1:8 2:10 3:6\nFIX: b",
+            "Draft: 1:3 2:9 3:9. Final: 1:8 2:10 3:6",
+            "Draft:\n1: 3\n2: 9\n3: 9\n\n1: 8\n2: 10\n3: 6",
+            "Final: 1:8 2:10 3:6 (my draft was 1:3 2:3 3:3)",
+            "1:8 2:10 3:6\nAfter the fix: 1:10 2:10 3:10",
+            "1:8 2:10 3:9\nActually, criterion 3 should be 6.",
+            "1:8 2:10 3:9\nSorry, 3 should be 6.",
+            "初评：1:3 2:10 3:9\n最终：1:8 2:10 3:6",
+            "1:8 2:10 3:9\n更正：第3项应为6分",
+            "1: ~~3~~ 8\n2: 9 → 10\n3: 9, actually 6",
+            "3 10 6\nRevised: 8 10 6",
+        ],
+    );
+    check(Finish::Stop, &[("SCORE: 40\nCorrected score: 90", "=90")]);
+}
+
+#[test]
+fn an_ambiguous_answer_is_not_guessed_at() {
+    all_read_as(
+        "- - -",
+        &[
+            "1:3 2:10 3:6\n1:9 2:10 3:6",
+            "1:3 2:10 3:6 or 1:9 2:10 3:6",
+            "0:3 1:10 2:10",
+            "Total: 28",
+            "SCORE: 40\nSCORE: 90",
+            "1:85 2:30 3:90\nTotal: 85",
+        ],
+    );
+    all_read_as(
+        "- 10 6",
+        &[
+            "1:5-8 2:10 3:6",
+            "1: 3/10 or 9/10\n2: 10\n3: 6",
+            "1:3 2:10 3:6\nWait, criterion 1 deserves more than 3 here.",
+        ],
+    );
 }
 
 #[test]
@@ -129,7 +313,7 @@ fn without_criterion_scores_an_overall_verdict_counts() {
 #[test]
 fn one_criterions_score_is_not_taken_for_the_overall_score() {
     let each = "Answer first. Score: 3/10\nPlain words. Score: 10/10\n";
-    let cases = [(each, "- - -"), (&format!("{each}Total: 65"), "=65")];
+    let cases = [(each, "3 10 -"), (&format!("{each}Total: 65"), "3 10 -")];
     check(Finish::Stop, &cases);
     let begun = with_reasoning("It opens well. Score: 10/10. Next, the", "");
     assert_eq!(summary(&begun, ""), "- - -");
@@ -159,7 +343,7 @@ fn reasoning_is_read_only_when_there_is_no_text() {
 
 #[test]
 fn the_fix_is_one_bounded_line_in_its_own_punctuation() {
-    let fix = |text: &str| Reading::of(&answered(text, Finish::Stop), 1, "").fix;
+    let fix = |text: &str| Reading::of(&answered(text, Finish::Stop), &rubric(1), "").fix;
     assert_eq!(
         fix("1:2\n**FIX：** 删掉“好的，”\n再答").unwrap(),
         "删掉“好的，” 再答"
@@ -200,7 +384,7 @@ proptest! {
         gap in "( |；|, |\n|/10 )",
     ) {
         let text = format!("{}\nFIX: score: 3 is no 1:0", line(&given, &colon, &gap));
-        let read = |text| Reading::of(&answered(text, Finish::Aborted), given.len(), "");
+        let read = |text| Reading::of(&answered(text, Finish::Aborted), &rubric(given.len()), "");
         for prefix in prefixes(&text) {
             let reading = read(prefix);
             prop_assert_eq!(reading.overall, None);
@@ -234,7 +418,7 @@ proptest! {
         text in r#"([0-9]{1,4}|[:：/.\n "()*-]|e|分|score|FIX|"fix":"|\\|</?think>|\PC){0,40}"#,
     ) {
         for answer in [answered(&text, Finish::Stop), with_reasoning(&text, "")] {
-            let reading = Reading::of(&answer, 3, "");
+            let reading = Reading::of(&answer, &rubric(3), "");
             prop_assert!(reading.scores.iter().flatten().all(|&score| score <= 10));
             prop_assert!(!matches!(reading.overall, Some(Overall::Score(101..))));
         }

@@ -77,7 +77,7 @@ impl Task for Scoring {
     }
 
     fn read(&mut self, answer: &Answer) {
-        let reading = Reading::of(answer, self.rubric.criteria.len(), self.data());
+        let reading = Reading::of(answer, &self.rubric, self.data());
         self.reading.update(reading);
         let settled = settle(&self.reading, self.threshold).is_some();
         self.phase = match (answer.finish, self.phase) {

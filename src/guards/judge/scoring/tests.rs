@@ -2,7 +2,6 @@ use serde_json::{Value, from_value, json};
 
 use super::*;
 use crate::decision::JudgeReason::{self, Fail, Pass, Unavailable, Unknown};
-use crate::settings::Criterion;
 use crate::side_call::SideCall;
 use crate::side_call::effort::{ModelInfo, RefusedEfforts};
 use crate::testing::{answered, failed, play_side_call, route};
@@ -22,8 +21,8 @@ fn case() -> Case {
 }
 
 fn scoring(criteria: Value, file: Option<&str>, threshold: u32) -> Scoring {
-    let criteria: Vec<Criterion> = from_value(criteria).unwrap();
-    let rubric = Rubric::choose(&criteria, file, &[], Language::En);
+    let settings = from_value(json!({ "criteria": criteria })).unwrap();
+    let rubric = Rubric::choose(&settings, file, Language::En);
     Scoring::new(case(), rubric, threshold, Language::En)
 }
 

@@ -1,0 +1,80 @@
+//! The words with which a judge takes a score back, or gives one that it does not mean.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+
+static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?-u:\b) (?: wait | actually | correct(?:ion|ed|ing) | final | revis(?:ed|ing|ion) | updated?
+            | amended | adjust(?:ed|ing)? | rather | sorry | oops | i\ meant | should\ be | make\ that | scratch\ that
+            | reflection | second\ (?:thought|look) | re-?(?:consider|read|check|scor|evaluat)[a-z]* ) (?-u:\b)
+          | 更正 | 修正 | 纠正 | 订正 | 最终 | 重新 | 改为 | 改成 | 应为 | 应该是 | 调整 | 等等 | 等一下 | 不对 | 再看 | 复核 | 抱歉",
+    )
+});
+static TENTATIVE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?-u:\b) (?: draft | initial(?:ly)? | preliminary | tentative | (?:at\ )?first\ (?:sight|pass|glance|impression) | at\ first
+            | earlier | previous(?:ly)? | was | would | could | if | example | format | after\ (?:the\ )?(?:fix|rewrit)[a-z]* ) (?-u:\b)
+          | 草稿 | 初[稿步评判] | 原先 | 之前 | 如果 | 若 | 改后 | 可[得达] | 例如 | 示例 | 格式",
+    )
+});
+static CHOICE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u:\b)(?:or|either)(?-u:\b)|或|要么"));
+
+/// How firmly a score was given, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Firmness {
+    /// A draft, an example, or what a better reply would get.
+    Tentative,
+    /// Among other words.
+    InPassing,
+    Stated,
+    /// Called a score in so many words.
+    Labelled,
+    Corrected,
+}
+
+/// What the words before a score say of it. The last cue counts, and a tentative one only in its sentence.
+pub fn cue(lead: &str) -> Option<Firmness> {
+    let lead = lead.trim_end();
+    let last = |cues: &Regex| cues.find_iter(lead).last();
+    let is_near = |cue: &regex::Match| !lead[cue.end()..].contains(['.', '。', '\n']);
+    let tentative = last(&TENTATIVE)
+        .filter(is_near)
+        .map(|cue| (cue.end(), Firmness::Tentative));
+    let corrected = last(&CORRECTION).map(|cue| (cue.end(), Firmness::Corrected));
+    tentative.max(corrected).map(|(_, firmness)| firmness)
+}
+
+pub fn ends_with_correction(lead: &str) -> bool {
+    let last = CORRECTION.find_iter(lead).last();
+    last.is_some_and(|cue| !lead[cue.end()..].contains(char::is_alphanumeric))
+}
+
+/// Two scores that are equally firm differ.
+pub struct Contradiction;
+
+/// The score that stands, of all that one criterion was given, in their order.
+pub fn firmest(given: &[(Firmness, Option<u8>)]) -> Result<Option<u8>, Contradiction> {
+    let Some(&(top, last)) = given.iter().max_by_key(|(firmness, _)| *firmness) else {
+        return Ok(None);
+    };
+    let mut scores = given
+        .iter()
+        .filter(|given| given.0 == top)
+        .filter_map(|given| given.1);
+    let first = scores.next();
+    match top {
+        Firmness::Corrected => Ok(last),
+        _ if scores.all(|score| Some(score) == first) => Ok(first),
+        _ => Err(Contradiction),
+    }
+}
+
+/// Whether `lead` makes the next score an equal of the last one.
+pub fn offers_choice(lead: &str) -> bool {
+    CHOICE.is_match(lead)
+}
