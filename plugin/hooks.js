@@ -1,7 +1,8 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
 import { argumentsOf } from './arguments.js'
-import { inbound, isOneShot, noticeMessage, toolResult } from './host.js'
+import { isOneShot, noticeMessage, toolResult } from './host.js'
 import { safely, reportFault } from './safety.js'
+import { beginStep, streamWithoutTools } from './step.js'
 import { stop } from './stop.js'
 import { watchStream } from './stream.js'
 
@@ -16,24 +17,25 @@ const FIRST = { prepend: true }
  * @param {import('./watches.js').Watches} watches
  */
 export function registerHooks(ctx, watches) {
-  ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
+  ctx.on('agent/pre-step', async (event, next) => {
+    const { agent, step, signal } = event
     const decision = await next()
     if (decision.kind !== 'enter' || signal.aborted) return decision
     const watch = safely(() => watches.open(agent))
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
-    const questions = safely(() => {
-      watch.withdraw?.()
-      const notice = watch.conversation.beginStep(turn, step, messages.map(inbound))
-      watches.expectRequest(watch, signal)
-      return notice && noticeMessage(agent.session, notice)
-    }, watch)
-    return questions ? { ...decision, messages: [...decision.messages, questions] } : decision
+    watches.expectRequest(watch, signal)
+    let message = safely(() => beginStep(ctx, watch, event, [signal, watches.signal]), watch)
+    if (message instanceof Promise) message = await message
+    return message ? { ...decision, messages: [...decision.messages, message] } : decision
   }, FIRST)
 
   ctx.on('llm/stream', (request, next) => {
+    if (request.purpose === 'compaction') safely(() => watches.named(request.sessionId)?.conversation.noteCompaction())
     const watch = watches.senderOf(request)
-    return watch ? watchStream(watch, request, next, watches.signal) : next()
+    if (!watch) return next()
+    const { lastWord } = watch
+    return watchStream(watch, request, lastWord ? () => streamWithoutTools(ctx, watch, request, lastWord) : next, watches.signal)
   }, FIRST)
 
   ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {

@@ -40,7 +40,7 @@ async function* only(chunk) {
  * @param {Interruption} interruption
  * @returns {StreamChunk}
  */
-function interrupt(watch, interruption) {
+export function interrupt(watch, interruption) {
   watch.interruption = interruption
   const { code, message } = interruption
   return { type: 'finish', reason: { kind: 'error', failure: { code, message } } }

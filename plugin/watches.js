@@ -16,6 +16,7 @@ import { ancestorsOf, lastExchange } from './host.js'
  * @property {boolean} isFaulted whether a fault has put it out of action until the next turn
  * @property {() => void} [withdraw] takes back what we last put in the inbox
  * @property {Interruption} [interruption] what we failed the last request with
+ * @property {Interruption} [lastWord] set while the step has no tools; what its request fails with, if it fails
  */
 
 export class Watches {
@@ -49,6 +50,11 @@ export class Watches {
   find(agent) {
     const watch = agent && this.#byAgent.get(agent)
     return watch?.isFaulted ? undefined : watch
+  }
+
+  /** @param {GenerateOptions['sessionId']} sessionId */
+  named(sessionId) {
+    return this.find(sessionId && this.#ctx.get('agents')?.get(sessionId))
   }
 
   /** @param {Agent} agent */

@@ -90,6 +90,14 @@ test('after the answers the stuck call is held, even reworded, until another act
   assert.match(run.results[2].text, /nothing has changed/)
 })
 
+test('a command that changes nothing does not free the held call, and a wait does', async t => {
+  const between = ['true', 'pwd', 'sleep 5'].flatMap(command => [calls(bash(command)), serve])
+  const run = await gated(t, [{ text: ANSWERS, ...serve }, ...between, 'Done.'])
+  await run.say('Start the server')
+  assert.deepEqual(ran(run), [false, true, false, true, false, true, true])
+  assert.match(run.results[2].text, /EADDRINUSE/)
+})
+
 test('a held edit is freed by reading its file, not another', async t => {
   const change = calls(edit('a.js', 'old', 'new'))
   const run = await gated(t, [], {
@@ -147,13 +155,6 @@ for (const [name, last] of Object.entries({ 'never answers': serve, 'answers and
     assert.equal(isDenial(run.results[8]), false)
   })
 }
-
-test('an allowlisted stuck call is never denied, and six repeats of it end the turn', async t => {
-  const run = await start(t, { files: { a: 'same' }, agent: [{ text: ANSWERS, ...calls(read('a')) }] })
-  await run.say('Look at a')
-  assert.deepEqual(run.results.map(isDenial), Array(8).fill(false))
-  assert.equal(run.ends[0].error.code, 'BACKSTOP_STUCK')
-})
 
 test('a fresh read beside each denied call does not keep the turn going forever', async t => {
   const agent = (_, index) => TRIP[index] ?? calls(['grep', { pattern: `p${index}` }], bash('npm start'))

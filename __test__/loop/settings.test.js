@@ -77,7 +77,7 @@ for (const auditText of [false, true]) {
     assert.deepEqual([trip, verdict].map(line => JSON.stringify(line).includes('SECRET')), [auditText, auditText])
     const { time, text: _, ...facts } = trip
     assert.ok(Date.parse(time) > 0)
-    assert.deepEqual(facts, { version: 1, session: 'main', turn: 1, step: 2, guard: 'gate', action: 'trip', reason: 'repeat', dryRun: false, model: 'mock', tool: 'bash', count: 2 })
+    assert.deepEqual(facts, { version: 1, session: 'main', turn: 1, step: 2, guard: 'gate', action: 'trip', reason: 'repeat', dryRun: false, model: 'mock', tool: 'bash', count: 2, trips: 1 })
     if (process.platform !== 'win32') assert.equal(statSync(run.auditFile).mode & 0o777, 0o600)
   })
 }

@@ -2,8 +2,7 @@
 #![no_main]
 
 use dsh_backstop::guards::gate::stuck::{Limits, StuckDetector};
-use dsh_backstop::guards::gate::wording;
-use dsh_backstop::language::Language;
+use dsh_backstop::guards::gate;
 use dsh_backstop::tools::call::Call;
 use dsh_backstop::tools::observation::{Observation, ToolResult};
 
@@ -35,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         };
         let seen = Observation::new(Call::from_json(tool, args), &result);
         if let Some(stuck) = detector.record(step, &seen, &Limits::default()) {
-            assert!(wording::trip(&stuck, Language::En).chars().count() < 4_000);
+            assert!(gate::tried(&stuck).concat().chars().count() < 2_000);
         }
     }
 });

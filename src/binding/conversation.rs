@@ -6,13 +6,20 @@ use napi_derive::napi;
 use super::plugin::Shared;
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
-use crate::guards::gate::CallId;
+use crate::guards::gate::{CallId, StepStart};
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
 use crate::runtime::conversation;
 use crate::settings::Settings;
 use crate::supervisor::inbound::{self, Sender};
 use crate::supervisor::{Next, Stopping, StreamPlan, Supervisor};
+
+#[napi(object)]
+pub struct StepMessage {
+    pub notice: Notice,
+    /// The step gets no tools. If its model call fails, it fails with this error instead.
+    pub last_word: Option<Interruption>,
+}
 
 #[napi(object)]
 pub struct Instruction {
@@ -52,6 +59,20 @@ impl Conversation {
         }
     }
 
+    fn step_start(&self, start: StepStart) -> Either<StepMessage, SideCall> {
+        let (notice, last_word) = match start {
+            StepStart::Tell(notice) => (notice, None),
+            StepStart::LastWord(notice, error) => (notice, Some(error.into())),
+            StepStart::Ask(pending) => {
+                return Either::B(SideCall::new(self.shared.clone(), *pending));
+            }
+        };
+        Either::A(StepMessage {
+            notice: notice.into(),
+            last_word,
+        })
+    }
+
     fn show<T>(&mut self, env: &Env, event: impl FnOnce(&mut Supervisor, &Settings) -> T) -> T {
         self.shared
             .with(env, |engine| self.inner.show(engine, event))
@@ -72,7 +93,7 @@ impl Conversation {
         turn: u32,
         step: u32,
         messages: Vec<Inbound>,
-    ) -> Option<Notice> {
+    ) -> Option<Either<StepMessage, SideCall>> {
         let inbound: Vec<_> = messages
             .iter()
             .map(|(kind, plugin, text)| inbound::Inbound {
@@ -83,7 +104,19 @@ impl Conversation {
         self.show(env, |supervisor, settings| {
             supervisor.begin_step(settings, turn, step, &inbound)
         })
-        .map(Notice::from)
+        .map(|start| self.step_start(start))
+    }
+
+    /// After the side call that `beginStep` gave.
+    #[napi(catch_unwind)]
+    pub fn last_word(&mut self) -> Option<Either<StepMessage, SideCall>> {
+        let start = self.inner.supervisor.last_word()?;
+        Some(self.step_start(start))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn note_compaction(&mut self) {
+        self.inner.supervisor.note_compaction();
     }
 
     /// Whether to pass deltas to `delta`, or else the error to fail the request with.

@@ -9,6 +9,8 @@ const MAX_TOOLS: usize = 12;
 pub struct Exchange {
     earlier: Option<(String, String)>,
     question: String,
+    /// The question that the work is for, while the latest one only says to go on with it.
+    continued: Option<String>,
     reply: String,
     tools: Vec<String>,
 }
@@ -16,6 +18,15 @@ pub struct Exchange {
 impl Exchange {
     pub fn question(&self) -> &str {
         &self.question
+    }
+
+    /// What the work is for: the question, or the one before a bare "continue".
+    pub fn request(&self) -> &str {
+        self.continued.as_deref().unwrap_or(&self.question)
+    }
+
+    pub fn reply(&self) -> &str {
+        &self.reply
     }
 
     pub fn had_tool_work(&self) -> bool {
@@ -33,9 +44,18 @@ impl Exchange {
         self.question = question.to_owned();
     }
 
+    /// A request that only says to go on with the present one.
+    pub fn go_on(&mut self, question: &str) {
+        let request = self.request().to_owned();
+        self.ask(question);
+        self.continued = Some(request).filter(|request| !request.is_empty());
+    }
+
     /// More from the user while the request is being worked on.
     pub fn add(&mut self, remark: &str) {
-        self.question.extend(["\n\n", remark]);
+        for request in std::iter::once(&mut self.question).chain(&mut self.continued) {
+            request.extend(["\n\n", remark]);
+        }
     }
 
     pub fn answer(&mut self, reply: &str) {

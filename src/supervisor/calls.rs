@@ -20,10 +20,20 @@ impl Supervisor {
     }
 
     pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {
+        self.show_result(settings, id, &Observation::new(call, result), result.output);
+    }
+
+    /// Shows the guards a result, with the text that the model got. A job's notice comes this way too.
+    pub(super) fn show_result(
+        &mut self,
+        settings: &Settings,
+        id: CallId,
+        seen: &Observation,
+        output: &str,
+    ) {
         let (guards, context) = &mut self.split(settings);
-        let seen = Observation::new(call, result);
         if context.mode(Guard::Gate) != Mode::Off {
-            guards.gate.observe(id, &seen, result.output, context);
+            guards.gate.observe(id, seen, output, context);
         }
         if seen.status != Status::Void && !guards.gate.has_denied(id.id) {
             context.state.exchange.use_tool(&seen.call.tool);

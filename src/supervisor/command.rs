@@ -49,7 +49,7 @@ impl Supervisor {
         match command {
             Command::Status => Ok(self.status(settings, language)),
             Command::Off => {
-                guards.gate.unlock(context);
+                guards.gate.pause(context);
                 context.state.paused = true;
                 say(
                     "Backstop is paused in this conversation and its subagents, until /backstop on.",
@@ -61,8 +61,8 @@ impl Supervisor {
                 Ok(self.status(settings, language))
             }
             Command::Unlock if guards.gate.unlock(context) => say(
-                "The gate is lifted; tools may run again.",
-                "闸门已解除，工具可以继续使用。",
+                "The gate is lifted, and leaves this problem alone for the rest of the request.",
+                "闸门已解除；本次请求中不再为这个问题拦截。",
             ),
             Command::Unlock => say(
                 "The gate is not holding anything.",

@@ -2,9 +2,11 @@
 
 use super::inbound::{Inbound, Sender};
 use super::{Supervisor, TurnEnd};
-use crate::guards::Notice;
+use crate::guards::Role;
+use crate::guards::gate::{CallId, Gate, StepStart};
 use crate::language::Language;
 use crate::settings::Settings;
+use crate::tools::observation::Observation;
 
 impl Supervisor {
     /// Catches up on a conversation that began before this supervisor did.
@@ -14,14 +16,24 @@ impl Supervisor {
         self.state.exchange.answer(reply);
     }
 
-    /// A step opens with `inbound`. The notice, if any, goes after those messages.
-    pub fn begin_step(
+    /// A step opens with `inbound`. A message of ours goes after those messages.
+    pub fn begin_step<'a>(
         &mut self,
         settings: &Settings,
         turn: u32,
         step: u32,
-        inbound: &[Inbound],
-    ) -> Option<Notice> {
+        inbound: &[Inbound<'a>],
+    ) -> Option<StepStart> {
+        // A subagent's user is the agent above it.
+        let is_subagent = self.state.role == Role::Subagent;
+        let as_seen_here = |&message: &Inbound<'a>| match message.sender {
+            Sender::Agent if is_subagent => Inbound {
+                sender: Sender::User,
+                ..message
+            },
+            _ => message,
+        };
+        let inbound = &Vec::from_iter(inbound.iter().map(as_seen_here));
         self.turn_end = TurnEnd::Settled;
         self.turn_is_capped &= step > 1;
         if std::mem::take(&mut self.step_ran_a_tool) {
@@ -33,34 +45,71 @@ impl Supervisor {
         self.halt
             .take_if(|_| !has(Sender::Backstop) || has(Sender::User));
         self.receive(step == 1, inbound);
+        // On dsh 0.2 the result of a slow command arrives as a message.
+        for message in inbound
+            .iter()
+            .filter(|message| message.sender == Sender::Other)
+        {
+            if let Some(seen) = Observation::of_job_notice(message.text) {
+                self.show_result(settings, CallId::default(), &seen, message.text);
+            }
+        }
         // A trip belongs to the step whose calls caused it.
         let (guards, context) = &mut self.split(settings);
-        let notice = guards.gate.begin_step(context);
+        let start = guards.gate.begin_step(context);
         (self.state.turn, self.state.step) = (turn, step);
-        notice
+        start
+    }
+
+    /// After the side call that `begin_step` asked for: whether this step is the model's last word.
+    pub fn last_word(&mut self) -> Option<StepStart> {
+        self.guards.gate.last_word()
+    }
+
+    /// dsh is replacing older history with a summary.
+    pub fn note_compaction(&mut self) {
+        self.guards.gate.note_compaction();
     }
 
     fn receive(&mut self, opens_turn: bool, inbound: &[Inbound]) {
         let (state, guards) = (&mut self.state, &mut self.guards);
-        let has = |sender| inbound.iter().any(|message| message.sender == sender);
-        let asks = |message: &&Inbound| message.sender.asks();
-        for (index, message) in inbound.iter().filter(asks).enumerate() {
-            if opens_turn && index == 0 {
-                state.exchange.ask(message.text);
-            } else {
-                state.exchange.add(message.text);
+        let asking = inbound.iter().filter(|message| message.sender.asks());
+        for (index, message) in asking.clone().enumerate() {
+            match opens_turn && index == 0 {
+                true if message.only_says_go_on() => state.exchange.go_on(message.text),
+                true => state.exchange.ask(message.text),
+                false => state.exchange.add(message.text),
             }
             if message.sender == Sender::User {
                 state.spoken = Language::of(message.text).unwrap_or(state.spoken);
-                guards.gate = Default::default();
             }
         }
         // Reminders that others add along the way are no new work, or no budget would ever run out.
-        if inbound.iter().any(|message| message.sender.asks())
-            || (opens_turn && !has(Sender::Backstop))
-        {
-            guards.gate.renew();
+        let is_ours = |message: &Inbound| message.sender == Sender::Backstop;
+        let is_new_turn = opens_turn && !inbound.iter().any(is_ours);
+        if is_new_turn || asking.count() > 0 {
             (guards.breaker, guards.rescue, guards.judge) = Default::default();
         }
+        tell_gate(&mut guards.gate, is_new_turn, inbound);
+    }
+}
+
+/// Only the user's new request makes the gate forget.
+fn tell_gate(gate: &mut Gate, is_new_turn: bool, inbound: &[Inbound]) {
+    let has = |sender| inbound.iter().any(|message| message.sender == sender);
+    let is_new_problem =
+        |message: &Inbound| message.sender == Sender::User && !message.only_says_go_on();
+    if inbound.iter().any(is_new_problem) {
+        *gate = Gate::default();
+    } else if has(Sender::User) || has(Sender::Continue) {
+        gate.resume();
+    } else if has(Sender::Schedule) {
+        gate.begin_scheduled_run();
+    } else if has(Sender::Goal) {
+        gate.begin_round([]);
+    } else if is_new_turn {
+        // A job's notice counts as a call, whose id is no news.
+        let texts = inbound.iter().map(|message| message.text);
+        gate.begin_round(texts.filter(|text| Observation::of_job_notice(text).is_none()));
     }
 }

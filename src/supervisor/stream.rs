@@ -24,7 +24,7 @@ impl Supervisor {
             return StreamPlan::Halt(halt);
         }
         let (guards, context) = &mut self.split(settings);
-        match guards.gate.halt(context) {
+        match guards.gate.halt() {
             Some(halt) => StreamPlan::Halt(halt),
             None if guards.breaker.begin_attempt(context) => StreamPlan::Watch,
             None => StreamPlan::Pass,

@@ -1,53 +1,73 @@
 //! The gate: stops an agent that keeps attacking one problem the same way.
+//!
+//! It is gentle first and firm later. Two trips on a problem ask three questions (`questions`,
+//! `calls`). Only a second opinion, or the lack of one for long, then ends the turn (`ending`).
 
+mod calls;
+mod ending;
 mod hold;
+mod leash;
+mod opinion;
+mod patience;
+mod problems;
 pub mod questions;
+mod rounds;
 pub mod stuck;
 pub mod wording;
 
-use super::{Context, ErrorCode, Interruption, Notice};
+use super::{Context, Interruption, Notice, Pending};
 use crate::decision::{Action, Details, Excerpts, GateReason, Guard, Mode};
 use crate::text::one_line;
 use crate::tools::call::Call;
-use crate::tools::catalogue::Kind;
-use crate::tools::observation::{Observation, Status};
-use hold::{Hold, Patience, StepTally};
-use questions::{Answers, Question};
-use stuck::{Limits, Stuck, StuckDetector};
+pub use calls::CallId;
+use calls::{Step, is_allowed};
+use ending::{Doubt, Ending};
+use hold::Hold;
+use opinion::History;
+use patience::Patience;
+use problems::{Problem, Problems, Response, Standing};
+use questions::{Answers, Question, Reading};
+use rounds::Rounds;
+use stuck::{Stuck, StuckDetector};
 
 /// A tool's name is the model's to make up, so the audit file gets only so much of it.
 const TOOL_NAME_CHARS: usize = 64;
-
-/// How the host names a call, and the `run_code` call that made it, if one did.
-#[derive(Clone, Copy)]
-pub struct CallId<'a> {
-    pub id: &'a str,
-    pub parent: Option<&'a str>,
-}
 
 #[derive(Default)]
 enum Phase {
     #[default]
     Open,
-    /// The rest of this step was written before the model saw the failure, so it still runs.
-    Tripped(Stuck),
-    Asking(Answers),
+    /// Acting tools are denied until the questions about this trip are answered.
+    Asking {
+        about: Box<Stuck>,
+        answers: Answers,
+        /// The latest reply gave only the answers of an earlier trip.
+        repeated_itself: bool,
+    },
+    Ending(Ending),
 }
 
-#[derive(Default)]
-struct Step {
-    tally: StepTally,
-    denied: Vec<String>,
-    /// For each call made by `run_code`: its parent, and whether it succeeded.
-    nested: Vec<(String, bool)>,
+/// What the gate wants before a step.
+pub enum StepStart {
+    /// Add this message to it.
+    Tell(Notice),
+    /// Add this message, give the model no tools, and fail with this error if its call does.
+    LastWord(Notice, Interruption),
+    /// Make this side call, and then ask `Gate::last_word`.
+    Ask(Box<Pending>),
 }
 
 #[derive(Default)]
 pub struct Gate {
-    detector: StuckDetector,
     phase: Phase,
     hold: Hold,
     patience: Patience,
+    detector: StuckDetector,
+    problems: Problems,
+    rounds: Rounds,
+    history: History,
+    /// What a second opinion is being asked about.
+    doubt: Option<Doubt>,
     steps: u64,
     step: Step,
 }
@@ -55,185 +75,152 @@ pub struct Gate {
 impl Gate {
     /// The questions that are still open, if the gate is waiting for answers.
     pub fn missing(&self) -> Vec<Question> {
-        match self.phase {
-            Phase::Asking(answers) => answers.missing(),
+        match &self.phase {
+            Phase::Asking { answers, .. } => answers.missing(),
             _ => Vec::new(),
         }
     }
 
     /// Whether any call could be denied now.
     pub fn is_shut(&self) -> bool {
-        match self.phase {
-            Phase::Open => !self.hold.is_empty(),
-            Phase::Tripped(_) => false,
-            Phase::Asking(_) => true,
+        !matches!(self.phase, Phase::Open) || !self.hold.is_empty()
+    }
+
+    /// A goal round or a wake-up, with any `news` that came with it. The gate remembers everything.
+    pub fn begin_round<'a>(&mut self, news: impl IntoIterator<Item = &'a str>) {
+        self.patience = Patience::default();
+        self.rounds.begin(news);
+        // The turn that was to end is over, however that came about.
+        if let Phase::Ending(_) = self.phase {
+            self.lift();
         }
     }
 
-    /// New work that is not the user's: the gate stays as it is, with its patience restored.
-    pub fn renew(&mut self) {
-        self.patience = Patience::default();
-        self.step = Step::default();
+    /// Each scheduled run may rightly make the calls of the last one. Open questions stay open.
+    pub fn begin_scheduled_run(&mut self) {
+        let phase = std::mem::take(self).phase;
+        if let Phase::Asking { .. } = phase {
+            self.phase = phase;
+        }
     }
 
-    /// Lifts the gate for the user. False if there was nothing to lift.
+    /// The user said no more than "continue": every denial is lifted, and every count is kept.
+    pub fn resume(&mut self) {
+        self.lift();
+        self.rounds.leave();
+    }
+
+    /// The model no longer has what it read, so it may have to read it again.
+    pub fn note_compaction(&mut self) {
+        self.detector.forget_seen_lines();
+    }
+
+    /// Lifts the gate for the user, who thereby excuses the latest problem. False if there was none.
     pub fn unlock(&mut self, context: &mut Context) -> bool {
-        let was_pending = self.is_shut() || matches!(self.phase, Phase::Tripped(_));
+        if let Some(stuck) = self.step.tripped.take() {
+            self.problems.add_trip(stuck);
+        }
+        let excuse =
+            |problem: &mut Problem| std::mem::replace(&mut problem.standing, Standing::Excused);
+        let was_pending = self
+            .problems
+            .latest()
+            .map(excuse)
+            .is_some_and(|was| was != Standing::Excused);
+        let was_pending = was_pending || self.is_shut();
         if was_pending {
             self.lift();
+            self.doubt = None;
             context.decide(Action::Unlock, GateReason::User, Details::default());
         }
         was_pending
     }
 
-    /// Closes the books on the last step, and asks the questions if it tripped the gate.
-    pub fn begin_step(&mut self, context: &mut Context) -> Option<Notice> {
-        self.steps += 1;
-        let tally = std::mem::take(&mut self.step).tally;
+    /// Lifts the gate because the user pauses Backstop.
+    pub fn pause(&mut self, context: &mut Context) {
         if self.is_shut() {
-            self.patience.spend(tally);
+            context.decide(Action::Unlock, GateReason::User, Details::default());
         }
-        if matches!(self.phase, Phase::Open) && tally.moved {
-            // A call that is never denied is held only to count its repeats, and those have stopped.
-            self.hold.retain(|call| !is_allowed(call, context));
-        }
-        let notice = match &self.phase {
-            Phase::Tripped(stuck) if context.mode(Guard::Gate) != Mode::Off => {
-                let trip = context.draft(Action::Trip, stuck.rule, evidence(stuck));
-                let notice = context.instruct(trip, wording::trip(stuck, context.language()));
-                self.phase = Phase::Asking(Answers::default());
-                notice
-            }
-            _ => None,
-        };
-        if context.mode(Guard::Gate) != Mode::On || !self.is_shut() {
-            self.lift();
-            return None;
-        }
-        notice
+        *self = Self::default();
     }
 
-    /// Ends a turn that the gate cannot get moving. The next one starts with the gate open.
-    pub fn halt(&mut self, context: &mut Context) -> Option<Interruption> {
-        let steps = self.patience.exhausted_by()?;
-        let message = wording::halt(steps, &self.missing(), context.language());
-        *self = Self::default();
-        let details = Details {
-            count: Some(steps),
-            ..Details::default()
-        };
-        context
-            .decide(Action::Halt, GateReason::NoWayForward, details)
-            .then_some(Interruption {
-                code: ErrorCode::STUCK,
-                message,
-                retry: None,
-            })
+    /// Responds to what the last step came to.
+    pub fn begin_step(&mut self, context: &mut Context) -> Option<StepStart> {
+        self.steps += 1;
+        let step = std::mem::take(&mut self.step);
+        let mode = context.mode(Guard::Gate);
+        if mode != Mode::On {
+            self.lift();
+        }
+        if let Phase::Ending(ending) = &mut self.phase {
+            ending.begin_step();
+            return None;
+        }
+        if step.has_denials()
+            && self.is_shut()
+            && let Some(steps) = self.patience.spend(step.ran_a_call)
+        {
+            return self.lose_patience(steps, context);
+        }
+        let problem = self
+            .problems
+            .add_trip(step.tripped.filter(|_| mode != Mode::Off)?);
+        match problem.response() {
+            Response::Nothing => None,
+            Response::Opinion => {
+                let (stuck, details) = (problem.stuck.clone(), evidence(problem));
+                Some(StepStart::Ask(self.ask(
+                    Doubt::Stuck(stuck),
+                    details,
+                    context,
+                )))
+            }
+            Response::Questions => {
+                let trip = context.draft(Action::Trip, problem.stuck.rule, evidence(problem));
+                let notice = context.instruct(trip, wording::trip(problem, context.language()))?;
+                if problem.standing == Standing::Suspect {
+                    self.hold = Hold::of(
+                        problem
+                            .stuck
+                            .culprits
+                            .iter()
+                            .filter(|seen| !is_allowed(&seen.call, context)),
+                    );
+                }
+                self.phase = Phase::Asking {
+                    about: Box::new(problem.stuck.clone()),
+                    answers: Answers::new(&notice.text, &problem.answers),
+                    repeated_itself: false,
+                };
+                Some(StepStart::Tell(notice))
+            }
+        }
     }
 
     pub fn read_reply(&mut self, reply: &str, context: &mut Context) {
-        let Phase::Asking(answers) = &mut self.phase else {
+        let Phase::Asking {
+            about,
+            answers,
+            repeated_itself,
+        } = &mut self.phase
+        else {
             return;
         };
-        answers.read(reply);
-        if answers.missing().is_empty() {
-            self.phase = Phase::Open;
-            context.decide(Action::Unlock, GateReason::Answered, Details::default());
-        }
-    }
-
-    /// The reason to deny `call`, if there is one.
-    pub fn screen(&mut self, id: &str, call: &Call, context: &mut Context) -> Option<String> {
-        if !self.is_shut() || context.mode(Guard::Gate) != Mode::On || is_allowed(call, context) {
-            return None;
-        }
-        let (reason, message) = match self.phase {
-            Phase::Asking(answers) => (
-                GateReason::Unanswered,
-                wording::unanswered(&answers.missing(), context.language()),
-            ),
-            _ if self.hold.holds(call) => (
-                GateReason::Unchanged,
-                wording::unchanged(context.language()),
-            ),
-            _ => return None,
-        };
-        self.step.denied.push(id.to_owned());
-        self.step.tally.denied = true;
-        let details = Details {
-            tool: Some(tool_name(call)),
-            ..Details::default()
-        };
-        context.decide(Action::Deny, reason, details);
-        Some(message)
-    }
-
-    pub fn check(&mut self, _: &crate::model::ModelOutput, _: &mut Context) -> super::Check {
-        super::Check::Pass
-    }
-
-    pub fn conclude(&mut self, settled: super::Settled, context: &mut Context) -> super::Check {
-        context.record(settled.draft);
-        super::Check::Pass
-    }
-
-    pub fn has_denied(&self, id: &str) -> bool {
-        self.step.denied.iter().any(|denied| denied == id)
-    }
-
-    pub fn observe(&mut self, id: CallId, seen: &Observation, _: &str, context: &Context) {
-        if let Some(parent) = id.parent {
-            self.step.nested.push((parent.to_owned(), !seen.is_error));
-        }
-        if self.has_denied(id.id) || self.only_relays(id, seen) {
-            return;
-        }
-        if seen.status == Status::Void {
-            return;
-        }
-        let repeats = self.hold.repeats(seen);
-        if repeats && self.is_shut() {
-            self.step.tally.repeated = true;
-            return;
-        }
-        let ran_acting_tool = !is_allowed(&seen.call, context) && !seen.call.kind.is_harmless();
-        self.step.tally.moved = true;
-        self.hold.release(seen, ran_acting_tool);
-        if ran_acting_tool {
-            self.patience = Patience::default();
-        }
-        if matches!(self.phase, Phase::Tripped(_)) {
-            return;
-        }
-        let limits = Limits::from(&context.settings.gate);
-        if let Some(stuck) = self.detector.record(self.steps, seen, &limits) {
-            self.hold.add(stuck.culprits.clone());
-            if matches!(self.phase, Phase::Open) {
-                self.phase = Phase::Tripped(stuck);
+        match answers.read(reply) {
+            Reading::Complete(given) => {
+                if let Some(problem) = self.problems.find(about) {
+                    problem.answers.extend(given);
+                }
+                self.phase = Phase::Open;
+                context.decide(Action::Unlock, GateReason::Answered, Details::default());
             }
+            reading => *repeated_itself = reading == Reading::SameAgain,
         }
-    }
-
-    /// Whether a `run_code` result only passes on what its nested calls came to.
-    fn only_relays(&self, id: CallId, seen: &Observation) -> bool {
-        let mut nested = self
-            .step
-            .nested
-            .iter()
-            .filter(|(parent, _)| parent == id.id);
-        nested.any(|&(_, succeeded)| !seen.is_error || !succeeded)
     }
 
     fn lift(&mut self) {
-        self.phase = Phase::Open;
-        self.hold = Hold::default();
-        self.patience = Patience::default();
+        (self.phase, self.hold, self.patience) = Default::default();
     }
-}
-
-/// Code Mode's program always passes, and the calls that it makes are gated.
-fn is_allowed(call: &Call, context: &Context) -> bool {
-    call.kind == Kind::Program || call.is_listed(&context.settings.gate.allowlist)
 }
 
 fn tool_name(call: &Call) -> String {
@@ -242,21 +229,20 @@ fn tool_name(call: &Call) -> String {
 
 /// A line for each call that was tried.
 pub fn tried(stuck: &Stuck) -> Vec<String> {
-    stuck
-        .tried
-        .iter()
-        .map(|call| format!("{} {}", tool_name(call), call.preview))
-        .collect()
+    let line = |call: &Call| format!("{} {}", tool_name(call), call.preview);
+    stuck.tried.iter().map(line).collect()
 }
 
-fn evidence(stuck: &Stuck) -> Details {
+fn evidence(problem: &Problem) -> Details {
+    let stuck = &problem.stuck;
     Details {
         tool: stuck.culprits.last().map(|seen| tool_name(&seen.call)),
-        count: Some(stuck.count),
+        count: Some(problem.tries),
+        trips: Some(problem.trips),
         text: Some(Excerpts {
             tried: tried(stuck),
             failure: stuck.failure.clone(),
-            fix: None,
+            ..Excerpts::default()
         }),
         ..Details::default()
     }

@@ -1,73 +1,66 @@
 //! What the gate says to the model and, when it ends a turn, to the user.
 
-use super::questions::Question;
-use super::stuck::Stuck;
+use super::problems::Problem;
+use super::questions::{Question, REQUIRED, template};
 use super::tool_name;
 use crate::language::Language;
 use crate::text::quoted;
+use crate::tools::observation::Observation;
 
-/// Every denial opens with one of these.
-const DENIED_EN: &str = "Backstop denied this call";
-const DENIED_ZH: &str = "Backstop 拦截了这次调用";
+/// Every denial opens with these words. The chat shows only a denial's first line, so that line says it all.
+fn denied(language: Language) -> &'static str {
+    language.pick("Backstop denied this call", "Backstop 拦截了这次调用")
+}
 
 /// Whether a tool error is a denial of ours. A log keeps only its words, and Code Mode wraps them.
 pub fn is_denial(error: &str) -> bool {
-    error.contains(DENIED_EN) || error.contains(DENIED_ZH)
+    error.contains(denied(Language::En)) || error.contains(denied(Language::Zh))
 }
 
-pub fn trip(stuck: &Stuck, language: Language) -> String {
-    let count = stuck.count;
+/// How often the model tried what, and how that failed if it did.
+fn evidence(problem: &Problem, language: Language) -> Vec<String> {
+    let (stuck, count) = (&problem.stuck, problem.tries);
+    let again = language.pick("This is the same problem again. ", "又是同一个问题。");
+    let again = if problem.trips > 1 { again } else { "" };
     let mut lines = vec![match stuck.failure {
         Some(_) => language.pick(
-            format!("[Backstop] {count} attempts have brought no progress. You tried:"),
-            format!("[Backstop] 已尝试 {count} 次，没有进展。你试过："),
+            format!("[Backstop] {again}{count} attempts have brought no progress. You tried:"),
+            format!("[Backstop] {again}已尝试 {count} 次，没有进展。你试过："),
         ),
         None => language.pick(
-            format!("[Backstop] {count} calls have brought nothing new. You tried:"),
-            format!("[Backstop] 已调用 {count} 次，没有得到新结果。你试过："),
+            format!("[Backstop] {again}{count} calls have brought nothing new. You tried:"),
+            format!("[Backstop] {again}已调用 {count} 次，没有得到新结果。你试过："),
         ),
     }];
+    let tried = stuck.tried.iter();
+    lines.extend(tried.map(|call| format!("- {} {}", tool_name(call), quoted(&call.preview))));
+    let lead = language.pick(
+        "What kept failing (tool output): ",
+        "反复出现的失败（工具输出）：",
+    );
     lines.extend(
         stuck
-            .tried
+            .failure
             .iter()
-            .map(|call| format!("- {} {}", tool_name(call), quoted(&call.preview))),
+            .map(|failure| format!("{lead}{}", quoted(failure))),
     );
-    lines.extend(stuck.failure.iter().map(|failure| {
-        let lead = language.pick(
-            "What kept failing (tool output): ",
-            "反复出现的失败（工具输出）：",
-        );
-        format!("{lead}{}", quoted(failure))
-    }));
-    lines.push(language.pick(
-        "Tools that change things are paused until you answer all three in your reply text. You may answer and call a tool in one message.",
-        "请先在回复正文里回答下面三问，在此之前会改动东西的工具暂停使用。可以在同一条消息里先回答再调用工具。",
-    ).into());
-    lines.push(template(
-        &[Question::Blocker, Question::RuledOut, Question::BestPath],
-        language,
-    ));
-    lines.join("\n")
+    lines
 }
 
-/// The lines to fill in.
-pub fn template(questions: &[Question], language: Language) -> String {
-    let line = |question: Question| {
-        format!(
-            "{}=<{}>",
-            question.label(language),
-            question.prompt(language)
+pub(super) fn trip(problem: &Problem, language: Language) -> String {
+    let mut lines = evidence(problem, language);
+    lines.extend(problem.answers.last().map(|plan| {
+        let plan = quoted(plan);
+        language.pick(
+            format!("Your earlier plan was {plan}. The same answers will not be taken again: say what is different now."),
+            format!("你之前的计划是 {plan}。同样的回答不再有效：请说明现在有什么不同。"),
         )
-    };
-    let mut lines: Vec<_> = questions.iter().copied().map(line).collect();
-    if questions.contains(&Question::RuledOut) {
-        let lead = language.pick(
-            "If you cannot name anything that it ruled out, write in its place ",
-            "如果说不出排除了什么，就把那一项换成 ",
-        );
-        lines.push(format!("{lead}{}", line(Question::Hypothesis)));
-    }
+    }));
+    let ask = language.pick(
+        "Tools that change things are paused until you answer all three in your reply text. You may answer and call a tool in one message. If you are about to finish, skip the questions and just reply to the user.",
+        "请先在回复正文里回答下面三问，在此之前会改动东西的工具暂停使用。可以在同一条消息里先回答再调用工具。如果你正要结束，就不必回答，直接回复用户即可。",
+    );
+    lines.extend([ask.into(), template(&REQUIRED, language)]);
     lines.join("\n")
 }
 
@@ -79,23 +72,88 @@ pub fn labels(questions: &[Question], language: Language) -> String {
     labels.join(language.pick(", ", "、"))
 }
 
-/// The chat shows only the first line of a denial, so that line says it all.
 pub fn unanswered(missing: &[Question], language: Language) -> String {
-    let (labels, template) = (labels(missing, language), template(missing, language));
+    let (denied, labels, template) = (
+        denied(language),
+        labels(missing, language),
+        template(missing, language),
+    );
     language.pick(
-        format!("{DENIED_EN}; still missing: {labels}.\nAnswer in your reply text, not in reasoning:\n{template}"),
-        format!("{DENIED_ZH}，还缺：{labels}。\n请写在回复正文里，写在思考里不算：\n{template}"),
+        format!("{denied}; still missing: {labels}.\nAnswer in your reply text, not in reasoning. Three sentences in your own words will also do.\n{template}"),
+        format!("{denied}，还缺：{labels}。\n请写在回复正文里，写在思考里不算。用自己的话写三句也可以。\n{template}"),
     )
 }
 
-pub fn unchanged(language: Language) -> String {
+pub(super) fn same_answers(language: Language) -> String {
+    let (denied, template) = (denied(language), template(&REQUIRED, language));
     language.pick(
-        format!("{DENIED_EN}: it is the one that got you stuck, and nothing has changed since.\nFirst change something, read the file that it failed on, or ask the user."),
-        format!("{DENIED_ZH}：让你卡住的正是它，而此后什么都没有变。\n请先做出改动、读一下出错的文件，或者询问用户。"),
+        format!("{denied}: you gave the same answers as last time.\nSay what is different now, or stop and tell the user.\n{template}"),
+        format!("{denied}：你的回答与上一次相同。\n请说明现在有什么不同，或者停下来告诉用户。\n{template}"),
     )
 }
 
-pub fn halt(steps: u32, missing: &[Question], language: Language) -> String {
+pub(super) fn unchanged(held: &Observation, language: Language) -> String {
+    let denied = denied(language);
+    let failure = held
+        .failure
+        .as_ref()
+        .map(|failure| quoted(&failure.signature().line));
+    let failure = failure.unwrap_or_default();
+    let read = language.pick(", read the file that it failed on,", "、读一下出错的文件");
+    let read = if held.call.target.is_some() { read } else { "" };
+    language.pick(
+        format!("{denied}: it failed, and nothing has changed since.\nHow it failed (tool output): {failure}\nFirst change something{read} or ask the user."),
+        format!("{denied}：它刚刚失败，而此后什么都没有变。\n失败原因（工具输出）：{failure}\n请先做出改动{read}，或者询问用户。"),
+    )
+}
+
+/// The message before the last step, which has no tools, and the chat's line for it.
+pub(super) fn last_word(problem: &Problem, language: Language) -> (String, String) {
+    let mut lines = evidence(problem, language);
+    let ask = language.pick(
+        "This turn ends after your next reply, and you have no tools for it. Tell the user what you tried, what is in the way, and what you need from them.",
+        "本回合将在你的下一条回复之后结束，这一步不能使用工具。请告诉用户：你试过什么，卡在哪里，需要用户提供什么。",
+    );
+    lines.push(ask.into());
+    let summary = language.pick(
+        "Still stuck: asked the model to tell you what it needs",
+        "仍然卡住：已要求模型说明它需要什么",
+    );
+    (lines.join("\n"), summary.into())
+}
+
+pub(super) fn no_more_tools(language: Language) -> String {
+    let denied = denied(language);
+    language.pick(
+        format!("{denied}: this turn is ending."),
+        format!("{denied}：本回合即将结束。"),
+    )
+}
+
+/// What stands in the model's history where a turn was ended after its reply.
+pub(super) fn ended(language: Language) -> String {
+    let text = language.pick(
+        "[Backstop] The turn was ended here, because the work was going nowhere.",
+        "[Backstop] 由于工作毫无进展，回合已在此结束。",
+    );
+    text.into()
+}
+
+pub(super) fn halt_stuck(problem: &Problem, language: Language) -> String {
+    let (why, count) = (problem.stuck.rule.describe(language), problem.tries);
+    let failure = problem
+        .stuck
+        .failure
+        .as_ref()
+        .map(|failure| format!(" {}", quoted(failure)));
+    let failure = failure.unwrap_or_default();
+    language.pick(
+        format!("Backstop ended this turn after {count} attempts: {why}.{failure} Send new instructions; or, if this is what you want, /backstop unlock and then \"continue\"."),
+        format!("Backstop 在 {count} 次尝试后结束了本回合：{why}。{failure} 请给出新的指示；如果这正是你要的，请先发送 /backstop unlock，再发送“继续”。"),
+    )
+}
+
+pub(super) fn halt_denied(steps: u32, missing: &[Question], language: Language) -> String {
     let cause = match labels(missing, language).as_str() {
         "" => language
             .pick(
@@ -111,5 +169,12 @@ pub fn halt(steps: u32, missing: &[Question], language: Language) -> String {
     language.pick(
         format!("Backstop ended this turn: for {steps} steps the model {cause}. Send a message to go on."),
         format!("Backstop 已结束本回合：模型在 {steps} 步里{cause}。发送任意消息即可继续。"),
+    )
+}
+
+pub(super) fn halt_idle(rounds: u32, language: Language) -> String {
+    language.pick(
+        format!("Backstop ended this turn: {rounds} automatic rounds did nothing new and said the same. Send new instructions to go on."),
+        format!("Backstop 已结束本回合：{rounds} 个自动轮次毫无新进展，回复也一再重复。请给出新的指示后再继续。"),
     )
 }

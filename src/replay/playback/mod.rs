@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use self::ledger::Ledger;
 use crate::decision::{Decision, Excerpts};
+use crate::guards::gate::StepStart;
 use crate::guards::{Completion, Role};
 use crate::model::Route;
 use crate::replay::Options;
@@ -153,8 +154,13 @@ impl<'a> Playback<'a> {
                     text,
                 })
                 .collect();
-            self.supervisor
+            let start = self
+                .supervisor
                 .begin_step(self.settings, turn, step, &inbound);
+            if let Some(StepStart::Ask(unasked)) = start {
+                self.supervisor
+                    .conclude(self.settings, *unasked, Completion::default());
+            }
             self.collect();
             self.phase = Phase::Running;
         }

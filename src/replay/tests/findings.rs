@@ -275,7 +275,7 @@ fn backstops_own_denials_are_no_failures() {
     for language in [Language::En, Language::Zh] {
         for denial in [
             wording::unanswered(&[], language),
-            wording::unchanged(language),
+            format!("code run failed: {}", wording::unanswered(&[], language)),
         ] {
             let report = finds(&["a 1.2 gate"], |log| {
                 log.ask("Go")

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::inbound::{Inbound, Sender};
 use super::{Next, Stopping, StreamPlan, Supervisor};
 use crate::decision::word;
-use crate::guards::gate::CallId;
-use crate::guards::{Completion, Notice, Pending};
+use crate::guards::gate::{CallId, StepStart};
+use crate::guards::{Completion, Pending};
 use crate::model::{Finish, ModelOutput};
 use crate::settings::Settings;
 use crate::side_call::Task;
@@ -38,12 +38,12 @@ impl Run {
         run
     }
 
-    fn new_turn(&mut self, sender: Sender, text: &str) -> Option<Notice> {
+    fn new_turn(&mut self, sender: Sender, text: &str) -> Option<StepStart> {
         (self.turn, self.step) = (self.turn + 1, 0);
         self.begin_step(&[Inbound { sender, text }])
     }
 
-    fn begin_step(&mut self, inbound: &[Inbound]) -> Option<Notice> {
+    fn begin_step(&mut self, inbound: &[Inbound]) -> Option<StepStart> {
         self.step += 1;
         self.supervisor
             .begin_step(&self.settings, self.turn, self.step, inbound)

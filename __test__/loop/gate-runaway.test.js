@@ -1,0 +1,188 @@
+// The second promise: a run that goes nowhere ends, and the user is told why.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { answers, isAsked } from '../../testkit/agents.js'
+import { bash, calls, message, read, start, until } from '../../testkit/loop.js'
+
+const FAILURE = 'TypeError: total is not a function'
+const LAST_WORD = 'I tried several edits, and total is still undefined. Where is it meant to come from?'
+const GOAL = { kind: 'goal' }
+const isDenial = ({ text, isError }) => isError && text.includes('Backstop')
+const codes = run => run.ends.map(({ kind, error }) => error?.code ?? kind)
+const decisions = (run, action) => run.audit().filter(line => line.action === action)
+
+/** Edit, rerun, same error, for ever. It answers when asked, and `pausesAt` the steps where it only reports. */
+function flailing(t, { answer = answers, pausesAt = () => false, ...options } = {}) {
+  let moves = 0
+  const agent = (request, index) => {
+    if (!request.tools) return LAST_WORD
+    if (pausesAt(index)) return `Report ${index}.`
+    const call = moves++ % 2 ? bash('npm test') : ['write', { file_path: 'a.js', content: `v${moves}` }]
+    return { text: isAsked(request) ? answer(index) : '', calls: [call] }
+  }
+  const host = { agent, shell: [{ stderr: FAILURE, exitCode: 1 }], tools: { write: () => 'Written.' }, aside: ['yes'] }
+  return start(t, { ...host, ...options, config: { judge: { enabled: false }, ...options.config } })
+}
+
+/** `/backstop`, as dsh's `commands` service would call it. */
+function commands() {
+  let handler
+  const plugin = { apply: ctx => void ctx.provide('commands', { register: command => void (handler = command.handler) }) }
+  return { plugins: [plugin], type: ({ agent }, rawInput) => handler({ agent, rawInput }).text }
+}
+
+test('on a yes at the third trip the model gets a last step without tools, and the turn ends with the reason', async t => {
+  const run = await flailing(t)
+  await run.say('Make the tests pass')
+  assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
+  assert.deepEqual([codes(run), run.replies.at(-1), run.requests.aside.length], [['BACKSTOP_STUCK'], LAST_WORD, 1])
+  assert.match(run.requests.agent.at(-1).last, /Tell the user what you tried/)
+  assert.match(run.ends[0].error.message, new RegExp(`9 attempts.*${FAILURE}`))
+  assert.deepEqual(decisions(run, 'halt').map(({ trips, opinion, calls: made }) => [trips, opinion, made]), [[3, true, 1]])
+})
+
+test('the second trip gives the true number of attempts and quotes the earlier plan', async t => {
+  const run = await flailing(t)
+  await run.say('Make the tests pass')
+  assert.match(run.notices[0].text, /3 attempts/)
+  assert.match(run.notices[1].text, /6 attempts[^]*earlier plan was "plan 6"/)
+})
+
+test('the same answers are not taken twice, so a model that only has those is stopped', async t => {
+  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: ['no'] })
+  await run.say('Make the tests pass')
+  assert.deepEqual([codes(run), decisions(run, 'unlock').length], [['BACKSTOP_STUCK'], 1])
+  assert.match(run.results.at(-1).text, /same answers as last time/)
+})
+
+for (const [name, options] of Object.entries({ fails: { aside: [{ status: 500 }] }, babbles: { aside: ['Hard to say.'] }, 'is off': { config: { secondOpinion: false } } })) {
+  test(`when the opinion ${name}, failing calls end at the sixth trip`, async t => {
+    const run = await flailing(t, options)
+    await run.say('Make the tests pass')
+    assert.ok(run.requests.agent.length <= 60)
+    assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips, run.replies.at(-1)], [['BACKSTOP_STUCK'], 6, LAST_WORD])
+  })
+}
+
+test('a no is not final', async t => {
+  const run = await flailing(t, { aside: ['no', 'no', 'yes'] })
+  await run.say('Make the tests pass')
+  assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 12])
+})
+
+test('a tool that is never denied is stopped too, and a call in the last step does not run', async t => {
+  const run = await start(t, { files: { a: 'same' }, agent: [calls(read('a'))], aside: ['yes'] })
+  await run.say('Look at a')
+  assert.deepEqual([codes(run), run.results.filter(isDenial).length, isDenial(run.results.at(-1))], [['BACKSTOP_STUCK'], 1, true])
+})
+
+test('a provider that refuses the step without tools does not hide why the turn ends', async t => {
+  const run = await start(t, { files: { a: 'same' }, agent: ({ tools }) => (tools ? calls(read('a')) : { status: 400 }), aside: ['yes'] })
+  await run.say('Look at a')
+  assert.deepEqual(codes(run), ['BACKSTOP_STUCK'])
+})
+
+test('a cancel during the opinion ends the wait, and nothing is sent', async t => {
+  const run = await flailing(t, { aside: [{ hang: true }] })
+  run.agent.followup(message('Make the tests pass'))
+  await until(() => run.requests.aside.length > 0)
+  run.cancel()
+  await run.agent.whenIdle()
+  assert.deepEqual([codes(run), run.notices.length, decisions(run, 'halt')], [['aborted'], 2, []])
+})
+
+test('a dry run records the ending and changes nothing', async t => {
+  const run = await flailing(t, { pausesAt: index => index === 26, config: { gate: { dryRun: true } } })
+  await run.say('Make the tests pass')
+  assert.deepEqual([codes(run), run.notices, decisions(run, 'halt').map(({ dryRun }) => dryRun)], [['completed'], [], [true]])
+})
+
+for (const [text, source] of [['Round', GOAL], ['A subagent is done', { kind: 'plugin', plugin: 'other' }], ['continue'], ['继续'], ['', { kind: 'retry' }]]) {
+  test(`the count is kept through ${source?.kind ?? text}`, async t => {
+    const run = await flailing(t, { pausesAt: index => index % 5 === 4 })
+    await run.say('Make the tests pass')
+    for (let round = 0; round < 8 && !run.ends.at(-1).error; round++) await run.say(text, source)
+    assert.deepEqual([codes(run).at(-1), decisions(run, 'halt')[0].trips], ['BACKSTOP_STUCK', 3])
+    if (source !== GOAL) assert.match(run.requests.aside[0].last, /Make the tests pass/)
+  })
+}
+
+test('a new request clears the count', async t => {
+  const run = await flailing(t, { pausesAt: index => index % 9 === 8 })
+  for (let request = 0; request < 5; request++) await run.say('Try another way')
+  assert.deepEqual(decisions(run, 'trip').map(({ trips }) => trips), [1, 1, 1, 1, 1])
+})
+
+test('a bare "continue" lifts a denial', async t => {
+  const rerun = calls(bash('npm test'))
+  const run = await flailing(t, { agent: [rerun, rerun, rerun, 'I am blocked.', rerun, 'Done.'] })
+  await run.say('Make the tests pass')
+  await run.say('继续')
+  assert.deepEqual(run.results.map(isDenial), [false, false, true, false])
+})
+
+test('a failure that comes as a job notice counts', async t => {
+  const launch = n => calls(['write', { file_path: 'a.js', content: `v${n}` }])
+  const run = await flailing(t, { agent: (_, index) => (index % 2 ? 'Waiting for the tests.' : launch(index)) })
+  await run.say('Make the tests pass')
+  for (const id of [1, 2, 3]) await run.say(`background job bash-${id} (bash: npm test) finished [status: completed, exit code: 1]. Output:\n${FAILURE}`, { kind: 'tool-jobs' })
+  assert.match(run.notices[0].text, new RegExp(`3 attempts[^]*${FAILURE}`))
+})
+
+const IDLE = {
+  'the same reply': ['Nothing more to do.'],
+  'a reply that only counts the rounds': (_, index) => `第 ${index} 轮：没有需要做的事。`,
+  'the same look and reply': (_, index) => (index % 2 ? 'Nothing more to do.' : calls(['get_goal', {}])),
+}
+
+async function rounds(t, agent, aside) {
+  let round = 0
+  const run = await flailing(t, { agent, aside, tools: { get_goal: () => `active, round ${round}` } })
+  while (round++ < 20 && !run.ends.at(-1)?.error) await run.say(`Round ${round}`, GOAL)
+  return run
+}
+
+for (const [name, agent] of Object.entries(IDLE)) {
+  test(`goal rounds with ${name} end on a yes, and keep their reply`, async t => {
+    const run = await rounds(t, agent, ['yes'])
+    assert.ok(run.ends.length <= 4, `${run.ends.length} rounds`)
+    assert.deepEqual([codes(run).at(-1), run.replies.filter(Boolean).length], ['BACKSTOP_STUCK', run.ends.length])
+    assert.match(run.ends.at(-1).error.message, /3 automatic rounds/)
+  })
+}
+
+test('idle rounds end at the eighth with no opinion, and go on after a no', async t => {
+  assert.deepEqual(codes(await rounds(t, IDLE['the same reply'], [{ status: 500 }])), [...Array(7).fill('completed'), 'BACKSTOP_STUCK'])
+  const run = await rounds(t, IDLE['the same reply'], ['no'])
+  assert.deepEqual([run.ends.length, run.notices, decisions(run, 'pass').map(({ count }) => count)], [20, [], [3, 6, 12]])
+})
+
+test('/backstop unlock excuses the problem for the rest of the request, also after the turn was ended', async t => {
+  const { plugins, type } = commands()
+  const run = await flailing(t, { plugins, pausesAt: index => index === 70 })
+  await run.say('Make the tests pass')
+  const messages = run.notices.length
+  assert.match(type(run, 'unlock'), /leaves this problem alone/)
+  await run.say('continue')
+  assert.deepEqual([codes(run), run.notices.length], [['BACKSTOP_STUCK', 'completed'], messages])
+  await run.say('Now fix the other test')
+  assert.equal(codes(run).at(-1), 'BACKSTOP_STUCK')
+})
+
+test('/backstop off reaches subagents and lasts through a reload, until /backstop on', async t => {
+  const { plugins, type } = commands()
+  const run = await flailing(t, { plugins, pausesAt: index => index % 10 === 9 })
+  const trips = async conversation => {
+    const before = conversation.notices.length
+    await conversation.say('Make the tests pass')
+    return conversation.notices.length - before
+  }
+  type(run, 'off')
+  await run.unmount()
+  await run.mount()
+  const child = await run.spawn({ id: 'child', origin: 'subagent', parentSession: 'main' })
+  const grandchild = await run.spawn({ origin: 'subagent', parentSession: 'child' })
+  assert.deepEqual([await trips(run), await trips(child), await trips(grandchild), await trips(await run.spawn())], [0, 0, 0, 1])
+  type(run, 'on')
+  assert.deepEqual([await trips(run), await trips(grandchild)], [1, 1])
+})
