@@ -14,6 +14,37 @@ export const Config: {
 
 export function apply(ctx: Context, config?: Config): void
 
+/** A line of the audit file, without conversation text. `docs/audit.md` lists each guard's reasons and other fields. */
+export interface Decision {
+  version: 1
+  /** UTC, as RFC 3339. */
+  time: string
+  session: string
+  /** For a subagent, the conversations above it, nearest first. */
+  ancestors?: string[]
+  turn: number
+  step: number
+  guard: 'gate' | 'breaker' | 'rescue' | 'judge'
+  /** `halt` means that Backstop ended the turn. */
+  action: 'trip' | 'deny' | 'unlock' | 'cut' | 'steer' | 'rework' | 'halt' | 'give-up' | 'pass'
+  reason: string
+  /** If true, the action was only recorded. */
+  dryRun: boolean
+  /** The agent's model. */
+  model?: string
+  /** What happened and why, in one line for the user. */
+  summary: string
+  [field: string]: unknown
+}
+
+// @ts-ignore As above.
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** Backstop does not wait for a listener, and one that throws or rejects harms nothing. */
+    'backstop/decision'(decision: Decision): unknown
+  }
+}
+
 /** One of the user's criteria for the judge. */
 export interface Criterion {
   id?: string
@@ -245,6 +276,11 @@ export interface JudgeConfig {
    * @default []
    */
   exceptions?: readonly string[]
+  /**
+   * Whether the two built-in exceptions apply. They never apply to criteria of your own.
+   * @default true
+   */
+  builtInExceptions?: boolean
   /**
    * A text file whose numbered items are the criteria.
    * @default null

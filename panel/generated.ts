@@ -172,7 +172,15 @@ export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } |
 
 export type FieldIssue = { key: string, message: string, };
 
-export type Filter = { guard?: Guard, kind?: RecordKind, session?: string, };
+export type Filter = { guard?: Guard, kind?: RecordKind,
+/**
+ * With its subagents.
+ */
+session?: string,
+/**
+ * In milliseconds.
+ */
+since?: number, };
 
 /**
  * One time that a guard would have stepped in.
@@ -227,6 +235,8 @@ text?: Excerpts, };
  * Why a stream ended, in dsh's words.
  */
 export type Finish = "stop" | "tool-calls" | "max-tokens" | "aborted" | "error";
+
+export type Followed = "went-on" | "came-back" | "ended" | "overruled" | "not-known";
 
 export type Format = "csv" | "json";
 
@@ -308,7 +318,11 @@ damaged: Array<Remark>, };
 
 export type Route = { provider: string, model: string, };
 
-export type Row = { id: string, version: number, time: string, session: string, turn: number, step: number, action: Action, dryRun: boolean,
+export type Row = { id: string, followed: Followed | null, version: number, time: string, session: string,
+/**
+ * For a subagent, the conversations above it, nearest first.
+ */
+ancestors?: Array<string>, turn: number, step: number, action: Action, dryRun: boolean,
 /**
  * The agent's model.
  */

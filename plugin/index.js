@@ -1,6 +1,7 @@
 /** Backstop's cordis plugin. Rust makes every decision; the files in this folder only carry them. */
 import { loadAddon } from './addon.js'
 import { registerCommand } from './command.js'
+import { registerDecisions } from './decisions.js'
 import { registerHooks } from './hooks.js'
 import { dshHome } from './host.js'
 import { registerPanel } from './panel.js'
@@ -39,5 +40,6 @@ export function apply(ctx, config) {
   const watches = new Watches(ctx, backstop)
   ctx.effect(() => () => watches.close())
   registerHooks(ctx, watches)
+  registerDecisions(ctx, backstop, watches)
   registerCommand(ctx, watches)
 }

@@ -10,6 +10,7 @@ pub mod decision;
 pub mod audit;
 #[cfg(not(test))]
 pub mod binding;
+pub mod cli;
 pub mod guards;
 pub mod language;
 pub mod model;

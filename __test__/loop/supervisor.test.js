@@ -23,7 +23,7 @@ for (const [version, sender] of [[0, { kind: 'plugin', plugin: 'dsh-backstop' }]
     await run.say('Build the site')
     assert.deepEqual([run.notices.length, run.replies.at(-1), run.ends], [4, 'Add a rule.', [{ kind: 'completed' }]])
     for (const { id, source: { summary, ...source } } of run.notices) {
-      assert.ok(id && summary.startsWith('Backstop') && summary.length <= 120)
+      assert.ok(id && !summary.startsWith('Backstop') && summary.length <= 120)
       assert.deepEqual(source, { ...sender, form: 'notice' })
     }
   })

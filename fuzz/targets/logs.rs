@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use dsh_backstop::replay::cli;
+use dsh_backstop::cli;
 use tempfile::TempDir;
 
 static HOME: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());

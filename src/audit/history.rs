@@ -2,15 +2,16 @@
 
 use std::cmp::Reverse;
 use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::{Entry, Segment};
 use super::recent::Recent;
 use super::record::Record;
-use crate::decision::{Action, Decision, Guard};
+use super::sequel::{Key, Sequels};
+use crate::decision::{Action, Decision, Followed, Guard};
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -18,7 +19,20 @@ use crate::decision::{Action, Decision, Guard};
 pub struct Filter {
     pub guard: Option<Guard>,
     pub kind: Option<Kind>,
+    /// With its subagents.
     pub session: Option<String>,
+    /// In milliseconds.
+    pub since: Option<i64>,
+    /// What `session` inherited, if it is a branch.
+    #[serde(skip)]
+    pub inherited: Vec<Inherited>,
+}
+
+/// The first turns of a conversation, which a branch of it starts with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inherited {
+    pub session: String,
+    pub last_turn: u32,
 }
 
 /// A kind of record.
@@ -36,16 +50,25 @@ pub enum Kind {
 
 impl Filter {
     pub fn takes(&self, entry: &Entry) -> bool {
-        self.guard.is_none_or(|guard| guard == entry.guard)
+        self.guard.is_none_or(|guard| guard == entry.guard())
+            && entry.is_since(self.since)
             && self
                 .session
-                .as_deref()
-                .is_none_or(|session| *session == *entry.session)
+                .as_ref()
+                .is_none_or(|session| self.is_part_of(session, entry))
             && self.kind.is_none_or(|kind| match kind {
                 Kind::Intervened => entry.action.steps_in() && !entry.dry_run,
                 Kind::DryRun => entry.action.steps_in() && entry.dry_run,
                 Kind::Action(action) => action == entry.action,
             })
+    }
+
+    fn is_part_of(&self, session: &String, entry: &Entry) -> bool {
+        let holds =
+            |part: &Inherited| *part.session == *entry.session && entry.turn <= part.last_turn;
+        **session == *entry.session
+            || entry.ancestors.contains(session)
+            || self.inherited.iter().any(holds)
     }
 }
 
@@ -64,6 +87,7 @@ pub struct Row {
     pub id: String,
     #[serde(flatten)]
     pub record: Record,
+    followed: Option<Followed>,
 }
 
 impl AsRef<Decision> for Row {
@@ -82,6 +106,7 @@ pub struct Page {
 pub struct History<'a> {
     segments: Vec<(&'a Segment, File)>,
     recent: &'a Recent,
+    recent_sequels: Sequels,
     unwritten: Vec<Entry>,
 }
 
@@ -94,22 +119,27 @@ impl<'a> History<'a> {
         Self {
             segments,
             recent,
+            recent_sequels: recent.sequels(),
             unwritten,
         }
     }
 
-    /// Changes whenever the list does. A mark alone would not: two verdicts can end alike.
+    /// Changes whenever the list does.
     pub fn stamp(&self) -> String {
-        let files = self.segments.iter().flat_map(|(segment, _)| {
-            [
-                segment.mark,
-                segment.entries.len() as u64,
-                segment.unread_bytes(),
-            ]
-        });
-        let newest = self.recent.iter().next_back().map(|kept| kept.id);
-        let bytes: Vec<u8> = files.chain(newest).flat_map(u64::to_le_bytes).collect();
-        xxh3_64(&bytes).to_string()
+        let mut hasher = DefaultHasher::new();
+        self.segments
+            .iter()
+            .for_each(|(segment, _)| segment.stamp().hash(&mut hasher));
+        self.recent.stamp().hash(&mut hasher);
+        hasher.finish().to_string()
+    }
+
+    /// What followed `entry`, if it is an intervention or an overruled suspicion.
+    pub fn followed(&self, entry: &Entry) -> Option<Followed> {
+        let evident = entry.followed?;
+        let on_file = self.segments.iter().map(|(segment, _)| &segment.sequels);
+        let key = Key::new(&entry.session, entry.time);
+        Some(Sequels::find(on_file.chain([&self.recent_sequels]), key).unwrap_or(evident))
     }
 
     pub fn is_complete(&self) -> bool {
@@ -161,6 +191,7 @@ impl<'a> History<'a> {
             Some(Row {
                 id: entry.id.to_string(),
                 record,
+                followed: self.followed(entry),
             })
         };
         Page {

@@ -9,11 +9,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::AuditFile;
 use super::record::{self, Record};
-use crate::decision::{Action, Guard};
+use super::sequel::{self, Key, Sequel, Sequels};
+use crate::decision::{Action, Followed, Guard, Reason};
 use crate::model::Tokens;
 
 /// One read: about 600 lines, and far more than any one line.
@@ -32,9 +34,14 @@ pub struct Entry {
     pub id: u64,
     pub time: Timestamp,
     pub session: Arc<str>,
-    pub guard: Guard,
+    pub ancestors: Box<[String]>,
+    pub turn: u32,
+    pub model: Option<Arc<str>>,
+    pub reason: Reason,
     pub action: Action,
     pub dry_run: bool,
+    /// As far as its own line tells.
+    pub(super) followed: Option<Followed>,
     pub total: Option<u32>,
     pub calls: u32,
     pub tokens: Tokens,
@@ -49,6 +56,7 @@ impl Entry {
         Record {
             time,
             session,
+            ancestors,
             decision,
             ..
         }: &Record,
@@ -58,7 +66,11 @@ impl Entry {
             id,
             time: *time,
             session: session.as_str().into(),
-            guard: decision.guard(),
+            ancestors: ancestors.as_slice().into(),
+            turn: decision.turn,
+            model: decision.model.as_deref().map(Arc::from),
+            reason: decision.reason.clone(),
+            followed: decision.followed(),
             action: decision.action,
             dry_run: decision.dry_run,
             total: decision.details.total,
@@ -69,8 +81,27 @@ impl Entry {
         }
     }
 
+    pub fn guard(&self) -> Guard {
+        self.reason.guard()
+    }
+
+    /// `since` is in milliseconds.
+    pub fn is_since(&self, since: Option<i64>) -> bool {
+        since.is_none_or(|since| self.time.as_millisecond() >= since)
+    }
+
+    /// Neighbours mostly share a conversation and a model, whose names are a third of an entry's size.
+    fn share_names(&mut self, neighbour: &Self) {
+        if self.session == neighbour.session {
+            self.session = Arc::clone(&neighbour.session);
+        }
+        if self.model == neighbour.model {
+            self.model.clone_from(&neighbour.model);
+        }
+    }
+
     pub fn load(&self, file: &File) -> Option<Record> {
-        parse(&read(file, self.bytes.clone()).ok()?)
+        parse_record(&read(file, self.bytes.clone()).ok()?)
     }
 }
 
@@ -78,16 +109,22 @@ impl Entry {
 #[derive(Default)]
 pub struct Segment {
     pub entries: Vec<Entry>,
+    pub(super) sequels: Sequels,
     /// Lines that are no record of this format.
     pub skipped: u32,
     /// Everything before this is in `entries` or in `gaps`.
     end: u64,
     gaps: Vec<Range<u64>>,
     /// A hash of the first and the last bytes before `end`.
-    pub mark: u64,
+    mark: u64,
 }
 
 impl Segment {
+    /// Changes whenever what is known does. The mark alone would not: two verdicts can end alike.
+    pub fn stamp(&self) -> [u64; 3] {
+        [self.mark, self.end, self.unread_bytes()]
+    }
+
     pub fn unread_bytes(&self) -> u64 {
         self.gaps.iter().map(|gap| gap.end - gap.start).sum()
     }
@@ -133,25 +170,25 @@ impl Segment {
 
     fn add(&mut self, line: &[u8], start: u64) {
         let bytes = start..start + line.len() as u64;
-        match parse(line) {
-            Some(record) => {
-                let mut entry = Entry {
-                    bytes,
-                    ..Entry::new(line_id(line), &record)
-                };
-                // Neighbours mostly share a conversation, whose id is a third of an entry's size.
-                if let Some(last) = self
-                    .entries
-                    .last()
-                    .filter(|last| last.session == entry.session)
-                {
-                    entry.session = Arc::clone(&last.session);
-                }
-                self.entries.push(entry);
+        if let Some(record) = parse_record(line) {
+            let mut entry = Entry {
+                bytes,
+                ..Entry::new(line_id(line), &record)
+            };
+            if let Some(last) = self.entries.last() {
+                entry.share_names(last);
             }
+            self.entries.push(entry);
+        } else if let Some(sequel) =
+            parse::<Sequel>(line).filter(|sequel| sequel.version == record::VERSION)
+        {
+            self.sequels
+                .add(Key::new(&sequel.session, sequel.time), sequel.followed);
+        } else if bytes.end == self.end && !line.ends_with(b"\n") {
             // Another process may be writing it right now.
-            None if bytes.end == self.end && !line.ends_with(b"\n") => self.end = start,
-            None => self.skipped += u32::from(!line.trim_ascii().is_empty()),
+            self.end = start;
+        } else {
+            self.skipped += u32::from(!line.trim_ascii().is_empty());
         }
     }
 }
@@ -166,9 +203,13 @@ impl Index {
     /// a rotation cannot take away.
     pub fn catch_up(&mut self, audit: &AuditFile, mut budget: u64) -> Vec<(&Segment, File)> {
         let mut known = std::mem::take(&mut self.segments);
-        let archives = audit.archives().unwrap_or_default().into_iter().rev();
-        let paths = [audit.path().to_owned()]
-            .into_iter()
+        let both = [audit, &sequel::file_beside(audit)];
+        let archives = both
+            .iter()
+            .flat_map(|file| file.archives().unwrap_or_default().into_iter().rev());
+        let paths = both
+            .iter()
+            .map(|file| file.path().to_owned())
             .chain(archives.map(|(_, path)| path));
         let mut files = Vec::new();
         for file in paths
@@ -192,11 +233,12 @@ impl Index {
     }
 }
 
-fn parse(line: &[u8]) -> Option<Record> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    serde_json::from_slice(line)
-        .ok()
-        .filter(|record: &Record| record.version == record::VERSION)
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
+    serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)).ok()
+}
+
+fn parse_record(line: &[u8]) -> Option<Record> {
+    parse(line).filter(|record: &Record| record.version == record::VERSION)
 }
 
 fn read(mut file: &File, range: Range<u64>) -> io::Result<Vec<u8>> {

@@ -5,4 +5,6 @@ pub mod history;
 pub mod index;
 pub mod recent;
 pub mod record;
+pub mod sequel;
+pub mod stats;
 pub mod summary;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::index::line_id;
 use super::record::Record;
-use crate::decision::Excerpts;
+use super::sequel::{Key, Sequel, Sequels};
+use crate::decision::{Excerpts, Followed};
 
 /// Weeks of ordinary use. The guards cut each excerpt short, so this is a few megabytes at most.
 pub const MAX_KEPT: usize = 2_000;
@@ -20,6 +21,7 @@ pub struct Kept {
 #[derive(Clone, Default)]
 pub struct Recent {
     kept: VecDeque<Arc<Kept>>,
+    sequels: VecDeque<(Key, Followed)>,
 }
 
 impl Recent {
@@ -45,6 +47,27 @@ impl Recent {
             record,
             is_on_file,
         }));
+    }
+
+    pub fn keep_sequel(&mut self, sequel: &Sequel) {
+        if self.sequels.len() == MAX_KEPT {
+            self.sequels.pop_front();
+        }
+        self.sequels
+            .push_back((Key::new(&sequel.session, sequel.time), sequel.followed));
+    }
+
+    pub(super) fn sequels(&self) -> Sequels {
+        let mut sequels = Sequels::default();
+        self.sequels
+            .iter()
+            .for_each(|&(key, followed)| sequels.add(key, followed));
+        sequels
+    }
+
+    /// Changes whenever something is kept.
+    pub(super) fn stamp(&self) -> impl std::hash::Hash {
+        (self.kept.back().map(|kept| kept.id), self.sequels.back())
     }
 
     /// Oldest first.

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::decision::Decision;
+use crate::language::Language;
 
 /// The format of an audit line.
 pub const VERSION: u32 = 1;
@@ -15,6 +16,28 @@ pub struct Record {
     #[cfg_attr(test, ts(type = "string"))]
     pub time: Timestamp,
     pub session: String,
+    /// For a subagent, the conversations above it, nearest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ancestors: Vec<String>,
     #[serde(flatten)]
     pub decision: Decision,
+}
+
+/// What other plugins get as `backstop/decision`: a record that never has conversation text.
+#[derive(Serialize)]
+pub struct Announcement {
+    #[serde(flatten)]
+    record: Record,
+    summary: String,
+}
+
+impl Announcement {
+    pub fn of(record: &Record, language: Language) -> Self {
+        let mut record = record.clone();
+        record.decision.details.text = None;
+        Self {
+            summary: record.decision.summary(language),
+            record,
+        }
+    }
 }

@@ -77,8 +77,8 @@ impl Summary {
             *seen = time.max(*seen);
             let span = edges.partition_point(|&edge| edge <= time).checked_sub(1);
             if let Some(bucket) = span.and_then(|span| summary.buckets.get_mut(span)) {
-                bucket.entry(entry.guard).or_default().add(entry);
-                if entry.guard == Guard::Judge {
+                bucket.entry(entry.guard()).or_default().add(entry);
+                if entry.guard() == Guard::Judge {
                     summary.add_verdict(entry);
                 }
             }

@@ -11,6 +11,7 @@ use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
 use crate::runtime::conversation;
 use crate::settings::Settings;
+use crate::supervisor::followed::Close;
 use crate::supervisor::inbound::{self, Sender};
 use crate::supervisor::{Next, Stopping, StreamPlan, Supervisor};
 
@@ -38,7 +39,7 @@ pub struct CommandResult {
 #[napi]
 pub struct Conversation {
     shared: Shared,
-    inner: conversation::Conversation,
+    pub(super) inner: conversation::Conversation,
 }
 
 impl Conversation {
@@ -285,6 +286,14 @@ impl Conversation {
         self.show(env, |supervisor, settings| {
             supervisor.conclude(settings, call, completion)
         });
+    }
+
+    /// `kind` is dsh's reason for the end, and `cause` that of a cancel.
+    #[napi(catch_unwind)]
+    pub fn end_turn(&mut self, env: &Env, kind: String, cause: Option<String>) {
+        let close = Close::of_turn(&kind, cause.as_deref());
+        self.shared
+            .with(env, |engine| self.inner.end_turn(engine, close));
     }
 
     #[napi(catch_unwind)]

@@ -2,10 +2,10 @@
 //!
 //! Every export catches panics, which would otherwise abort dsh.
 
+pub mod cli;
 pub mod conversation;
 pub mod detectors;
 pub mod panel;
 pub mod plugin;
-pub mod replay;
 pub mod shapes;
 pub mod side_call;

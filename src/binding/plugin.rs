@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::conversation::Conversation;
 use crate::language::Language;
@@ -13,22 +13,39 @@ use crate::runtime::engine::Engine;
 use crate::runtime::files;
 use crate::settings::Settings;
 
-/// The engine, as every conversation holds it.
+type Listener = FunctionRef<String, ()>;
+
+/// The engine, as every conversation holds it, and who is to hear of its decisions.
 #[derive(Clone)]
-pub struct Shared(pub Rc<RefCell<Engine>>);
+pub struct Shared(pub Rc<RefCell<Engine>>, Rc<RefCell<Option<Listener>>>);
 
 impl Shared {
-    /// Runs `work`, then prints whatever the engine has to say.
+    /// Runs `work`, then passes on whatever the engine has to say.
     pub fn with<T>(&self, env: &Env, work: impl FnOnce(&mut Engine) -> T) -> T {
-        let (result, messages) = {
+        let (result, messages, announcements) = {
             let engine = &mut *self.0.borrow_mut();
-            (work(engine), engine.take_messages())
+            (
+                work(engine),
+                engine.take_messages(),
+                std::mem::take(&mut engine.announcements),
+            )
         };
         for message in messages {
             // Nowhere is left to report that stderr failed.
             let _ = print(env, &message);
         }
+        for announcement in announcements {
+            // The decision stands, whether or not anyone hears of it.
+            let _ = self.announce(env, json!(announcement).to_string());
+        }
         result
+    }
+
+    fn announce(&self, env: &Env, json: String) -> Result<()> {
+        match &*self.1.borrow() {
+            Some(listener) => listener.borrow_back(env)?.call(json),
+            None => Ok(()),
+        }
     }
 }
 
@@ -70,12 +87,21 @@ impl Backstop {
     pub fn new(env: &Env, config_json: String, dsh_home: Option<String>) -> Result<Self> {
         let config =
             parse_config(&config_json).map_err(|issues| Error::from_reason(issues.join("\n")))?;
-        let shared = Shared(Rc::new(RefCell::new(Engine::new(
-            config,
-            &files::dsh_home(dsh_home.as_deref()),
-        ))));
+        let shared = Shared(
+            Rc::new(RefCell::new(Engine::new(
+                config,
+                &files::dsh_home(dsh_home.as_deref()),
+            ))),
+            Rc::default(),
+        );
         shared.with(env, |engine| _ = engine.refresh());
         Ok(Self { shared })
+    }
+
+    /// `listener` gets each decision as JSON, in the middle of a hook, and must not call the addon.
+    #[napi(catch_unwind, ts_args_type = "listener?: (json: string) => void")]
+    pub fn listen(&self, listener: Option<Listener>) {
+        self.shared.1.replace(listener);
     }
 
     #[napi(catch_unwind)]

@@ -3,6 +3,7 @@
 #[macro_use]
 mod worded;
 mod details;
+mod followed;
 mod reason;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::language::Language;
 use crate::model::Channel;
 pub use details::{Cost, Details, Excerpts, Score};
+pub use followed::Followed;
 pub use reason::{BreakerReason, GateReason, JudgeReason, Reason, RescueReason};
 
 worded! {
@@ -98,7 +100,7 @@ impl Decision {
         why(&self.reason, Some(self.action), &self.details, language)
     }
 
-    /// The one line that the chat shows.
+    /// The one line that the chat shows, which dsh puts behind the plugin's name.
     pub fn summary(&self, language: Language) -> String {
         let (what, why) = (self.what(language), self.why(language));
         let total = self.details.total.map(|total| {
@@ -108,7 +110,11 @@ impl Decision {
             )
         });
         let (colon, total) = (language.pick(": ", "："), total.unwrap_or_default());
-        format!("Backstop {what}{colon}{why}{total}")
+        let mut line = format!("{what}{colon}{why}{total}");
+        if let Some(initial) = line.get_mut(..1) {
+            initial.make_ascii_uppercase();
+        }
+        line
     }
 }
 

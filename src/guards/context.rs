@@ -24,6 +24,8 @@ pub struct State {
     pub route: Option<Route>,
     /// The language of the user's latest message.
     pub spoken: Language,
+    /// The language of dsh's web UI, if that has been open.
+    pub ui_language: Option<Language>,
     pub paused: bool,
     pub exchange: Exchange,
     pub decisions: Vec<Decision>,
@@ -43,8 +45,14 @@ impl Context<'_> {
         }
     }
 
+    /// The language of what the model reads.
     pub fn language(&self) -> Language {
         self.settings.language_for(self.state.spoken)
+    }
+
+    /// The language of what only the user reads.
+    pub fn user_language(&self) -> Language {
+        self.state.ui_language.unwrap_or_else(|| self.language())
     }
 
     /// A decision at the present step, not yet recorded.
@@ -75,7 +83,7 @@ impl Context<'_> {
 
     /// Records a decision to tell the model `text`, and gives the message unless that is a dry run.
     pub fn instruct(&mut self, decision: Decision, text: String) -> Option<Notice> {
-        let summary = decision.summary(self.language());
+        let summary = decision.summary(self.user_language());
         self.record(decision).then_some(Notice { summary, text })
     }
 }

@@ -1,8 +1,12 @@
 //! One live agent: its supervisor, under the current settings and with its decisions recorded.
 
+use jiff::Timestamp;
+
 use super::engine::Engine;
+use crate::audit::record::{self, Record};
 use crate::guards::Role;
 use crate::settings::Settings;
+use crate::supervisor::followed::{Close, Follower};
 use crate::supervisor::{Command, Next, Stopping, Supervisor};
 
 pub struct Conversation {
@@ -11,6 +15,7 @@ pub struct Conversation {
     ancestors: Vec<String>,
     /// For the events that need no settings and make no decision.
     pub supervisor: Supervisor,
+    follower: Follower<Timestamp>,
 }
 
 impl Conversation {
@@ -19,6 +24,7 @@ impl Conversation {
             session,
             ancestors,
             supervisor: Supervisor::new(role),
+            follower: Follower::default(),
         }
     }
 
@@ -39,13 +45,41 @@ impl Conversation {
         event: impl FnOnce(&mut Supervisor, &Settings) -> T,
     ) -> T {
         let mut family = std::iter::once(&self.session).chain(&self.ancestors);
-        self.supervisor
-            .set_paused(family.any(|session| engine.pauses.holds(session)));
-        let result = event(&mut self.supervisor, engine.settings());
-        for decision in self.supervisor.take_decisions() {
-            engine.record(&self.session, decision);
+        let is_paused = family.any(|session| engine.pauses.holds(session));
+        if is_paused {
+            self.follower.close(Close::ByUser);
         }
+        self.supervisor.set_paused(is_paused);
+        self.supervisor.set_ui_language(engine.ui_language);
+        let result = event(&mut self.supervisor, engine.settings());
+        self.record(engine);
         result
+    }
+
+    pub fn end_turn(&mut self, engine: &mut Engine, close: Close) {
+        self.show_without_refresh(engine, |_, _| ());
+        self.follower.close(close);
+        self.record(engine);
+    }
+
+    /// Records the new decisions, and what has become known of earlier ones.
+    fn record(&mut self, engine: &mut Engine) {
+        self.follower.reach(self.supervisor.position());
+        for decision in self.supervisor.take_decisions() {
+            let time = engine.stamp();
+            self.follower.decision(time, &decision);
+            let record = Record {
+                version: record::VERSION,
+                time,
+                session: self.session.clone(),
+                ancestors: self.ancestors.clone(),
+                decision,
+            };
+            engine.record(record, self.supervisor.language(engine.settings()));
+        }
+        for (time, followed) in self.follower.take() {
+            engine.record_sequel(&self.session, time, followed);
+        }
     }
 
     /// Runs what the user typed after `/backstop`, and returns what to print.

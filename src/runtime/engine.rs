@@ -3,18 +3,23 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 
 use super::pauses::Pauses;
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
-use crate::audit::record::{self, Record};
-use crate::decision::Decision;
+use crate::audit::record::{self, Announcement, Record};
+use crate::audit::sequel::{self, Sequel};
+use crate::decision::Followed;
 use crate::language::Language;
 use crate::runtime::files;
 use crate::settings::Settings;
 use crate::settings::store::Store;
 use crate::side_call::effort::RefusedEfforts;
+
+/// A coarse clock repeats itself, and is then at most this far behind. Any more, and it was set back.
+const TICK_NANOS: i128 = 1_000;
 
 pub struct Engine {
     pub home: PathBuf,
@@ -23,6 +28,12 @@ pub struct Engine {
     pub refused_efforts: RefusedEfforts,
     /// Only where there is a panel to show it.
     pub recent: Option<Recent>,
+    /// The language of dsh's web UI, as its latest request gave it.
+    pub ui_language: Option<Language>,
+    /// Decisions that the host has yet to tell other plugins of.
+    pub announcements: Vec<Announcement>,
+    /// That of the latest record.
+    last_time: Timestamp,
     audit: Option<AuditFile>,
     audit_error: Option<io::Error>,
     criteria_file: Option<PathBuf>,
@@ -52,6 +63,9 @@ impl Engine {
             home: home.to_owned(),
             pauses: Pauses::load(home),
             recent: None,
+            ui_language: None,
+            announcements: Vec::new(),
+            last_time: Timestamp::MIN,
             audit_error: None,
             audit: files::resolve(&config.audit_file, home).map(AuditFile::new),
             criteria_file: files::resolve(criteria_file, home),
@@ -118,13 +132,37 @@ impl Engine {
         )))
     }
 
-    pub fn record(&mut self, session: &str, decision: Decision) {
-        let mut record = Record {
-            version: record::VERSION,
-            time: Timestamp::now(),
-            session: session.to_owned(),
-            decision,
+    /// The time for a new record. No two are the same, since a sequel names its record by it.
+    pub fn stamp(&mut self) -> Timestamp {
+        let now = Timestamp::now();
+        let is_same_tick = (0..TICK_NANOS).contains(&self.last_time.duration_since(now).as_nanos());
+        self.last_time = if is_same_tick {
+            self.last_time + SignedDuration::from_nanos(1)
+        } else {
+            now
         };
+        self.last_time
+    }
+
+    pub fn record_sequel(&mut self, session: &str, time: Timestamp, followed: Followed) {
+        let sequel = Sequel {
+            version: record::VERSION,
+            time,
+            session: session.to_owned(),
+            followed,
+        };
+        if let Some(audit) = &self.audit {
+            // A fault shows with the decisions, which go to the same folder.
+            let _ = sequel::file_beside(audit).append(&json!(sequel).to_string());
+        }
+        if let Some(recent) = &mut self.recent {
+            recent.keep_sequel(&sequel);
+        }
+    }
+
+    /// `language` is that of the summary which other plugins get.
+    pub fn record(&mut self, mut record: Record, language: Language) {
+        self.announcements.push(Announcement::of(&record, language));
         let text = &mut record.decision.details.text;
         let withheld = text.take_if(|_| !self.settings().audit_text);
         let Ok(line) = serde_json::to_string(&record) else {

@@ -5,6 +5,7 @@
 
 mod calls;
 mod command;
+pub mod followed;
 pub mod inbound;
 mod step;
 mod stop;
@@ -20,6 +21,7 @@ use crate::guards::rescue::Rescue;
 use crate::guards::{
     Check, Completion, Context, Interruption, Notice, Pending, Role, State, Topic,
 };
+use crate::language::Language;
 use crate::settings::Settings;
 pub use command::Command;
 use stop::TurnEnd;
@@ -51,6 +53,10 @@ impl Supervisor {
         let mut supervisor = Self::default();
         supervisor.state.role = role;
         supervisor
+    }
+
+    pub fn set_ui_language(&mut self, language: Option<Language>) {
+        self.state.ui_language = language;
     }
 
     /// The decisions since the last call, oldest first.

@@ -4,6 +4,7 @@ mod breaker;
 mod gate;
 mod judge;
 mod rescue;
+mod setting;
 
 use serde::{Deserialize, Serialize};
 

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::Host;
 use crate::audit::index::CHUNK_BYTES;
 use crate::audit::recent::MAX_KEPT;
+use crate::language::Language;
 
 const FILE: &str = "audit.jsonl";
 
@@ -49,8 +50,9 @@ impl Host {
     }
 
     fn decide(&mut self, n: u32, fix: &str) {
-        let decision = serde_json::from_value(record(n, json!({ "text": { "fix": fix } })));
-        self.engine.record("a", decision.unwrap());
+        let fields = json!({ "time": self.engine.stamp(), "text": { "fix": fix } });
+        let record = serde_json::from_value(record(n, fields)).unwrap();
+        self.engine.record(record, Language::En);
     }
 
     /// Polls as the page does, until nothing older is left to read.

@@ -1,11 +1,11 @@
-//! The command line of `dsh-backstop`.
+//! The command line of `dsh-backstop replay`.
 
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use jiff::civil::DateTime;
-use jiff::{Span, Timestamp, Zoned};
+use jiff::Timestamp;
 
+use crate::cli::since_option;
 use crate::decision::{Guard, word};
 use crate::language::Language;
 use crate::replay::GUARDS;
@@ -20,25 +20,22 @@ pub struct Args {
 }
 
 impl Args {
-    /// Help and the version come back as errors too, as clap has it.
-    pub fn parse(argv: &[String], language: Language) -> Result<Self, clap::Error> {
-        let mut matches = command(language).try_get_matches_from(argv)?;
-        let mut replay: ArgMatches = matches.remove_subcommand().unwrap_or_default().1;
-        Ok(Self {
+    pub fn of(mut replay: ArgMatches) -> Self {
+        Self {
             paths: replay.remove_many("PATH").into_iter().flatten().collect(),
             json: replay.get_flag("json"),
             since: replay.remove_one("since"),
             guards: replay.remove_many("guard").into_iter().flatten().collect(),
             settings: replay.remove_one("settings"),
             excerpts: replay.get_flag("excerpts"),
-        })
+        }
     }
 }
 
-fn command(language: Language) -> Command {
+pub fn command(language: Language) -> Command {
     let say = |en: &'static str, zh: &'static str| language.pick(en, zh);
     let option = |name: &'static str, en, zh| Arg::new(name).long(name).help(say(en, zh));
-    let replay = Command::new("replay")
+    Command::new("replay")
         .about(say(
             "Show what the guards would have done in past conversations. Calls no model, writes nothing.",
             "看看各项防护在过去的对话里本会怎么做。不调用模型，不写入任何文件。",
@@ -49,13 +46,7 @@ fn command(language: Language) -> Command {
                 "日志文件或所在文件夹 [默认：dsh 主目录下的 sessions]",
             )),
             option("json", "Print every finding as JSON", "以 JSON 输出全部结果").action(ArgAction::SetTrue),
-            option(
-                "since",
-                "Only turns from then on: 7d, 12h, 2026-09-01 or 2026-09-01T14:30",
-                "只看此后的回合：7d、12h、2026-09-01 或 2026-09-01T14:30",
-            )
-            .value_name("WHEN")
-            .value_parser(move |text: &str| since(text, &Zoned::now(), language)),
+            since_option(language),
             option(
                 "guard",
                 "Only these guards, with commas between: gate, breaker, rescue",
@@ -82,19 +73,7 @@ fn command(language: Language) -> Command {
         .after_help(say(
             "Exit codes: 0 done, with or without findings; 1 no log could be read, or a PATH is missing; 2 bad arguments or settings.",
             "退出码：0 完成（无论有无发现）；1 没有可读的日志，或某个 PATH 不存在；2 参数或设置有误。",
-        ));
-    Command::new("dsh-backstop")
-        .about(say(
-            "Backstop for DeepSeek Harness",
-            "DeepSeek Harness 的 Backstop 插件",
         ))
-        .version(env!("CARGO_PKG_VERSION"))
-        .no_binary_name(true)
-        .bin_name("dsh-backstop")
-        .propagate_version(true)
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .subcommand(replay.display_name("dsh-backstop"))
 }
 
 fn guard(name: &str, language: Language) -> Result<Guard, &'static str> {
@@ -111,20 +90,5 @@ fn guard(name: &str, language: Language) -> Result<Guard, &'static str> {
                 "choose gate, breaker or rescue",
                 "可选 gate、breaker 或 rescue",
             ),
-        })
-}
-
-/// An instant, a local date or time, or a span back from `now`.
-pub fn since(text: &str, now: &Zoned, language: Language) -> Result<Timestamp, &'static str> {
-    let text = text.trim().replace('/', "-");
-    let local = || text.parse::<DateTime>()?.to_zoned(now.time_zone().clone());
-    let ago = || now.checked_sub(text.parse::<Span>()?.abs());
-    text.parse()
-        .or_else(|_| local().or_else(|_| ago()).map(|zoned| zoned.timestamp()))
-        .map_err(|_| {
-            language.pick(
-                "give a span such as 7d or 12h, or a date such as 2026-09-01",
-                "请填写时长（如 7d、12h）或日期（如 2026-09-01）",
-            )
         })
 }

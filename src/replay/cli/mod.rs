@@ -1,44 +1,32 @@
 //! `dsh-backstop replay`: from arguments to what is printed.
 
-pub(super) mod args;
+mod args;
 mod summary;
-mod terminal;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use self::args::Args;
-use self::terminal::{inert, inert_json};
+pub(crate) use self::args::command;
 use super::log::find;
 use super::report::Report;
 use super::{GUARDS, Options, Progress};
+use crate::cli::terminal::json_document;
+use crate::cli::{Exit, FAILED, Home, MISUSED, fail, load};
 use crate::decision::Guard;
 use crate::decision::Mode;
 use crate::language::Language;
-use crate::runtime::files;
-use crate::settings::Settings;
-use crate::settings::issue::{Issue, Problem};
-use crate::settings::layers;
 
 /// How often the bar is redrawn. A replay that is quicker than this shows none.
 const TICK: Duration = Duration::from_millis(100);
-const FAILED: i32 = 1;
-const MISUSED: i32 = 2;
-
-/// For the host to print, since it knows how to write to a console or a closed pipe.
-#[derive(Debug, Default)]
-pub struct Exit {
-    pub stdout: String,
-    pub stderr: String,
-    pub code: i32,
-}
 
 /// What was replayed and how, beside what came of it.
 #[derive(Serialize)]
@@ -52,48 +40,17 @@ pub struct Run {
     pub settings_file: Option<String>,
 }
 
-/// `dsh_home` is the value of `DSH_HOME`, if any, and `locale` a tag such as `zh-CN`.
-pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
-    let dsh_home = &files::dsh_home(dsh_home);
-    let spoken = if locale.to_lowercase().starts_with("zh") {
-        Language::Zh
-    } else {
-        Language::En
-    };
-    let saved =
-        files::resolve(&Settings::default().settings_file, dsh_home).filter(|path| path.exists());
-    let own = load(saved.as_deref());
-    let language = own
-        .as_ref()
-        .map_or(spoken, |settings| settings.language_for(spoken));
-    let args = match Args::parse(argv, language) {
-        Ok(args) => args,
-        Err(error) if error.use_stderr() => {
-            return Exit {
-                stderr: error
-                    .to_string()
-                    .lines()
-                    .map(|line| inert(line) + "\n")
-                    .collect(),
-                code: MISUSED,
-                ..Exit::default()
-            };
-        }
-        Err(help) => {
-            return Exit {
-                stdout: help.to_string(),
-                ..Exit::default()
-            };
-        }
-    };
-
+pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
+    let args = Args::of(matches);
     let tried = args.settings.as_deref().map(find::absolute);
     let loaded = if tried.is_some() {
         load(tried.as_deref())
     } else {
-        own
+        home.settings
     };
-    let settings_file = tried.or(saved).map(|path| path.display().to_string());
+    let settings_file = tried
+        .or(home.settings_file)
+        .map(|path| path.display().to_string());
     let settings = match loaded {
         Ok(settings) => settings,
         Err(issues) => {
@@ -119,7 +76,7 @@ pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
         ..Options::new(&settings, &guards, language)
     };
     let paths = if args.paths.is_empty() {
-        vec![super::logs_folder(dsh_home)]
+        vec![super::logs_folder(&home.path)]
     } else {
         args.paths
     };
@@ -140,16 +97,6 @@ pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
         ),
         Err(error) => fail(FAILED, [error.to_string()]),
     }
-}
-
-/// The defaults under `file`.
-fn load(file: Option<&Path>) -> Result<Settings, Vec<Issue>> {
-    let Some(file) = file else {
-        return Ok(Settings::default());
-    };
-    let text = files::read_text(file)
-        .map_err(|error| vec![Issue::of_file(Problem::Unreadable(error.to_string()))])?;
-    Settings::default().overridden(&layers::overrides_of(layers::parse_document(&text)?)?)
 }
 
 fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exit {
@@ -178,7 +125,7 @@ fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exi
         lines = vec![nothing_found(paths, language)];
     }
     let stdout = match logs {
-        _ if json => inert_json(&serde_json::to_string_pretty(run).unwrap_or_default()) + "\n",
+        _ if json => json_document(run),
         0 => String::new(),
         _ => summary::render(run, language),
     };
@@ -205,18 +152,6 @@ fn nothing_found(paths: &[PathBuf], language: Language) -> String {
         format!("no session logs found in {places}. Replay reads session[.vN].jsonl[.zstd] files; dsh's SQLite store is not read."),
         format!("在 {places} 中没有找到会话日志。回放只读取 session[.vN].jsonl[.zstd] 文件，不读取 dsh 的 SQLite 存储。"),
     )
-}
-
-fn fail(code: i32, lines: impl IntoIterator<Item = String>) -> Exit {
-    let stderr = lines
-        .into_iter()
-        .map(|line| format!("dsh-backstop: {}\n", inert(&line)))
-        .collect();
-    Exit {
-        stdout: String::new(),
-        stderr,
-        code,
-    }
 }
 
 /// Runs `work` with a progress bar on stderr, if that is a terminal.

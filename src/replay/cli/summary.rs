@@ -2,18 +2,13 @@
 
 use std::cmp::Reverse;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
 use super::Run;
-use super::terminal::{inert, number, table};
+use crate::cli::terminal::{NAME_CHARS, counted, inert, local, number, page, table, titled};
 use crate::decision::{Guard, why};
 use crate::language::Language;
 use crate::replay::report::{Finding, Report, Tally, TurnResult};
 use crate::text::one_line;
 
-/// Holds any real id or model name.
-const NAME_CHARS: usize = 64;
 const EXCERPT_CHARS: usize = 160;
 
 pub fn render(run: &Run, language: Language) -> String {
@@ -25,36 +20,11 @@ pub fn render(run: &Run, language: Language) -> String {
         worst(&run.report, language),
         notes(run, language),
     ];
-    let lines = |section: &Vec<String>| {
-        section
-            .iter()
-            .map(|line| inert(line) + "\n")
-            .collect::<String>()
-    };
-    let sections: Vec<_> = sections
-        .iter()
-        .filter(|section| !section.is_empty())
-        .map(lines)
-        .collect();
-    sections.join("\n")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        number(count),
-        if count == 1 { "" } else { "s" }
-    )
+    page(&sections)
 }
 
 fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
-}
-
-fn local(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system())
-        .strftime("%F %R")
-        .to_string()
 }
 
 fn headline(Run { report, since, .. }: &Run, language: Language) -> Vec<String> {
@@ -88,14 +58,6 @@ fn headline(Run { report, since, .. }: &Run, language: Language) -> Vec<String> 
         ),
     };
     vec![read, verdict]
-}
-
-fn titled(title: &str, lines: Vec<String>) -> Vec<String> {
-    if lines.is_empty() {
-        lines
-    } else {
-        [vec![title.to_owned()], lines].concat()
-    }
 }
 
 fn endings(report: &Report, language: Language) -> Vec<String> {

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::Home;
 use super::writer::{Attempt, Log, looping};
+use crate::cli::since;
 use crate::language::Language;
-use crate::replay::cli::args::since;
 
 fn troubled() -> Home {
     Home::with(&[&Log::troubled("a", 4)])

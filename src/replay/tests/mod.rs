@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::cli::{self, Exit};
+use crate::cli::{self, Exit};
 use writer::Log;
 
 /// A dsh home of its own.

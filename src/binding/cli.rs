@@ -2,7 +2,7 @@
 
 use napi_derive::napi;
 
-use crate::replay::cli;
+use crate::cli;
 
 #[napi(object)]
 pub struct Exit {

@@ -1,6 +1,12 @@
 //! Laying text out on a terminal, and keeping what a log says from driving it.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+/// Holds any real id or model name.
+pub const NAME_CHARS: usize = 64;
 
 /// Escape sequences start with a control character; the others reorder or break the line.
 fn drives_terminal(c: char) -> bool {
@@ -12,8 +18,30 @@ pub fn inert(text: &str) -> String {
     text.replace(drives_terminal, " ")
 }
 
-/// The same JSON, with an escape for each such character that serde leaves as it is.
-pub fn inert_json(json: &str) -> String {
+pub fn lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    lines
+        .into_iter()
+        .map(|line| inert(line.as_ref()) + "\n")
+        .collect()
+}
+
+/// The sections that have lines, with a blank one between.
+pub fn page(sections: &[Vec<String>]) -> String {
+    let filled = sections.iter().filter(|section| !section.is_empty());
+    filled.map(lines).collect::<Vec<_>>().join("\n")
+}
+
+pub fn titled(title: &str, lines: Vec<String>) -> Vec<String> {
+    if lines.is_empty() {
+        lines
+    } else {
+        [vec![title.to_owned()], lines].concat()
+    }
+}
+
+/// Indented JSON, with an escape for each such character that serde leaves as it is.
+pub fn json_document(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if c != '\n' && drives_terminal(c) {
@@ -28,6 +56,20 @@ pub fn inert_json(json: &str) -> String {
 /// `1234567` as `1,234,567`.
 pub fn number(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        number(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+pub fn local(time: Timestamp) -> String {
+    time.to_zoned(TimeZone::system())
+        .strftime("%F %R")
+        .to_string()
 }
 
 /// Indented lines, with the first column to the left and the others to the right.

@@ -1,0 +1,85 @@
+// What followed each intervention, as `dsh-backstop stats` reports it, and the event that other plugins get.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { test } from 'node:test'
+import { fileURLToPath } from 'node:url'
+import { bash, calls, start, until } from '../../testkit/loop.js'
+
+const CLI = fileURLToPath(new URL('../../plugin/cli.js', import.meta.url))
+const QUIET = { judge: { enabled: false } }
+const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }
+const LOOP = { loop: 'Let me think about it again. ', times: 4000 }
+const FAIL = calls(bash('deploy'))
+const FAILURE = [{ stdout: 'Error: no such rate', exitCode: 1 }]
+
+/** A script whose steps may be functions, which stand for what the user does meanwhile. */
+const playing = steps => (_request, index) => (typeof steps[index] === 'function' ? steps[index]() : steps[index])
+
+const stats = ({ home }) => JSON.parse(execFileSync(process.execPath, [CLI, 'stats', '--json'], { env: { DSH_HOME: home } }))
+const followed = run => Object.fromEntries(Object.entries(stats(run).followed.total).filter(([, count]) => count > 0))
+
+test('work that goes on is recorded so, by guard and by model, and the audit file holds only decisions', async t => {
+  const run = await start(t, { config: QUIET, agent: [LOOP, SILENT, 'Done.'] })
+  await run.say('Go')
+  const { guards, models } = stats(run).followed
+  assert.deepEqual([guards.breaker['went-on'], guards.rescue['went-on'], models.mock['went-on']], [1, 1, 2])
+  assert.deepEqual(run.audit().map(({ action }) => action), ['cut', 'steer'])
+})
+
+test('a loop that keeps coming back ends with Backstop ending the turn', async t => {
+  const run = await start(t, { config: { ...QUIET, breaker: { maxCuts: 2 } }, agent: [LOOP] })
+  await run.say('Go')
+  assert.deepEqual(followed(run), { 'came-back': 2, ended: 1 })
+})
+
+test('the stop button overrules, and a provider error says nothing', async t => {
+  const stop = () => (run.cancel(), 'Cut off')
+  const run = await start(t, { config: QUIET, agent: playing([SILENT, stop, SILENT, { status: 500, message: 'down' }]) })
+  await run.say('Go')
+  assert.deepEqual(followed(run), { overruled: 1 })
+  await run.say('Go again')
+  assert.deepEqual(followed(run), { overruled: 1, 'not-known': 1 })
+})
+
+test('an unlock and a pause overrule', async t => {
+  const commands = []
+  const plugins = [{ apply: ctx => void ctx.provide('commands', { register: command => commands.push(command) }) }]
+  const type = rawInput => () => (commands[0].handler({ agent: run.agent, rawInput }), 'Done.')
+  const run = await start(t, { config: QUIET, plugins, shell: FAILURE, agent: playing([FAIL, FAIL, type('unlock'), SILENT, type('off')]) })
+  await run.say('Deploy')
+  await run.say('Go')
+  assert.deepEqual(followed(run), { overruled: 2 })
+})
+
+test('a no from the second opinion overrules, and its cost counts beside that of the judge', async t => {
+  const aside = (_request, index) => (index === 0 ? 'no' : '1:10 2:10 3:10 4:10 5:10')
+  const run = await start(t, { aside, agent: [calls(bash('make')), "The rate is wrong. Now I'll fix it in price.cjs:"] })
+  await run.say('Fix it')
+  await until(() => run.audit().length === 2)
+  assert.deepEqual(followed(run), { overruled: 1 })
+  const { total, guards } = stats(run).sideCalls
+  assert.deepEqual([total.calls, guards.rescue.calls, guards.judge.calls], [2, 1, 1])
+})
+
+test('each decision is an event with no conversation text, whatever other listeners do', async t => {
+  const heard = []
+  const listener = {
+    apply(ctx) {
+      ctx.on('backstop/decision', () => assert.fail('thrown'))
+      ctx.on('backstop/decision', async () => assert.fail('rejected'))
+      ctx.on('backstop/decision', decision => void heard.push(decision))
+    },
+  }
+  const warnings = t.mock.method(console, 'error', () => {})
+  const run = await start(t, { config: { ...QUIET, auditText: true }, plugins: [listener], shell: FAILURE, agent: [FAIL, FAIL, 'I give up.'] })
+  const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
+  await child.say('Deploy')
+
+  assert.deepEqual(child.ends, [{ kind: 'completed' }])
+  const [{ text, ...line }] = run.audit()
+  assert.match(text.failure, /no such rate/)
+  assert.deepEqual(line.ancestors, ['main'])
+  assert.deepEqual(heard[0], { ...line, summary: child.notices[0].source.summary })
+  assert.equal(heard.length, run.audit().length)
+  assert.match(warnings.mock.calls[0].arguments[0], /a listener of backstop\/decision failed/)
+})

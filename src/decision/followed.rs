@@ -1,0 +1,29 @@
+//! What followed an intervention. It does not say what would have happened without one.
+
+use super::{Action, Decision};
+
+worded! {
+    pub enum Followed {
+        /// And the problem did not return.
+        WentOn = ("the work went on", "工作继续"),
+        CameBack = ("it came back", "问题再现"),
+        Ended = ("Backstop ended the turn", "Backstop 结束回合"),
+        /// By a no from the second opinion, an unlock, a pause or the stop button.
+        Overruled = ("overruled", "被否决"),
+        /// The turn is still running, failed for another cause, or is older than this record.
+        NotKnown = ("not known", "未知"),
+    }
+}
+
+impl Decision {
+    /// What is known to have followed from this decision alone. `None` unless a guard stepped in,
+    /// or was about to and got a no from the second opinion.
+    pub fn followed(&self) -> Option<Followed> {
+        match self.action {
+            _ if self.dry_run => None,
+            Action::Halt => Some(Followed::Ended),
+            action if action.steps_in() => Some(Followed::NotKnown),
+            _ => (self.details.opinion == Some(false)).then_some(Followed::Overruled),
+        }
+    }
+}
