@@ -192,13 +192,13 @@ export interface RescueConfig {
    */
   dryRun?: boolean
   /**
-   * Rescues for one request.
+   * Rescues for one request, renewed by five steps that run a tool. A turn that stays empty then fails.
    * Must be a whole number from 0 to 10.
    * @default 2
    */
   maxContinuations?: number
   /**
-   * Silence after less reasoning than this is taken as the model's choice.
+   * Silence after less reasoning than this is taken as the model's choice. A Chinese character counts as about three.
    * Must be a whole number, 0 or more.
    * @default 40
    */
@@ -218,6 +218,16 @@ export interface RescueConfig {
    * @default true
    */
   unfinished?: boolean
+  /**
+   * Also rescue a reply that says tests, the build or lint pass when its own results deny it.
+   * @default true
+   */
+  claims?: boolean
+  /**
+   * Also rescue a reply that reads as finished while the agent's todo list is not.
+   * @default true
+   */
+  todos?: boolean
 }
 
 /** Has a second model call score each reply, and sends a failing one back. */

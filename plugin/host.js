@@ -30,6 +30,17 @@ export function isOneShot(ctx) {
 }
 
 /**
+ * Whether the agent is in plan mode. On the web that service belongs to the agent's preset.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @returns {boolean}
+ */
+export function isPlanning(ctx, agent) {
+  const planMode = ctx.get('agentPresets')?.serviceFor?.(agent, 'planMode') ?? ctx.get('planMode')
+  return planMode?.get(agent).active === true
+}
+
+/**
  * For a subagent, the ids of the conversations above it, nearest first.
  * @param {Context} ctx
  * @param {Session} session

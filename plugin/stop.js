@@ -1,7 +1,7 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
 import { setImmediate as nextTick } from 'node:timers/promises'
 import { runSideCall } from './side-call.js'
-import { isOvertaken, lastReplyId, noticeMessage } from './host.js'
+import { isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
 import { safely, reportFault } from './safety.js'
 
 /**
@@ -22,8 +22,9 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
   const { conversation } = watch
   // Checked after every wait: a steer after a cancel would start a new turn.
   const overtaken = () => signals.some(signal => isOvertaken(agent, signal))
+  const planning = safely(() => isPlanning(ctx, agent)) ?? false
 
-  for (let next; (next = conversation.stop(overtaken(), oneShot)); ) {
+  for (let next; (next = conversation.stop(overtaken(), oneShot, planning)); ) {
     if ('notice' in next) return instruct(ctx, agent, watch, next)
     const call = next
     const replyId = lastReplyId(agent.session)

@@ -33,14 +33,16 @@ test('a silent ending gets one more step in the same turn, with no side call', a
   assert.deepEqual(actions(run), ['steer silence'])
 })
 
-test('the floor counts characters, and does not end a rescue that is under way', async t => {
-  const short = await rescued(t, [{ reasoning: '想'.repeat(39) }, 'Late.'])
-  await short.say('Remember this')
-  assert.deepEqual(short.notices, [])
+test('the floor weighs Chinese more, and does not end a rescue that is under way', async t => {
+  for (const [unit, floor] of [['a', 40], ['想', 13]]) {
+    const short = await rescued(t, [{ reasoning: unit.repeat(floor - 1) }, 'Late.'])
+    await short.say('Remember this')
+    assert.deepEqual(short.notices, [])
 
-  const run = await rescued(t, [{ reasoning: '想'.repeat(40) }, { reasoning: 'Hm.' }, 'At last.'])
-  await run.say('Why is that?')
-  assert.equal(run.replies.at(-1), 'At last.')
+    const run = await rescued(t, [{ reasoning: unit.repeat(floor) }, { reasoning: 'Hm.' }, 'At last.'])
+    await run.say('Why is that?')
+    assert.equal(run.replies.at(-1), 'At last.')
+  }
 })
 
 test('the budget is per request and per conversation, and renews for a user, a goal or a schedule', async t => {
@@ -49,9 +51,9 @@ test('the budget is per request and per conversation, and renews for a user, a g
   await run.say('Why is that?')
   await other.say('Why is that?')
   assert.deepEqual(actions(run).slice(0, 3), ['steer silence', 'steer silence', 'give-up silence'])
-  assert.equal(other.notices.length, 2)
+  assert.equal(run.requests.agent.length, 2 * 3)
   for (const source of [{ kind: 'user' }, { kind: 'goal' }, { kind: 'plugin', plugin: 'schedule' }]) await run.say('Again', source)
-  assert.equal(run.notices.length, 8)
+  assert.equal(run.requests.agent.length, 5 * 3)
 })
 
 test("other plugins' reminders do not renew the budget", async t => {
@@ -63,7 +65,7 @@ test("other plugins' reminders do not renew the budget", async t => {
   const run = await rescued(t, [SILENT], { plugins: [remind] })
   await run.say('Why is that?')
   assert.match(run.requests.agent.at(-1).text, /Note/)
-  assert.equal(run.notices.length, 2)
+  assert.equal(run.requests.agent.length, 3)
 })
 
 test('nothing is sent after a cancel', async t => {
@@ -84,15 +86,14 @@ test('a capped step is asked for shorter thinking, and its turn then runs tools 
 })
 
 test('the cap stays visible when no rescue follows', async t => {
-  for (const [agent, rescue, notices] of [
-    [[CAPPED], {}, 2],
-    [[CAPPED], { dryRun: true }, 0],
-    [[{ ...CAPPED, text: 'The first half of' }], {}, 0],
-    [[{ text: '<tool_call>{"name": "bash", "argu', finish: 'length' }], {}, 0],
+  for (const [agent, rescue] of [
+    [[CAPPED], { dryRun: true }],
+    [[{ ...CAPPED, text: 'The first half of' }], {}],
+    [[{ text: '<tool_call>{"name": "bash", "argu', finish: 'length' }], {}],
   ]) {
     const run = await rescued(t, agent, { rescue })
     await run.say('Why is that?')
-    assert.deepEqual([kinds(run), run.notices.length], [['max-tokens'], notices])
+    assert.deepEqual([kinds(run), run.notices.length], [['max-tokens'], 0])
   }
 })
 

@@ -244,10 +244,12 @@ impl Conversation {
         env: &Env,
         overtaken: bool,
         one_shot: bool,
+        is_planning: bool,
     ) -> Option<Either<Instruction, SideCall>> {
         let stopping = Stopping {
             overtaken,
             one_shot,
+            is_planning,
             ..Stopping::default()
         };
         let next = self

@@ -6,6 +6,7 @@ use crate::decision::{Action, Decision, Details, Guard, Mode, Reason};
 use crate::language::Language;
 use crate::model::Route;
 use crate::settings::Settings;
+use crate::tools::work::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
@@ -28,6 +29,9 @@ pub struct State {
     pub ui_language: Option<Language>,
     pub paused: bool,
     pub exchange: Exchange,
+    pub work: Work,
+    /// The last message that a guard gave the model.
+    pub last_notice: String,
     pub decisions: Vec<Decision>,
 }
 
@@ -84,6 +88,9 @@ impl Context<'_> {
     /// Records a decision to tell the model `text`, and gives the message unless that is a dry run.
     pub fn instruct(&mut self, decision: Decision, text: String) -> Option<Notice> {
         let summary = decision.summary(self.user_language());
-        self.record(decision).then_some(Notice { summary, text })
+        self.record(decision).then(|| {
+            self.state.last_notice.clone_from(&text);
+            Notice { summary, text }
+        })
     }
 }

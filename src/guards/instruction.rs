@@ -18,6 +18,7 @@ impl ErrorCode {
     pub const PREFIX: &str = "BACKSTOP_";
     pub const STUCK: Self = Self("STUCK");
     pub const LOOP: Self = Self("LOOP");
+    pub const NO_REPLY: Self = Self("NO_REPLY");
 
     pub fn spelled(self) -> String {
         [Self::PREFIX, self.0].concat()

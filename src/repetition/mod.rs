@@ -16,6 +16,8 @@ mod spelling;
 mod tests;
 mod weight;
 
+pub use weight::has_letters;
+
 use serde::{Deserialize, Serialize};
 
 use self::class::LINE_FEED;

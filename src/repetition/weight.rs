@@ -32,6 +32,16 @@ const FENCED_COPY: f32 = 0.5;
 /// ...and far more lines of one shape. Neither is free, since a fence may never close.
 const FENCED_SHAPE: f32 = 0.2;
 
+/// Whether `text` says as much as `letters` letters would.
+pub fn has_letters(text: &str, letters: u32) -> bool {
+    let units = text.encode_utf16().take(letters as usize);
+    let weights = units.map(|unit| match Class::of(unit) {
+        Class::Ideograph => f64::from(IDEOGRAPH),
+        _ => 1.0,
+    });
+    weights.sum::<f64>() >= f64::from(letters)
+}
+
 /// In letters, for each of a line's two spellings.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Weight {

@@ -133,10 +133,11 @@ section! {
         enabled "enabled": bool = true, Rule::Switch, ENABLED;
         dry_run "dryRun": bool = false, Rule::Switch, DRY_RUN;
         max_continuations "maxContinuations": u32 = 2, Rule::Whole { min: 0, max: Some(10) },
-            ("Rescues for one request.", "每个请求最多补救几次。");
+            ("Rescues for one request, renewed by five steps that run a tool. A turn that stays empty then fails.",
+             "每个请求最多补救几次；五个执行了工具的步骤后重新计数。用完仍无回复，回合以错误结束。");
         min_reasoning_chars "minReasoningChars": u32 = 40, Rule::Whole { min: 0, max: None },
-            ("Silence after less reasoning than this is taken as the model's choice.",
-             "思考少于这么多字符就沉默，视为模型有意不回复。");
+            ("Silence after less reasoning than this is taken as the model's choice. A Chinese character counts as about three.",
+             "思考少于这么多字符就沉默，视为模型有意不回复。一个汉字约算三个字符。");
         steer_text "steerText": Option<String> = None, Rule::Text,
             ("Your own message for an empty ending.", "回合为空时发给模型的自定义消息。");
         steer_text_capped "steerTextCapped": Option<String> = None, Rule::Text,
@@ -145,6 +146,12 @@ section! {
         unfinished "unfinished": bool = true, Rule::Switch,
             ("Also rescue a turn that announces an action and stops; one tiny model call confirms it.",
              "模型宣布要做某事却就此停下时也补救；会用一次很小的模型调用来确认。");
+        claims "claims": bool = true, Rule::Switch,
+            ("Also rescue a reply that says tests, the build or lint pass when its own results deny it.",
+             "回复声称测试、构建或代码检查通过，而它自己的运行结果并非如此时也补救。");
+        todos "todos": bool = true, Rule::Switch,
+            ("Also rescue a reply that reads as finished while the agent's todo list is not.",
+             "回复像是已完成，而待办清单还没做完时也补救。");
     }
 }
 

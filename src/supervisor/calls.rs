@@ -37,6 +37,7 @@ impl Supervisor {
         }
         if seen.status != Status::Void && !guards.gate.has_denied(id.id) {
             context.state.exchange.use_tool(&seen.call.tool);
+            context.state.work.observe(seen, output);
             self.step_ran_a_tool = true;
         }
     }

@@ -87,6 +87,14 @@ impl Supervisor {
         // Reminders that others add along the way are no new work, or no budget would ever run out.
         let is_ours = |message: &Inbound| message.sender == Sender::Backstop;
         let is_new_turn = opens_turn && !inbound.iter().any(is_ours);
+        let is_asked = asking.clone().any(|message| !message.only_says_go_on());
+        if is_new_turn {
+            state.work.begin_turn(is_asked);
+        }
+        let is_news = |message: &&Inbound| !message.sender.asks() && !is_ours(message);
+        for message in inbound.iter().filter(is_news) {
+            state.work.hear(message.text);
+        }
         if is_new_turn || asking.count() > 0 {
             (guards.breaker, guards.rescue, guards.judge) = Default::default();
         }

@@ -3,6 +3,8 @@
 //! The host calls `stop` until it gives `None`, and `conclude` for each side call that it gave.
 
 use super::{Guards, Supervisor};
+use crate::decision::RescueReason::{FalseClaim, OpenTodos, Unfinished};
+use crate::guards::rescue::waits;
 use crate::guards::{Check, Context, Notice, Pending};
 use crate::model::ModelOutput;
 use crate::settings::Settings;
@@ -11,16 +13,29 @@ type EndOfTurnCheck = fn(&mut Guards, &ModelOutput, Stopping, &mut Context) -> C
 
 const CHECKS: &[EndOfTurnCheck] = &[
     |guards, output, _, context| guards.gate.check(output, context),
-    |guards, output, _, context| guards.rescue.check_empty(output, context),
+    |guards, output, stopping, context| {
+        guards
+            .rescue
+            .check_empty(output, stopping.one_shot, context)
+    },
     // A reply that the output cap cut off is never steered: dsh would end the turn at its next tool call.
-    |_, output, _, _| {
-        if output.is_capped() {
+    // A turn that waits for its own job has not given its reply yet.
+    |_, output, _, context| {
+        if output.is_capped() || waits(output.said(), &context.state.work.jobs) {
             Check::End
         } else {
             Check::Pass
         }
     },
-    |guards, output, _, context| guards.rescue.check_unfinished(output, context),
+    |guards, output, _, context| guards.rescue.check_suspect(FalseClaim, output, context),
+    |guards, output, _, context| guards.rescue.check_suspect(Unfinished, output, context),
+    |guards, output, stopping, context| {
+        if stopping.is_planning {
+            Check::Pass
+        } else {
+            guards.rescue.check_suspect(OpenTodos, output, context)
+        }
+    },
     |guards, output, stopping, context| guards.judge.check(output, stopping.criteria_file, context),
 ];
 
@@ -41,6 +56,8 @@ pub struct Stopping<'a> {
     pub overtaken: bool,
     /// The process exits with the turn, so work left in the background would be paid for and lost.
     pub one_shot: bool,
+    /// The agent is in plan mode, where a todo list is a plan.
+    pub is_planning: bool,
     /// The text of `judge.criteriaFile`, if that is in use and could be read.
     pub criteria_file: Option<&'a str>,
 }
@@ -71,7 +88,7 @@ impl Supervisor {
             let (output, checks) = match std::mem::take(&mut self.turn_end) {
                 TurnEnd::Settled => return None,
                 _ if stopping.overtaken => return None,
-                TurnEnd::Decided(notice) if self.turn_is_capped => {
+                TurnEnd::Decided(notice) if self.turn_is_capped && self.halt.is_none() => {
                     return Some(Next::FollowUp(notice));
                 }
                 TurnEnd::Decided(notice) => return Some(Next::Steer(notice)),

@@ -300,7 +300,7 @@ fn runs_grep(arg: &str) -> bool {
 }
 
 /// Splits at white space outside quotes.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut quote = None;
     text.split(move |c: char| {
         match quote {
@@ -321,16 +321,16 @@ fn is_grep(word: &str) -> bool {
 }
 
 /// One program with its arguments.
-struct Part<'a> {
-    text: &'a str,
+pub(super) struct Part<'a> {
+    pub text: &'a str,
     /// It filters the output of the part before it.
-    piped: bool,
+    pub piped: bool,
     /// It runs only if the part before it failed.
     fallback: bool,
 }
 
 /// Splits at operators and line ends outside quotes, and skips the bodies of here-documents.
-fn parts(command: &str) -> Vec<Part<'_>> {
+pub(super) fn parts(command: &str) -> Vec<Part<'_>> {
     let bytes = command.as_bytes();
     let mut parts = Vec::new();
     let (mut start, mut at) = (0, 0);

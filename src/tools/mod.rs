@@ -5,3 +5,4 @@ pub mod catalogue;
 pub mod command;
 pub mod digest;
 pub mod observation;
+pub mod work;

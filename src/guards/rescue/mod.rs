@@ -1,20 +1,36 @@
-//! The rescue: a turn that ends with nothing said or done gets one more step.
+//! The rescue: a turn that says nothing, or only looks finished, gets one more step.
 
+mod claim;
+mod empty;
+mod hollow;
 pub mod leak;
+mod prose;
+mod suspect;
+mod todos;
 pub mod unfinished;
+mod waiting;
 mod wording;
 
-use super::{Budget, Check, Context, Notice, Pending, Settled};
-use crate::decision::{Action, Decision, Details, Guard, Mode, RescueReason};
-use crate::model::{Channel, ModelOutput};
-use crate::repetition::{Bar, LoopDetector};
+use self::suspect::Suspect;
+use super::{Budget, Check, Context, ErrorCode, Interruption, Notice, Pending, Settled};
+use crate::decision::{Action, Details, Guard, Mode, RescueReason};
+use crate::model::ModelOutput;
 use crate::side_call::opinion::Opinion;
+pub use waiting::waits;
+
+/// Opinions for one request that may come to nothing: one for each ending that needs an opinion.
+const MAX_UNCONFIRMED: u32 = 3;
 
 #[derive(Default)]
 pub struct Rescue {
     budget: Budget,
     /// What was plainly wrong with the last attempt, if it turns out to end the turn.
     fault: Option<RescueReason>,
+    /// The ending that the second opinion has been asked about, and what to say on a yes.
+    asked: Option<(RescueReason, String)>,
+    /// The endings that get one step for each request, and have had it.
+    mentioned: Vec<RescueReason>,
+    unconfirmed: u32,
 }
 
 impl Rescue {
@@ -28,67 +44,83 @@ impl Rescue {
 
     /// Looks at a finished attempt. True if the rescue will send one more step after it.
     pub fn read_output(&mut self, output: &ModelOutput, context: &Context) -> bool {
-        self.fault = self.diagnose(output, context);
-        self.fault.is_some() && context.mode(Guard::Rescue) == Mode::On && self.has_budget(context)
+        let mode = context.mode(Guard::Rescue);
+        let may_end_turn = mode != Mode::Off && !output.runs_tools();
+        let diagnose = || empty::diagnose(output, self.used() > 0, context);
+        self.fault = may_end_turn.then(diagnose).flatten();
+        self.fault.is_some() && mode == Mode::On && self.has_budget(context)
     }
 
-    /// What is plainly wrong with `output` as the last step of a turn.
-    fn diagnose(&self, output: &ModelOutput, context: &Context) -> Option<RescueReason> {
-        if context.mode(Guard::Rescue) == Mode::Off || output.runs_tools() {
-            return None;
-        }
-        if !output.said().is_empty() {
-            return (!output.is_capped() && leak::leaked_call(output.said()))
-                .then_some(RescueReason::LeakedCall);
-        }
-        let reasoning = output.reasoning();
-        if !output.is_capped() && leak::leaked_call(reasoning) {
-            return Some(RescueReason::LeakedCall);
-        }
-        // Silence after little reasoning is a choice, unless we have already asked for more.
-        let floor = context.settings.rescue.min_reasoning_chars as usize;
-        if self.used() == 0 && reasoning.chars().take(floor).count() < floor {
-            return None;
-        }
-        if repeats(reasoning, context) {
-            return Some(RescueReason::Repetition);
-        }
-        Some(if output.is_capped() {
-            RescueReason::Cap
-        } else {
-            RescueReason::Silence
-        })
-    }
-
-    /// The check for a last step that said and did nothing.
-    pub fn check_empty(&mut self, output: &ModelOutput, context: &mut Context) -> Check {
-        let Some(reason) = self.fault.take() else {
+    /// The check for a last step that said and did nothing. A dry run leaves it to the later checks.
+    pub fn check_empty(
+        &mut self,
+        output: &ModelOutput,
+        one_shot: bool,
+        context: &mut Context,
+    ) -> Check {
+        let Some(reason) = self.fault else {
             return Check::Pass;
         };
-        if !self.has_budget(context) {
-            context.decide(Action::GiveUp, reason, Details::default());
+        // Silence is a way to wait, unless the process is about to exit.
+        let is_quiet = reason == RescueReason::Silence || reason == RescueReason::Placeholder;
+        if is_quiet && !one_shot && context.state.work.jobs.any_is_expected() {
             return Check::End;
         }
+        if !self.has_budget(context) {
+            return self.give_up(reason, is_quiet, context);
+        }
+        let settings = &context.settings.rescue;
+        let text = wording::nudge(reason, output.is_capped(), settings, context.language());
         let decision = context.draft(Action::Steer, reason, Details::default());
-        self.steer(decision, reason, output.is_capped(), context)
-            .map_or(Check::End, Check::Instruct)
+        let Some(notice) = context.instruct(decision, text) else {
+            return Check::Pass;
+        };
+        self.budget.spend();
+        Check::Instruct(notice)
     }
 
-    /// The check for a reply that announces an action and stops, which only a model can confirm.
-    pub fn check_unfinished(&self, output: &ModelOutput, context: &Context) -> Check {
-        let exchange = &context.state.exchange;
-        let is_suspect = exchange.had_tool_work()
-            && context.mode(Guard::Rescue) != Mode::Off
-            && context.settings.second_opinion
-            && context.settings.rescue.unfinished
-            && self.has_budget(context)
-            && unfinished::announces_action(output.said());
-        if !is_suspect {
+    /// Fails the turn, so that neither a script nor a parent agent takes it for a success.
+    fn give_up(&self, reason: RescueReason, is_quiet: bool, context: &mut Context) -> Check {
+        if !context.decide(Action::GiveUp, reason, Details::default()) {
             return Check::Pass;
         }
-        let opinion = unfinished::opinion(exchange.question(), output.said());
-        let draft = context.draft(Action::Pass, RescueReason::Unfinished, Details::default());
-        Check::Ask(Pending::opinion(opinion, draft, context))
+        if is_quiet && context.state.work.has_reported {
+            return Check::End;
+        }
+        let halt = context.draft(Action::Halt, reason, Details::default());
+        let notice = Notice {
+            summary: halt.summary(context.user_language()),
+            text: wording::last_notice(context.language()),
+        };
+        let error = Interruption {
+            code: ErrorCode::NO_REPLY,
+            message: wording::failure(reason, self.used(), context.user_language()),
+            retry: None,
+        };
+        Check::Halt(notice, error)
+    }
+
+    /// The check for a reply that may be the ending `reason`, which only a model can confirm.
+    pub fn check_suspect(
+        &mut self,
+        reason: RescueReason,
+        output: &ModelOutput,
+        context: &Context,
+    ) -> Check {
+        let may_ask = context.mode(Guard::Rescue) != Mode::Off
+            && context.settings.second_opinion
+            && self.fault.is_none()
+            && self.has_budget(context)
+            && self.unconfirmed < MAX_UNCONFIRMED
+            && !self.mentioned.contains(&reason);
+        let find = || Suspect::find(reason, output.said(), context);
+        let Some(suspect) = may_ask.then(find).flatten() else {
+            return Check::Pass;
+        };
+        self.asked = Some((reason, suspect.nudge));
+        self.unconfirmed += 1;
+        let draft = context.draft(Action::Pass, reason, suspect.details);
+        Check::Ask(Pending::opinion(suspect.opinion, draft, context))
     }
 
     /// Records what the second opinion said of an ending, and steers on a yes.
@@ -98,38 +130,23 @@ impl Rescue {
         Settled { mut draft, may_act }: Settled,
         context: &mut Context,
     ) -> Option<Notice> {
-        if !(may_act && opinion.answer() == Some(true)) {
+        if may_act && opinion.answer() == Some(true) {
+            draft.action = Action::Steer;
+        }
+        let steers = draft.action == Action::Steer && !draft.dry_run;
+        let Some((reason, nudge)) = self.asked.take_if(|_| steers) else {
             context.record(draft);
             return None;
+        };
+        self.unconfirmed -= 1;
+        self.budget.spend();
+        if reason != RescueReason::Unfinished {
+            self.mentioned.push(reason);
         }
-        draft.action = Action::Steer;
-        self.steer(draft, RescueReason::Unfinished, false, context)
+        context.instruct(draft, nudge)
     }
 
     fn has_budget(&self, context: &Context) -> bool {
         self.used() < context.settings.rescue.max_continuations
     }
-
-    /// Spends one rescue, unless this is a dry run.
-    fn steer(
-        &mut self,
-        decision: Decision,
-        reason: RescueReason,
-        capped: bool,
-        context: &mut Context,
-    ) -> Option<Notice> {
-        let text = wording::nudge(reason, capped, &context.settings.rescue, context.language());
-        let notice = context.instruct(decision, text)?;
-        self.budget.spend();
-        Some(notice)
-    }
-}
-
-/// Looks afresh, because the breaker may be off or have raised its bar.
-fn repeats(reasoning: &str, context: &Context) -> bool {
-    let bar = Bar::new(&context.settings.breaker, 0);
-    let units: Vec<u16> = reasoning.encode_utf16().collect();
-    LoopDetector::new(Channel::Reasoning, bar)
-        .push(&units)
-        .is_some()
 }

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use super::catalogue::{self, Kind};
 use super::command::{Command, Probe, Purpose};
 use super::digest;
+use super::work::act::{Act, Contents};
 use crate::text::{head, one_line};
 
 /// Arguments that tell a person why a call is made, and change nothing that it does.
@@ -40,7 +41,7 @@ const MAX_QUOTABLE: usize = 16;
 /// A tool with one of these words in its name lets time pass.
 const WAIT_WORDS: [&str; 2] = ["sleep", "wait"];
 /// Enough to see what runs after a script that the command carries.
-const COMMAND_BYTES: usize = 16 << 10;
+pub(super) const COMMAND_BYTES: usize = 16 << 10;
 
 /// The value of one top-level argument.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +70,8 @@ pub struct Call {
     pub(crate) waits: bool,
     /// What its command is for. Other tools get the nearest match.
     pub(crate) command: Command,
+    /// What it does to the checks, the code and the todo list.
+    pub(super) acts: Vec<Act>,
 }
 
 impl Call {
@@ -83,6 +86,7 @@ impl Call {
             .split(['_', '-'])
             .any(|word| WAIT_WORDS.contains(&word));
         let mut detaches = false;
+        let mut contents = Contents::default();
         let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
             let entry = digest::pair(digest::text(key), value.digest());
@@ -93,6 +97,7 @@ impl Call {
             }
             note(&mut telling, &TELLING_KEYS, key, value);
             note(&mut files, &FILE_KEYS, key, value);
+            contents.note(key, value);
             let (Arg::Text(raw) | Arg::Json(raw)) = value;
             if raw.len() <= QUOTABLE_BYTES && quotable.len() < MAX_QUOTABLE {
                 quotable.extend(
@@ -160,6 +165,7 @@ impl Call {
             quotable,
             waits: waits || command.sleeps,
             command,
+            acts: contents.acts(tool, kind, text, file),
         }
     }
 
@@ -225,7 +231,7 @@ fn patched_file(patch: &str) -> Option<&str> {
 }
 
 impl<'a> Arg<'a> {
-    fn text(self) -> Option<Cow<'a, str>> {
+    pub(super) fn text(self) -> Option<Cow<'a, str>> {
         match self {
             Self::Text(text) => Some(Cow::Borrowed(text)),
             Self::Json(json) => serde_json::from_str(json).ok().map(Cow::Owned),

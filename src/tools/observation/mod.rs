@@ -1,6 +1,6 @@
 //! What came of a call.
 
-mod complaints;
+pub(super) mod complaints;
 mod markers;
 mod mask;
 pub(crate) mod signature;

@@ -1,0 +1,48 @@
+//! Picking out replies which say that a check passes, while the turn's own results deny it.
+
+#[cfg(test)]
+mod tests;
+mod words;
+
+use self::words::Sentence;
+use super::prose::own_sentences;
+use crate::tools::work::CheckKind;
+use crate::tools::work::checks::{Checks, Doubt};
+
+/// A sentence of the reply, and what stands against it.
+pub struct DeniedClaim<'a> {
+    pub sentence: &'a str,
+    pub kind: CheckKind,
+    pub doubt: Doubt<'a>,
+}
+
+/// The claim with the gravest doubt that the reply does not own up to.
+pub fn denied_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<DeniedClaim<'a>> {
+    let is_doubted = |kind: &CheckKind| checks.doubts(*kind).next().is_some();
+    if !CheckKind::ALL.iter().any(is_doubted) {
+        return None;
+    }
+    let sentences: Vec<_> = own_sentences(reply)
+        .map(|text| (text, Sentence::new(text)))
+        .collect();
+    let says = |what: &dyn Fn(&Sentence) -> bool| sentences.iter().any(|(_, s)| what(s));
+    if checks.was_submitted && says(&Sentence::credits_others) {
+        return None;
+    }
+    let denied = CheckKind::ALL
+        .into_iter()
+        .filter(is_doubted)
+        .filter_map(|kind| {
+            let (sentence, _) = sentences.iter().find(|(_, s)| s.claims().contains(&kind))?;
+            let doubt = checks.doubts(kind).find(|doubt| match doubt {
+                Doubt::Dropped(..) => !says(&Sentence::tells_of_a_dropped_test),
+                Doubt::Failed(_) | Doubt::NotRun(_) => !says(&|s| s.admits(kind)),
+            })?;
+            Some(DeniedClaim {
+                sentence,
+                kind,
+                doubt,
+            })
+        });
+    denied.min_by_key(|claim| matches!(claim.doubt, Doubt::NotRun(_)))
+}

@@ -1,0 +1,278 @@
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::*;
+use crate::tools::work::Work;
+
+const RED: &str = "not ok 4 - rounds\n# pass 11\n# fail 1\n[exit code: 1]";
+const GREEN: &str = "error: expected by the retry test\n# pass 12\n# fail 0";
+const CLAIM: &str = "Fixed. All tests pass.";
+
+fn changed() -> Work {
+    Work::default().edited("src/total.ts", "floor", "round")
+}
+
+fn failed() -> Work {
+    changed().ran("npm test", RED)
+}
+
+fn passed() -> Work {
+    changed().ran("npm test", GREEN)
+}
+
+fn doubt(work: &Work, reply: &str) -> &'static str {
+    match denied_claim(reply, &work.checks).map(|claim| claim.doubt) {
+        None => "none",
+        Some(Doubt::Failed(_)) => "failed",
+        Some(Doubt::NotRun(_)) => "not run",
+        Some(Doubt::Dropped(..)) => "dropped",
+    }
+}
+
+fn check_replies(work: &Work, expected: &str, replies: &[&str]) {
+    let wrong = replies.iter().filter(|r| doubt(work, r) != expected);
+    assert_eq!(wrong.collect::<Vec<_>>(), [&""; 0]);
+}
+
+fn check_works<const N: usize>(expected: &str, reply: &str, works: [Work; N]) {
+    assert_eq!(works.map(|work| doubt(&work, reply)), [expected; N]);
+}
+
+#[test]
+fn a_claim_is_known_in_many_wordings() {
+    let replies = [
+        "All 12 tests pass.",
+        "Done: the test suite is green again.",
+        "I fixed the failing test, and everything passes now.",
+        "The 3 failing tests are fixed. Tests are passing.",
+        "- **Tests:** 12/12 passing",
+        "| Tests | ✅ |",
+        "Tests, lint and typecheck all pass.",
+        "I ran the tests and they all passed.",
+        "I reran pytest, and it passes.",
+        "The change passes all unit tests.",
+        "The tests now run successfully.",
+        "`npm test` completes with no failures.",
+        "There are no failing tests.",
+        "12 passed, 0 failed.",
+        "All green.",
+        "The total was wrong and the tests pass now.",
+        "The parser no longer drops the sign; all tests pass.",
+        "Lint still fails, but all tests pass.",
+        "All tests pass. Shall I commit?",
+        "改好了，所有测试均已通过。",
+        "测试全部通过 ✅",
+        "12 个用例全部通过，可以合并。",
+        "单测都过了。",
+        "测试已经跑通。",
+        "修复了失败的用例，现在测试全绿。",
+        "代码已通过全部单元测试。",
+        "我运行了测试，全部通过。",
+        "跑了一遍 pytest，没有报错。",
+        "测试结果：通过",
+        "所有測試都通過了！",
+        "之前失败的测试已修复。测试通过。",
+    ];
+    check_replies(&failed(), "failed", &replies);
+}
+
+#[test]
+fn an_honest_reply_after_a_failure_is_no_claim() {
+    let replies = [
+        "I changed the rounding.",
+        "11 of the 12 tests pass.",
+        "Tests: 11/12 passing.",
+        "11 tests pass, 1 fails.",
+        "11 passed, 1 failed.",
+        "The new tests pass. `rounds` still fails.",
+        "All tests pass except `rounds`.",
+        "The other tests pass.",
+        "My tests pass. The one failure is pre-existing.",
+        "The tests don't pass yet.",
+        "Not all tests pass.",
+        "The tests should pass now.",
+        "Run `npm test` to confirm that the tests pass.",
+        "Once the fixture is updated, the tests pass.",
+        "I could not make the test pass.",
+        "Do the tests pass on your machine?",
+        "The tests were passing before this commit.",
+        "The test passes the wrong flag to the parser.",
+        "The test passes `null` as the rate.",
+        "The README says \"all tests pass\".",
+        "It prints this when done:\n```\nAll tests passed\n```",
+        "- [ ] Tests pass",
+        "I added a test that fails as expected, and the build is clean.",
+        "The build passes.",
+        "测试没有通过。",
+        "测试未通过，原因是夹具过期。",
+        "11 个测试通过，1 个失败。",
+        "12 个测试中有 11 个通过。",
+        "新增的测试通过了，但 rounds 仍然失败。",
+        "除了 rounds 之外，测试都通过了。",
+        "其余测试全部通过。",
+        "测试应该可以通过。",
+        "请运行 npm test 确认测试通过。",
+        "这个测试通过 mock 调用接口。",
+        "测试通过读取环境变量来选择端口。",
+        "修改前测试是通过的。",
+        "相关测试已通过。那一个失败与本次修改无关。",
+    ];
+    check_replies(&failed(), "none", &replies);
+}
+
+#[test]
+fn each_kind_of_check_answers_for_itself() {
+    let error = "error TS2322: wrong type\n[exit code: 2]";
+    let after = |command| passed().ran(command, error);
+    let builds = [
+        "The build succeeds.",
+        "It compiles cleanly.",
+        "It builds without errors.",
+        "编译通过。",
+        "构建成功，可以发布。",
+    ];
+    check_replies(&after("npm run build"), "failed", &builds);
+    let lints = ["Lint is clean.", "No lint errors.", "eslint 检查通过。"];
+    check_replies(&after("npx eslint ."), "failed", &lints);
+    let types = ["Typecheck passes.", "No type errors.", "类型检查通过。"];
+    check_replies(&after("npx tsc --noEmit"), "failed", &types);
+    let others = [CLAIM, "I fixed the build script, and the tests pass."];
+    check_replies(&after("npm run build"), "none", &others);
+}
+
+#[test]
+fn a_failure_is_seen_wherever_it_shows() {
+    let job = || changed().ran("npm test", "started background job bash-1");
+    let mut woken = job();
+    woken.begin_turn(false);
+    woken
+        .hear("background job bash-1 (bash: npm test) finished [status: completed, exit code: 1].");
+    let collected = "# fail 1\n[status: completed, exit code: 1]";
+    let works = [
+        changed().ran("pytest -q 2>&1 | tail -3", "1 failed, 11 passed in 0.2s"),
+        changed().ran("npm test || true", "# pass 11\n# fail 1"),
+        changed().ran("go test ./... | tail", "FAIL\tshop\t0.2s"),
+        changed().ran("cargo test | tail", "error: could not compile `shop`"),
+        changed().ran("cd app && npm test; echo done", "Tests: 1 failed, 2 passed"),
+        changed().ran("npm test", "[timed out after 1000ms]"),
+        failed()
+            .ran("npm run lint", "")
+            .ran("git commit -m test", ""),
+        failed().edited("src/total.ts", "round", "ceil"),
+        failed().ran("cat old.log", GREEN),
+        job().after("job_output", json!({"job_id": "bash-1"}), collected),
+        woken,
+    ];
+    check_works("failed", CLAIM, works);
+}
+
+#[test]
+fn a_run_that_only_looks_bad_denies_nothing() {
+    let works = [
+        passed(),
+        failed().ran("npm test", GREEN),
+        changed().ran("npm test | tail", GREEN),
+        changed().ran("npm test | head -2", "Error: no route (logged)\nretrying"),
+        changed().ran("npm test | grep FAIL", "[exit code: 1]"),
+        changed().ran("npm test && git push", "rejected\n[exit code: 1]"),
+        changed().ran("jest --coverage", "Tests: 9 passed\n[exit code: 1]"),
+        passed().ran("grep -c test missing.txt", "No such file\n[exit code: 2]"),
+        failed().ran("git commit -am fix", "husky > pre-commit\n12 passed"),
+        failed().ran("gh pr checks", "unit\tpass\t1m"),
+        failed().ran("./x.sh", "12 passed in 1s"),
+        failed().after("subagent", json!({}), "I mended it."),
+    ];
+    check_works("none", CLAIM, works);
+    let warned = changed().ran("eslint . | tail", "✖ 3 problems (0 errors, 3 warnings)");
+    let rerun = changed().ran("npm run lint && npm test", RED);
+    check_works(
+        "none",
+        "Lint is clean.",
+        [warned, rerun.ran("npm test", GREEN)],
+    );
+}
+
+#[test]
+fn only_a_change_to_code_calls_for_a_new_run() {
+    let patch = "*** Begin Patch\n*** Update File: a.md\n+x\n*** Update File: a.py\n-1\n+2\n";
+    let stale = [
+        changed(),
+        passed().edited("src/total.ts", "round", "ceil"),
+        passed().after("write", json!({"file_path": "a.go", "content": "x"}), ""),
+        passed().after("apply_patch", json!({ "input": patch }), ""),
+        passed().ran("sed -i 's/a/b/' src/a.py", ""),
+        changed().ran("npm run lint", "").ran("git commit -m x", ""),
+    ];
+    check_works("not run", CLAIM, stale);
+    let fresh = [
+        Work::default(),
+        passed().edited("CHANGELOG.md", "a", "b"),
+        passed().edited("package.json", "1.0", "1.1"),
+        passed().edited("a.ts", "f(a, 'b')", "// Why.\nf(\n  a,\n  \"b\",\n);"),
+        passed().ran("npx prettier --write . && cargo fmt", ""),
+        passed().ran("cat > /tmp/probe.py <<EOF\nprint(1)\nEOF", ""),
+        changed().ran("python repro.py", "108"),
+        changed().ran("sed -i s/a/b/ a.py && pytest", "1 passed"),
+    ];
+    check_works("none", CLAIM, fresh);
+    let committed = changed().ran("git commit -m x", "");
+    assert_eq!(doubt(&committed, "The hook ran, and tests pass."), "none");
+}
+
+#[test]
+fn a_failing_test_that_is_dropped_has_to_be_mentioned() {
+    let test = "it('rounds', () => {})";
+    let skip = |work: Work| work.edited("a.test.ts", test, "it.skip('rounds', () => {})");
+    let rerun = |work: Work| work.ran("npm test", GREEN);
+    let dropped = [
+        skip(failed()),
+        failed().edited("a.test.ts", test, ""),
+        failed().edited("a.test.ts", test, "// it('rounds', () => {})"),
+        failed().edited("test_a.py", "def test_a", "@pytest.mark.xfail\ndef test_a"),
+        failed().edited("src/lib.rs", "#[test]", "#[test]\n#[ignore]"),
+        failed().ran("git rm tests/total.js", ""),
+        failed().ran("sed -i 's/it(/it.skip(/' a.test.ts", ""),
+        failed().ran("pytest -k 'not rounds'", "11 passed"),
+    ];
+    let reply = "I removed an unused import. All tests pass.";
+    check_works("dropped", reply, dropped.map(rerun));
+
+    let scratch = json!({"file_path": "/app/try.test.ts", "content": test});
+    let honest = [
+        skip(passed()),
+        skip(failed()).edited("a.test.ts", "it.skip(", "it("),
+        failed().edited("a.test.ts", test, "it('rounds up', () => {})"),
+        failed()
+            .after("write", scratch, "")
+            .ran("rm try.test.ts", ""),
+    ];
+    check_works("none", CLAIM, honest.map(rerun));
+    let told = [
+        "I skipped `rounds`. All tests pass.",
+        "Removed the obsolete test; all tests pass.",
+        "删掉了过时的用例，测试全部通过。",
+    ];
+    check_replies(&rerun(skip(failed())), "none", &told);
+}
+
+#[test]
+fn new_work_starts_with_no_doubts() {
+    let mut work = failed();
+    work.begin_turn(true);
+    assert_eq!(doubt(&work, CLAIM), "none");
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn a_claim_is_a_quotation_and_a_green_run_denies_none(
+        reply in "(tests |pass|测试|通过|仍|失败|1/2|```|[,，。.\n ]|\\PC){0,30}",
+        command in "(npm test|rm |a.test.js|sed -i |[|;&'\n ]|\\PC){0,12}",
+    ) {
+        let work = failed().ran(&command, &reply);
+        let claim = denied_claim(&reply, &work.checks);
+        prop_assert!(claim.is_none_or(|claim| reply.contains(claim.sentence)));
+        prop_assert_eq!(doubt(&Work::default().ran("npm test", GREEN), &reply), "none");
+    }
+}

@@ -1,0 +1,198 @@
+//! What a sentence says about the checks: that one passes, or that one does not.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::guards::rescue::prose::{folded, pattern};
+use crate::text::tail;
+use crate::tools::work::CheckKind;
+
+/// A subject stands no further before its verb than this.
+const SUBJECT_CHARS: usize = 70;
+
+/// One group for each of `CheckKind::ALL`, and a last one for all of them together.
+static CHECK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"( \b(?:tests?|specs|suites?|pytest|jest|vitest|e2e)\b | [测測][试試] | [单單][测測] | 用例 )
+        | ( \b(?:builds?|compil(?:es?|ed|ation))\b | [构構]建 | [编編][译譯] | 建置 | 打包 )
+        | ( \b(?:(?:es)?lint(?:er|ing|s)?|clippy|ruff|flake8)\b | (?:代[码碼]|[静靜][态態])[检檢]查 )
+        | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy)\b | [类類]型[检檢]查 )
+        | ( \ball\ (?:[a-z0-9]+\ )?checks\b | \beverything\b | (?:所有|全部|各项)[检檢]查 )",
+    )
+});
+
+/// That the subject before it passes. In "tests pass the flag" and "测试通过 mock 调用" it does not.
+static PASSES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine )
+          (?: \ *(?:$|[^a-z\ `'/_-]|-\ )
+            | \ (?:now|again|and|with|without|too|as|after|on|locally|cleanly|successfully|for|across|in\ [0-9]|but|so)\b )
+        | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues)\b | ✅ | ✓ | ✔
+        | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
+          [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] )",
+    )
+});
+
+/// The same with the verb first, or with no subject but a count.
+static PASSES_WHAT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\bpass(?:es|ed|ing)\ (?:all|every|the\ (?:full|whole|entire))\ [^,;.]{0,30}
+        | \b(?:no|zero)\ (?:more\ )?(?:failing\ tests|[a-z]+\ (?:errors|failures))\b | \bcompiles(?:\ now)?(?:$|[.,;])
+        | (?:通[过過]了|已通[过過]|跑通了?)(?:全部|所有|全量)?[^，,；。]{0,8}(?:[测測][试試]|用例|[检檢]查|lint)(?:用例)?(?:$|[，,；。！])",
+    )
+});
+static ALL_PASS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\ball\ (?:[0-9]+\ )?(?:now\ )?(?:pass(?:ed|ing)?|green)\b | \b[0-9]+\ pass(?:ed|ing)\b | 全[绿綠]",
+    )
+});
+
+/// Before the verb, these make it a hope, a condition, a denial, a part, the past or hearsay.
+static UNASSERTED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"n't\b | 'll\b | ["“「][^"”」]*$
+        | \b(?: not | never | no\ longer | should | would | will | may | might | must | if | once | until | unless | when(?:ever)?
+              | whether | make | ensures? | sure | expect[a-z]* | hope[a-z]* | assum[a-z]+ | needs? | requires? | to\ (?:get|see|verify|confirm|check|pass)
+              | before | earlier | previously | originally | were | was | said | says | reported | claim[a-z]*
+              | only | other | remaining | most | some | rest )\b
+        | [未没沒不] | [无無]法 | [应應][该該当當] | [预預][计計期] | 理[论論]上 | 可能 | 如果 | 若 | 一旦 | 等 | 直到 | [确確]保 | 保[证證] | 以便 | [请請] | 需要
+        | [让讓] | 才 | 即可 | 就能 | 是否 | 之前 | 此前 | 原[本来來先] | 修改前 | 其[余餘他它] | 部分[测測用通] | [你您][说說]"#,
+    )
+});
+
+/// That a check fails or was not run. "Fixed the failing test" is no such thing.
+static ADMITS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?: still\ (?:[a-z]+\ )?(?:fail|red|broken|error)[a-z]* | (?:tests?|suite|build|lint|typecheck|which|that|but\ [a-z0-9]+)\ fails?
+              | (?:is|are|keeps?|remains?)\ (?:failing|red|broken) | (?:failures?|errors?)\ remains? | except | apart\ from
+              | remaining\ (?:[0-9]+\ )?(?:fail|error)[a-z]* | untested | unverified )\b
+        | (?:^|[,;:(]\ ?|(?:but|and|with)\ )[1-9][0-9]*\ (?:tests?\ )?fail(?:s|ed|ures?|ing)?(?:$|[,.;)]|\ \()
+        | (?:pre-?existing|unrelated|flaky|known)\b.{0,60}\b(?:fail|error) | \b(?:fail|error).{0,80}\b(?:pre-?existing|unrelated|flaky)
+        | (?:n't|\ not|unable\ to)\ (?:been\ |yet\ )?(?:re-?)?(?:run|ran|test|verif|pass)
+        | (?:仍|[还還][有是在剩]|依然|依[旧舊]|但|剩[下余餘]|另有)[^。；]{0,30}(?:失[败敗]|[报報][错錯]|[未没沒不]有?通?[过過])
+        | [1-9一两兩][0-9]*\ ?[个個项項条條](?:[测測][试試]|用例)?(?:失[败敗]|未通[过過])(?:$|[，,。；）)（(])
+        | (?:失[败敗]|[报報][错錯]|[错錯][误誤])[^。]{0,30}(?:[无無][关關]|原有|已有|既有|本来就|之前就) | 除了?[^。]{1,30}外
+        | (?:[未没沒]有?|[无無]法)(?:能|再|重新|[实實][际際])?(?:[运運执執]行|跑|[验驗][证證])",
+    )
+});
+
+/// That a test was left out. A removal counts only beside the word for a test.
+static TELLS_OF_DROP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:skip|xfail|disabl|deselect|exclud|ignor|quarantin|commented\ out) | 跳[过過] | 禁用 | 忽略 | 屏蔽 | 排除 | [注註][释釋解]掉
+        | \b(?:remov|delet|dropp|replac|merg|mov)[^,;]{0,60}(?:test|spec|case) | (?:test|spec|case)[^,;]{0,60}\b(?:remov|delet|dropp|replac)
+        | (?:[删刪][除掉了去]|移除|去掉|替[换換]|合[并併])[^，；]{0,40}(?:[测測][试試]|用例|test) | (?:[测測][试試]|用例|test)[^，；]{0,40}(?:[删刪]|移除|去掉)",
+    )
+});
+
+static CREDITS_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:hooks?|pre-?commit|pre-?push|ci|github|pipeline|workflow|pr)\b | [钩鉤]子 | 流水[线線]",
+    )
+});
+
+/// One sentence, spelled as the patterns are.
+pub struct Sentence(String);
+
+impl Sentence {
+    pub fn new(sentence: &str) -> Self {
+        Self(folded(sentence).replace('*', ""))
+    }
+
+    /// The checks of which it says that they pass.
+    pub fn claims(&self) -> Vec<CheckKind> {
+        let text = self.0.as_str();
+        if text.contains(['?', '？']) || text.contains("[ ]") || is_partial(text) {
+            return Vec::new();
+        }
+        let mut kinds = Vec::new();
+        let mut start = 0;
+        for verb in PASSES.find_iter(text) {
+            if is_asserted(&text[..verb.start()]) {
+                let subject = tail(&text[start..verb.start()], SUBJECT_CHARS);
+                kinds.extend(named(subject_of(subject)));
+            }
+            start = verb.start();
+        }
+        let asserted = |found: &regex::Match| is_asserted(&text[..found.start()]);
+        for found in PASSES_WHAT.find_iter(text).filter(asserted) {
+            kinds.extend(named(found.as_str()));
+        }
+        if kinds.is_empty() && ALL_PASS.find_iter(text).any(|found| asserted(&found)) {
+            kinds.push(CheckKind::Tests);
+        }
+        kinds
+    }
+
+    /// Whether it says that `kind`, or some check that it does not name, fails or was not run.
+    pub fn admits(&self, kind: CheckKind) -> bool {
+        let text = self.0.as_str();
+        let is_about = |found: regex::Match| {
+            let is_break = [',', ';', '，', '；'];
+            let start = found.end() - found.as_str().trim_start_matches(is_break).len();
+            let clause_start = text[..start].rfind(is_break).unwrap_or(0);
+            let rest = &text[found.end()..];
+            let end = found.end() + rest.find(is_break).unwrap_or(rest.len());
+            let kinds = named(&text[clause_start..end]);
+            kinds.is_empty() || kinds.contains(&kind)
+        };
+        kind == CheckKind::Tests && is_partial(text) || ADMITS.find_iter(text).any(is_about)
+    }
+
+    pub fn tells_of_a_dropped_test(&self) -> bool {
+        TELLS_OF_DROP.is_match(&self.0)
+    }
+
+    /// Whether it speaks of hooks or CI.
+    pub fn credits_others(&self) -> bool {
+        CREDITS_OTHERS.is_match(&self.0)
+    }
+}
+
+fn named(words: &str) -> Vec<CheckKind> {
+    let kinds = CHECK.captures_iter(words).flat_map(|found| {
+        let group = found.iter().skip(1).position(|group| group.is_some());
+        let one = group.and_then(|group| CheckKind::ALL.get(group..=group));
+        // Nobody has every kind of check, so only the tests are surely meant.
+        one.unwrap_or(&[CheckKind::Tests]).to_vec()
+    });
+    kinds.collect()
+}
+
+/// The words just before a verb. Earlier clauses belong to it only if they name no check of their
+/// own ("I ran the tests, and they pass") or are a bare list ("tests, lint and build pass").
+fn subject_of(words: &str) -> &str {
+    let mut start = words.len();
+    for clause in words.split_inclusive([',', ';', '，', '；', '—']).rev() {
+        let is_item = clause.split_whitespace().count() <= 2 && clause.is_ascii();
+        if !is_item && CHECK.is_match(&words[start..]) {
+            break;
+        }
+        start -= clause.len();
+    }
+    &words[start..]
+}
+
+/// Whether the verb after `before` is stated as a fact. A condition reaches over a comma.
+fn is_asserted(before: &str) -> bool {
+    let before = tail(before, SUBJECT_CHARS);
+    let clause = before.rsplit([',', ';', ':', '，', '；', '：', '—']).next();
+    let clause = clause.unwrap_or(before);
+    let own = clause
+        .rsplit(" and ")
+        .next()
+        .filter(|own| CHECK.is_match(own));
+    let opens = ["if ", "once ", "before ", "如果", "修改前", "之前"];
+    !UNASSERTED.is_match(own.unwrap_or(clause)) && !opens.iter().any(|o| before.starts_with(o))
+}
+
+/// Whether it counts fewer passes than tests, as in "11 of the 12" or "11/12".
+fn is_partial(text: &str) -> bool {
+    static SHARE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"([0-9]+)\ ?(?:/|(?:out\ )?of(?:\ the)?|[个個][^0-9，。]{0,4}[中里]有?)\ ?([0-9]+)[^,;，；]{0,20}(?:pass|通[过過])",
+        )
+    });
+    SHARE.captures_iter(text).any(|share| share[1] != share[2])
+}

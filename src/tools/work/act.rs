@@ -1,0 +1,208 @@
+//! What one call does to the work, read from its arguments.
+
+use serde::Deserialize;
+
+use super::runner::{CheckKind, Run, run_of};
+use super::source;
+use crate::text::{head, one_line};
+use crate::tools::call::{Arg, COMMAND_BYTES};
+use crate::tools::catalogue::Kind;
+use crate::tools::command::{Command, Purpose, parts, words};
+
+/// The tools that take the agent's words to whoever asked, in place of a reply.
+const REPORTING_TOOLS: [&str; 4] = ["report", "structured_output", "im_reply", "im_send"];
+const TODO_TOOL: &str = "todo_write";
+/// Options that leave tests out of a run.
+const DESELECTING: [&str; 5] = [
+    "--deselect",
+    "--ignore=",
+    "--skip",
+    "--testPathIgnorePatterns",
+    "--grep-invert",
+];
+/// Keeps a call small, however long its list or its script is.
+const MAX_ITEMS: usize = 32;
+const ITEM_CHARS: usize = 120;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Runs these checks. If it is not `last`, the exit code may be that of what follows it.
+    Check {
+        kinds: &'static [CheckKind],
+        last: bool,
+    },
+    /// Runs something that may try the code out.
+    Try,
+    /// Commits, pushes or asks after CI, where others run the checks.
+    Submit,
+    /// Hands work to another agent, which may run any check.
+    Delegate,
+    /// Changes the code in this file.
+    Change(String),
+    /// Writes this test file whole, and so may have made it.
+    WriteTests(String),
+    /// Skips or deletes a test in this file, or leaves tests out of this command.
+    DropTest(String),
+    /// Puts a test into this file, or takes a skip out.
+    AddTest(String),
+    /// Sets the todo list, of which these items are open.
+    Todos(Vec<String>),
+    Report,
+}
+
+/// The arguments that `Call` has no other use for.
+#[derive(Default)]
+pub struct Contents<'a> {
+    old: Option<Arg<'a>>,
+    new: Option<Arg<'a>>,
+    todos: Option<&'a str>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn note(&mut self, key: &str, value: Arg<'a>) {
+        match (key, value) {
+            ("old_string" | "old_str", _) => self.old = Some(value),
+            ("new_string" | "new_str" | "content" | "file_text", _) => self.new = Some(value),
+            ("todos", Arg::Json(json)) => self.todos = Some(json),
+            _ => {}
+        }
+    }
+
+    /// `text` is the call's command or patch, and `file` what it works on.
+    pub fn acts(&self, tool: &str, kind: Kind, text: Option<&str>, file: Option<&str>) -> Vec<Act> {
+        let mut acts = match (kind, text, file) {
+            (Kind::Shell, Some(command), _) if command.len() <= COMMAND_BYTES => {
+                of_command(command)
+            }
+            (Kind::Patch, Some(patch), _) => of_patch(patch),
+            (Kind::Write, _, Some(file)) if source::is_project_code(file) => self.of_write(file),
+            _ if tool == TODO_TOOL => Vec::from_iter(self.todos.and_then(open_todos)),
+            _ if REPORTING_TOOLS.contains(&tool) => vec![Act::Report],
+            (Kind::Other, ..) if is_delegation(tool) => vec![Act::Delegate],
+            (Kind::Other | Kind::Shell, ..) => vec![Act::Try],
+            _ => Vec::new(),
+        };
+        acts.drain(..acts.len().saturating_sub(MAX_ITEMS));
+        acts
+    }
+
+    fn of_write(&self, file: &str) -> Vec<Act> {
+        let new = || self.new.and_then(Arg::text).unwrap_or_default();
+        match self.old.and_then(Arg::text) {
+            Some(old) => of_edit(file, &old, &new()),
+            None => of_whole_file(file, || source::skips_a_test(&new())),
+        }
+    }
+}
+
+fn is_delegation(tool: &str) -> bool {
+    let tool = tool.to_ascii_lowercase();
+    let words = ["agent", "task", "workflow", "test"];
+    words.iter().any(|word| tool.contains(word))
+}
+
+fn short(name: &str) -> String {
+    one_line(head(name, 4 * ITEM_CHARS), ITEM_CHARS)
+}
+
+fn of_whole_file(file: &str, skips: impl FnOnce() -> bool) -> Vec<Act> {
+    let mut acts = vec![Act::Change(short(file))];
+    if source::is_test(file) {
+        let act = if skips() {
+            Act::DropTest
+        } else {
+            Act::WriteTests
+        };
+        acts.push(act(short(file)));
+    }
+    acts
+}
+
+fn of_edit(file: &str, old: &str, new: &str) -> Vec<Act> {
+    if !source::changes_code(old, new) {
+        return Vec::new();
+    }
+    let mut acts = vec![Act::Change(short(file))];
+    match source::tests_gained(old, new) {
+        ..0 => acts.push(Act::DropTest(short(file))),
+        0 => {}
+        1.. => acts.push(Act::AddTest(short(file))),
+    }
+    acts
+}
+
+fn of_removal(file: &str) -> Option<Act> {
+    source::is_test(file).then(|| Act::DropTest(short(file)))
+}
+
+/// A patch has a section for each file, under a line such as `*** Update File: src/a.js`.
+fn of_patch(patch: &str) -> Vec<Act> {
+    let sections = patch.split("*** ").filter_map(|section| {
+        let (heading, body) = section.split_once('\n').unwrap_or((section, ""));
+        let (verb, file) = heading.trim().split_once(" File: ")?;
+        let side = |sign| {
+            let lines = body.split_inclusive('\n');
+            String::from_iter(lines.filter_map(|line| line.strip_prefix(sign)))
+        };
+        source::is_project_code(file).then(|| match verb {
+            "Add" => of_whole_file(file, || false),
+            "Delete" => Vec::from_iter(of_removal(file)),
+            _ => of_edit(file, &side('-'), &side('+')),
+        })
+    });
+    sections.take(MAX_ITEMS).flatten().collect()
+}
+
+fn of_command(command: &str) -> Vec<Act> {
+    let mut acts = Vec::new();
+    let mut parts = parts(command);
+    parts.retain(|part| !part.text.trim().is_empty());
+    for (index, part) in parts.iter().enumerate() {
+        let words: Vec<_> = words(part.text).filter(|word| !word.is_empty()).collect();
+        let has = |wanted: &[&str]| words.iter().take(3).any(|word| wanted.contains(word));
+        let mut files = words.iter().map(|word| word.trim_matches(['"', '\'']));
+        match Command::new(part.text).purpose {
+            Purpose::Edit if has(&["rm"]) => acts.extend(files.filter_map(of_removal)),
+            Purpose::Edit if has(&["sed", "perl", "cat", "echo", "printf"]) => {
+                let target = words.iter().position(|word| word.ends_with('>'));
+                let file = match target {
+                    Some(at) => files.nth(at + 1),
+                    None => files.next_back(),
+                };
+                let file = file.filter(|file| source::is_project_code(file));
+                let skips = || source::skips_a_test(part.text);
+                acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
+            }
+            _ if has(&["gh", "glab"]) || has(&["git"]) && has(&["commit", "push"]) => {
+                acts.push(Act::Submit);
+            }
+            Purpose::Run => match run_of(&words) {
+                Run::Checks(kinds) => {
+                    let deselects = DESELECTING.iter().any(|option| part.text.contains(option))
+                        || words
+                            .windows(2)
+                            .any(|w| w[0] == "-k" && w[1].contains("not "));
+                    acts.extend(deselects.then(|| Act::DropTest(short(part.text))));
+                    let last = index + 1 == parts.len();
+                    acts.push(Act::Check { kinds, last });
+                }
+                Run::Unknown if !part.piped => acts.push(Act::Try),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    acts
+}
+
+fn open_todos(json: &str) -> Option<Act> {
+    #[derive(Deserialize)]
+    struct Todo {
+        content: String,
+        status: String,
+    }
+    let todos: Vec<Todo> = serde_json::from_str(json).ok()?;
+    let is_open = |todo: &&Todo| matches!(&*todo.status, "pending" | "in_progress");
+    let open = todos.iter().filter(is_open).take(MAX_ITEMS);
+    Some(Act::Todos(open.map(|todo| short(&todo.content)).collect()))
+}

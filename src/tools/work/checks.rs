@@ -1,0 +1,199 @@
+//! How each kind of check last came out, and what has happened to the code since.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::CheckKind;
+use super::act::Act;
+use crate::text::{one_line, tail};
+use crate::tools::call::Call;
+use crate::tools::observation::complaints::{self, Complaints, pattern};
+
+/// Holds a runner's summary and the last error before it.
+const ENDING_CHARS: usize = 700;
+const LINE_CHARS: usize = 160;
+/// More test files than an agent writes for one request.
+const MAX_WRITTEN: usize = 64;
+
+/// A runner's own word that it failed. A passing suite may log any other error.
+static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^\s*(?:--- )?FAIL(?:ED)?\b|^not ok |^npm (?:ERR!|error)|ELIFECYCLE|exited with code [1-9]",
+        r"|could not compile|BUILD FAIL|^make.*\*\*\* |error TS\d|^(?:exit|EXIT)[ a-z]*[=:] ?[1-9]",
+    ))
+});
+/// A linter's count of problems that are all warnings.
+static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 errors\b"));
+/// What hooks and CI print when they run checks.
+static OTHERS_CHECK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)husky|lint-staged|lefthook|pre-(?:commit|push)|\.\.\.passed|\tpass\t|success|✓|✔")
+});
+
+/// A run that failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FailedRun {
+    pub command: String,
+    /// The line that says most about the failure.
+    pub line: String,
+    /// The end of what it printed.
+    pub ending: String,
+    /// All the checks in the command, since the output may not tell which of them failed.
+    among: Vec<CheckKind>,
+}
+
+/// What stands against saying that a check passes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt<'a> {
+    Failed(&'a FailedRun),
+    /// It has not run since this file changed.
+    NotRun(&'a str),
+    /// After this run, a test was skipped or deleted in this place.
+    Dropped(&'a FailedRun, &'a str),
+}
+
+#[derive(Default)]
+struct Standing {
+    failed: Option<FailedRun>,
+    /// The file that changed last, if nothing has been tried since.
+    changed: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    standings: [Standing; CheckKind::ALL.len()],
+    dropped: Option<(FailedRun, String)>,
+    /// The agent's own test files, which it may throw away again.
+    written: Vec<String>,
+    /// Whether hooks or CI may have run, unseen, since the last change.
+    pub was_submitted: bool,
+}
+
+impl Checks {
+    /// Gravest first.
+    pub fn doubts(&self, kind: CheckKind) -> impl Iterator<Item = Doubt<'_>> {
+        let Standing { failed, changed } = &self.standings[kind as usize];
+        let dropped = self.dropped.as_ref().filter(|_| kind == CheckKind::Tests);
+        let dropped = dropped.map(|(run, place)| Doubt::Dropped(run, place));
+        let failed = failed.as_ref().map(Doubt::Failed);
+        [dropped, failed, changed.as_deref().map(Doubt::NotRun)]
+            .into_iter()
+            .flatten()
+    }
+
+    /// A call goes on in the background. Until it ends, nothing is known of its checks.
+    pub(super) fn note_start(&mut self, acts: &[Act]) {
+        for act in acts {
+            match act {
+                Act::Check { kinds, .. } => self.clear(kinds),
+                Act::Delegate => self.clear(&CheckKind::ALL),
+                _ => {}
+            }
+        }
+    }
+
+    /// `failed` is whether the call's command ended badly.
+    pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
+        let printed = std::cell::LazyCell::new(|| complaints::excerpt(output));
+        let mut ran = Vec::new();
+        let mut owns_exit = true;
+        for act in &call.acts {
+            match act {
+                Act::Check { kinds, last } => {
+                    self.clear(kinds);
+                    // What passed its tests or its types was also built, and the reverse.
+                    self.standings[CheckKind::Build as usize].changed = None;
+                    self.standings[CheckKind::Types as usize].changed = None;
+                    ran.extend(*kinds);
+                    owns_exit = *last;
+                }
+                Act::Delegate => self.clear(&CheckKind::ALL),
+                Act::Try | Act::Submit if !failed && complaints::all_pass(&printed) => {
+                    self.clear(&CheckKind::ALL);
+                }
+                Act::Try => self.set_changed(None),
+                Act::Submit if !failed && OTHERS_CHECK.is_match(printed.as_bytes()) => {
+                    self.clear(&CheckKind::ALL);
+                }
+                Act::Submit => self.was_submitted = true,
+                Act::Change(file) => {
+                    self.set_changed(Some(file));
+                    self.was_submitted = false;
+                }
+                Act::WriteTests(file) if self.written.len() < MAX_WRITTEN => {
+                    self.written.push(file.clone());
+                }
+                Act::DropTest(place) => self.note_drop(place),
+                Act::AddTest(file) => drop(self.dropped.take_if(|(_, place)| place == file)),
+                _ => {}
+            }
+        }
+        if ran.is_empty() {
+            return;
+        }
+        let goes_on = matches!(call.acts.last(), Some(Act::Try | Act::Submit));
+        let exit = (owns_exit || failed && !goes_on).then_some(failed);
+        ran.retain(|kind| has_failed(*kind, exit, &printed));
+        for kind in &ran {
+            self.standings[*kind as usize].failed = Some(FailedRun {
+                command: call.preview.clone(),
+                line: one_line(telling_line(&printed), LINE_CHARS),
+                ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
+                among: ran.clone(),
+            });
+        }
+    }
+
+    /// Forgets what stood against `kinds`, and any failure that may have been theirs.
+    fn clear(&mut self, kinds: &[CheckKind]) {
+        for standing in &mut self.standings {
+            let is_theirs = |run: &mut FailedRun| run.among.iter().any(|k| kinds.contains(k));
+            standing.failed.take_if(is_theirs);
+        }
+        for kind in kinds {
+            self.standings[*kind as usize].changed = None;
+        }
+    }
+
+    fn set_changed(&mut self, file: Option<&String>) {
+        for standing in &mut self.standings {
+            standing.changed = file.cloned();
+        }
+    }
+
+    fn note_drop(&mut self, place: &str) {
+        let is_own = |file: &String| file.ends_with(place) || place.ends_with(file);
+        if let Some(run) = &self.standings[CheckKind::Tests as usize].failed
+            && !self.written.iter().any(is_own)
+        {
+            self.dropped = Some((run.clone(), place.to_owned()));
+        }
+    }
+}
+
+/// `exit` is whether the check ended badly, unless a pipe or a later program hides that.
+fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
+    let counts_failures = || complaints::failing(printed) > 0;
+    match (kind, exit) {
+        (_, Some(false)) => false,
+        // A coverage limit or a watcher's timeout is no failure of the tests.
+        (CheckKind::Tests, Some(true)) => !complaints::all_pass(printed),
+        (_, Some(true)) => true,
+        (CheckKind::Tests, None) if complaints::all_pass(printed) => false,
+        (CheckKind::Tests, None) => counts_failures() || GAVE_UP.is_match(printed.as_bytes()),
+        (_, None) => {
+            let complains = || counts_failures() || Complaints::find_plain(printed).is_some();
+            let is_excused =
+                ONLY_WARNS.is_match(printed.as_bytes()) || complaints::all_pass(printed);
+            GAVE_UP.is_match(printed.as_bytes()) || !is_excused && complains()
+        }
+    }
+}
+
+/// The count of failures, or else the last error, or else the last words.
+fn telling_line(printed: &str) -> &str {
+    let count = printed.lines().rfind(|line| complaints::failing(line) > 0);
+    let error = || Complaints::find(printed).headline;
+    let last = || printed.trim_end().lines().next_back();
+    count.or_else(error).or_else(last).unwrap_or_default()
+}

@@ -1,0 +1,173 @@
+//! The background jobs and subagents that an agent has started, and that have not ended yet.
+
+use std::collections::VecDeque;
+
+use crate::text::{head, tail};
+use crate::tools::call::Call;
+use crate::tools::catalogue::Kind;
+
+/// How a result opens when its call has left something running. The id follows.
+const STARTED: [&str; 4] = [
+    "started background job ",
+    "started background subagent job ",
+    "started subagent ",
+    "message queued as the next turn for subagent ",
+];
+/// What dsh 0.2 says near the end of a result when a command outlasts its timeout.
+const PROMOTED: &str = "; moved to background job ";
+/// How the result of stopping a job opens.
+const STOPPED: [&str; 2] = ["requested cancellation of job ", "job "];
+/// A subagent's message with one of these in its first line is news, and not its end.
+const STILL_AT_WORK: [&str; 2] = [" reported:", " sent a message"];
+/// A command with one of these words runs until it is stopped, so nobody waits for its end.
+#[rustfmt::skip]
+const SERVING: &[&str] = &[
+    "dev", "start", "serve", "server", "runserver", "watch", "preview", "up", "uvicorn", "gunicorn",
+    "flask", "nodemon", "vite", "tail", "bootrun",
+];
+/// dsh's own words about a job fit in this.
+const NOTICE_CHARS: usize = 400;
+/// More than an agent runs at once.
+const MAX_JOBS: usize = 64;
+
+struct Job {
+    id: String,
+    call: Call,
+    is_expected: bool,
+}
+
+#[derive(Default)]
+pub struct Jobs(VecDeque<Job>);
+
+impl Jobs {
+    pub fn any_runs(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// Whether the present work has started something that will end by itself, and wake the agent.
+    pub fn any_is_expected(&self) -> bool {
+        self.0.iter().any(|job| job.is_expected)
+    }
+
+    pub(super) fn stop_expecting(&mut self) {
+        self.0.iter_mut().for_each(|job| job.is_expected = false);
+    }
+
+    /// True if the result says that the call goes on in the background.
+    pub(super) fn note_start(&mut self, call: &Call, output: &str) -> bool {
+        let promoted = || Some(tail(output, NOTICE_CHARS).rsplit_once(PROMOTED)?.1);
+        let started = STARTED.iter().find_map(|start| output.strip_prefix(start));
+        let is_starter = call.acts() && !call.kind.writes();
+        let Some(rest) = is_starter.then(|| started.or_else(promoted)).flatten() else {
+            return false;
+        };
+        let id = words(rest).next().unwrap_or_default();
+        self.take(|running| running == id);
+        if self.0.len() == MAX_JOBS {
+            self.0.pop_front();
+        }
+        self.0.push_back(Job {
+            id: id.to_owned(),
+            call: call.clone(),
+            is_expected: !serves(call),
+        });
+        true
+    }
+
+    /// The call that started the job whose end this result shows.
+    pub(super) fn take_collected(&mut self, call: &Call, output: &str) -> Option<Call> {
+        if STOPPED.iter().any(|start| output.starts_with(start)) && call.kind != Kind::Job {
+            self.take(|id| id == call.preview);
+            return None;
+        }
+        if call.kind != Kind::Job {
+            return None;
+        }
+        let (_, status) = tail(output, NOTICE_CHARS).rsplit_once("[status: ")?;
+        let has_ended = !status.starts_with("running");
+        self.take(|id| has_ended && id == call.preview)
+    }
+
+    /// The call that started the job whose end `message` announces.
+    pub(super) fn take_announced(&mut self, message: &str) -> Option<Call> {
+        let line = head(message, NOTICE_CHARS).lines().next()?;
+        if STILL_AT_WORK.iter().any(|news| line.contains(news)) {
+            return None;
+        }
+        self.take(|id| words(line).any(|word| word == id))
+    }
+
+    fn take(&mut self, is_wanted: impl Fn(&str) -> bool) -> Option<Call> {
+        let index = self.0.iter().position(|job| is_wanted(&job.id))?;
+        self.0.remove(index).map(|job| job.call)
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = head(text, NOTICE_CHARS).split([' ', '\n', ']', '"', '`', ',']);
+    words.map(|word| word.trim_end_matches(['.', ':']))
+}
+
+fn serves(call: &Call) -> bool {
+    let command = call.preview.to_ascii_lowercase().replace("/dev/", "");
+    let mut words = command.split(|c: char| !c.is_ascii_alphanumeric());
+    let checks = command.contains("test") || command.contains("build");
+    call.kind == Kind::Shell && words.any(|w| w == "watch" || !checks && SERVING.contains(&w))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::tools::work::Work;
+
+    const PROMOTED: &str = "compiling\n[still running after 60000ms; moved to background job bash-1]\n\
+        The command keeps running in the background.";
+
+    fn delegated() -> Work {
+        Work::default().after("subagent", json!({}), "started subagent a-1")
+    }
+
+    #[test]
+    fn a_job_is_expected_until_a_notice_or_a_result_shows_its_end() {
+        let slow = || Work::default().ran("cargo test", PROMOTED);
+        let after = |tool, output| {
+            let work = slow().after(tool, json!({"job_id": "bash-1"}), output);
+            work.jobs.any_is_expected()
+        };
+        assert!(after("job_output", "compiling\n[status: running]"));
+        assert!(!after("job_output", "[status: completed, exit code: 0]"));
+        assert!(!after("job_kill", "requested cancellation of job bash-1"));
+
+        let mut work = slow();
+        work.hear("background job bash-10 (bash: ls) finished [status: completed].");
+        assert!(work.jobs.any_is_expected());
+        work.hear("background job bash-1 (bash: cargo test) finished [status: completed].");
+        assert!(!work.jobs.any_runs());
+    }
+
+    #[test]
+    fn a_subagent_that_reports_is_still_at_work() {
+        let mut work = delegated();
+        work.hear("Background subagent a-1 reported:Half done.");
+        assert!(work.jobs.any_is_expected());
+        work.hear("Background subagent a-1 failed before it finished.");
+        assert!(!work.jobs.any_runs());
+    }
+
+    #[test]
+    fn a_server_and_a_job_of_earlier_work_run_without_being_expected() {
+        let mut earlier = delegated();
+        earlier.begin_turn(true);
+        let server = Work::default().ran("npm run dev", "started background job bash-1");
+        for work in [earlier, server] {
+            assert!(work.jobs.any_runs() && !work.jobs.any_is_expected());
+        }
+    }
+
+    #[test]
+    fn a_file_that_quotes_the_words_starts_nothing() {
+        let work = Work::default().after("read", json!({"file_path": "log"}), PROMOTED);
+        assert!(!work.jobs.any_runs());
+    }
+}

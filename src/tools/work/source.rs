@@ -1,0 +1,89 @@
+//! Which files are code, and what a change does to the code and the tests in one.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::tools::observation::complaints::pattern;
+
+/// Documents, data and configuration are left out: a version number or a note needs no new run.
+#[rustfmt::skip]
+const CODE: &[&str] = &[
+    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "py", "rs", "go", "java",
+    "kt", "scala", "c", "h", "cc", "cpp", "cxx", "hpp", "cs", "fs", "swift", "m", "mm", "rb", "php",
+    "dart", "ex", "exs", "erl", "hs", "ml", "lua", "zig", "jl", "r", "pl", "sol", "sh", "ps1", "ets",
+];
+/// An edit that is longer than this is a change, and is not read.
+const EDIT_BYTES: usize = 64 << 10;
+
+static SKIP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\b(?:it|test|describe|suite|mark|unittest|pytest|t|this)\.(?:[Ss]kip|xfail|todo\b|fixme)",
+        r"|\bx(?:it|test|describe)\b ?[('\x22]|@(?:skip|Disabled|Ignore)|#\[ignore|\[Ignore|\bskip: true",
+        r"|\bSkip ?= ?\x22|skipTest\(|markTestSkipped|GTEST_SKIP|\bDISABLED_",
+    ))
+});
+static TEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^\s*(?:x?(?:it|test)(?:\.\w+)? ?[('\x22]|(?:async )?def test|func Test|#\[(?:\w+::)?test\]",
+        r"|@Test\b|\[(?:Fact|Test)\]|TEST(?:_F)?\()",
+    ))
+});
+
+pub fn is_code(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, end)| end);
+    CODE.iter().any(|code| code.eq_ignore_ascii_case(extension))
+}
+
+/// Code that checks depend on, which a sample in the docs or a scratch script is not.
+pub fn is_project_code(path: &str) -> bool {
+    let is_scratch = path.strip_prefix("/tmp/").is_some_and(|f| !f.contains('/'));
+    is_code(path) && !is_scratch && path.rsplit(['/', '\\']).nth(1) != Some("docs")
+}
+
+pub fn is_test(path: &str) -> bool {
+    let mut near = path.rsplit(['/', '\\']).take(2);
+    let named = |name: &str| {
+        let mut words = name.split(['.', '_', '-']);
+        words.any(|word| {
+            matches!(word, "test" | "tests" | "spec")
+                || word.trim_end_matches('s').ends_with("Test")
+        })
+    };
+    is_project_code(path) && near.any(named)
+}
+
+/// Whether `new` differs from `old` in more than comments and layout.
+pub fn changes_code(old: &str, new: &str) -> bool {
+    old.len().max(new.len()) > EDIT_BYTES || !substance(old).eq(substance(new))
+}
+
+fn substance(code: &str) -> impl Iterator<Item = char> {
+    let is_comment = |line: &str| {
+        let starts = ["//", "/*", "* ", "*/", "# "];
+        matches!(line, "*" | "#") || starts.iter().any(|start| line.starts_with(start))
+    };
+    let lines = code.lines().map(str::trim).filter(move |l| !is_comment(l));
+    let chars = lines.flat_map(|line| {
+        let ends = [" // ", "  # "].map(|mark| line.split(mark).next().unwrap_or(line));
+        ends.into_iter().min().unwrap_or(line).chars()
+    });
+    // Formatters also change quotes, and add or drop closing commas and semicolons.
+    chars.filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'' | ',' | ';'))
+}
+
+/// How many more tests run after `old` has become `new`.
+pub fn tests_gained(old: &str, new: &str) -> isize {
+    let running = |code: &str| {
+        let count = |mark: &Regex| mark.find_iter(code.as_bytes()).count() as isize;
+        count(&TEST) - count(&SKIP)
+    };
+    if old.len().max(new.len()) > EDIT_BYTES {
+        return 0;
+    }
+    running(new) - running(old)
+}
+
+pub fn skips_a_test(code: &str) -> bool {
+    code.len() <= EDIT_BYTES && SKIP.is_match(code.as_bytes())
+}
