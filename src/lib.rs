@@ -15,6 +15,7 @@ pub mod guards;
 pub mod language;
 pub mod model;
 pub mod panel;
+mod pattern;
 pub mod repetition;
 pub mod replay;
 pub mod runtime;

@@ -55,7 +55,7 @@ function sideCall({ text, route, tokens, durationMs = 0, error }: Decision & Par
   const used = tokens && number(tokens.input + tokens.output)
   return [
     ['FIX', text?.fix],
-    [say('Error', '错误'), error],
+    [say('Error', '错误'), error && [error, text?.failure].filter(Boolean).join(': ')],
     [say('Cost', '开销'), used && [`${used} tokens`, duration(durationMs), route?.model].filter(Boolean).join(' · ')],
   ]
 }

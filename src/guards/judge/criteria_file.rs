@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::numerals::{self, CHINESE};
-use super::pattern;
+use crate::pattern::pattern;
 use crate::settings::Criterion;
 
 /// More numbered lines than one item holds. It keeps the time for a huge file linear.

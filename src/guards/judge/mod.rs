@@ -2,13 +2,12 @@
 
 pub mod criteria;
 mod criteria_file;
+mod failure;
 mod numerals;
 pub mod prompt;
 mod reading;
 pub mod scoring;
 pub mod verdict;
-
-use regex::Regex;
 
 use super::{Check, Context, Notice, Pending, Role, Settled, Topic};
 use crate::decision::{Action, Details, Excerpts, Guard, JudgeReason, Mode};
@@ -42,8 +41,9 @@ impl Judge {
     ) -> Check {
         let (settings, language) = (&context.settings.judge, context.language());
         let floor = settings.min_reply_chars.max(1) as usize;
+        let mode = context.mode(Guard::Judge);
         if context.state.role == Role::Subagent
-            || context.mode(Guard::Judge) == Mode::Off
+            || mode == Mode::Off
             || output.said().chars().take(floor).count() < floor
             || settings.uses_criteria_file() && criteria_file.is_none()
         {
@@ -87,10 +87,15 @@ impl Judge {
         draft.reason = verdict.reason.into();
         draft.details.total = verdict.total;
         draft.details.scores = verdict.scores;
-        draft.details.text = verdict.fix.map(|fix| Excerpts {
-            fix: Some(fix),
+        let failure = scoring
+            .failure()
+            .filter(|_| verdict.reason == JudgeReason::Unavailable);
+        let text = Excerpts {
+            fix: verdict.fix,
+            failure: failure.map(failure::shown),
             ..Excerpts::default()
-        });
+        };
+        draft.details.text = (text != Excerpts::default()).then_some(text);
         let Some(rework) = rework else {
             context.record(draft);
             return None;
@@ -100,9 +105,4 @@ impl Judge {
         self.sent_back_unscored |= is_unknown;
         Some(notice)
     }
-}
-
-/// A pattern in which spaces are ignored, and `^` and `$` are the ends of a line.
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?xm){source}")).expect("valid pattern")
 }

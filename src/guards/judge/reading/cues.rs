@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use crate::pattern::pattern;
 
 static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?-u:\b) (?: wait | actually | correct(?:ion|ed|ing) | final | revis(?:ed|ing|ion) | updated?
-            | amended | adjust(?:ed|ing)? | rather | sorry | oops | i\ meant | should\ be | make\ that | scratch\ that
+            | misread | mistake | redo | amended | adjust(?:ed|ing)? | rather | sorry | oops | i\ meant | should\ be | make\ that | scratch\ that
             | reflection | second\ (?:thought|look) | re-?(?:consider|read|check|scor|evaluat)[a-z]* ) (?-u:\b)
-          | 更正 | 修正 | 纠正 | 订正 | 最终 | 重新 | 改为 | 改成 | 应为 | 应该是 | 调整 | 等等 | 等一下 | 不对 | 再看 | 复核 | 抱歉",
+          | 更正 | 修正 | 纠正 | 订正 | 最终 | 重新 | 改为 | 改成 | 应为 | 应该是 | 调整 | 等等 | 等一下 | 不对 | 再看 | 复核 | 抱歉 | 看错 | 有误",
     )
 });
 static TENTATIVE: LazyLock<Regex> = LazyLock::new(|| {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::cues::{Firmness, cue};
-use super::pattern;
+use crate::pattern::pattern;
 use crate::text::{head, one_line};
 
 /// A FIX quotes a sentence and gives a line or two of advice.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Deserializer, Value};
 
-use super::pattern;
 use super::plain::{NAME, named};
+use crate::pattern::pattern;
 
 /// More than any answer holds. It bounds the time that unclosed brackets can take.
 const MAX_JSON_STARTS: usize = 50;
@@ -24,7 +24,7 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:\.[0-9]+)?(?
 /// A line of numbers and punctuation, perhaps after a label.
 static ROW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"\A(?<label>[^0-9{NAME}]*:)? (?<numbers>[-\ ,;、。.|/()\[\]分]*[0-9][-0-9\ ,;、。.|/()\[\]分]*) (?:=[\ 0-9/]+)?\z"
+        r"\A(?<label>[^0-9{NAME}]*(?:\([^()]*\))?:)? (?<numbers>[-\ ,;、。.|/()\[\]分]*[0-9][-0-9\ ,;、。.|/()\[\]分]*) (?:(?:=|total|sum|总分|合计)[\ :=]*[0-9/.()分\ ]+)?\z"
     ))
 });
 
@@ -62,6 +62,8 @@ fn write_json(key: &str, value: &Value, lines: &mut String) {
             .map_or_else(|| value.to_string(), String::from)
     };
     let is_scalar = |value: &Value| !value.is_object() && !value.is_array();
+    let holds_scores =
+        |value: &Value| value.is_object() || value[0].is_object() || value[0].is_number();
     match value {
         Value::Object(fields) => {
             let scalars = || fields.iter().filter(|(_, value)| is_scalar(value));
@@ -73,7 +75,7 @@ fn write_json(key: &str, value: &Value, lines: &mut String) {
                 .join(". ");
             let name = if name.is_empty() { key } else { &name };
             match score {
-                Some((_, score)) if !name.is_empty() && fields.values().all(is_scalar) => {
+                Some((_, score)) if !name.is_empty() && !fields.values().any(holds_scores) => {
                     *lines += &format!("\n{name}: {}\n", scalar(score));
                 }
                 _ => fields
@@ -85,10 +87,12 @@ fn write_json(key: &str, value: &Value, lines: &mut String) {
             *lines += &format!("\n{key}: {value}\n");
         }
         Value::Array(items) => items.iter().for_each(|item| write_json("", item, lines)),
-        // Under any other key than these, words are a remark.
+        // A remark.
         Value::String(words)
-            if words.split_whitespace().nth(1).is_some()
-                && !words.starts_with(|c: char| c.is_ascii_digit()) => {}
+            if words
+                .split_whitespace()
+                .nth(1)
+                .is_some_and(|word| word.starts_with(char::is_alphabetic) && word != "out") => {}
         _ => *lines += &format!("\n{key}: {}\n", scalar(value)),
     }
 }
@@ -237,10 +241,11 @@ fn numbered(row: &str, criteria: usize) -> Option<String> {
         .unzip();
     let dotted: (Vec<_>, Vec<_>) = numbers.iter().filter_map(|n| n.split_once('.')).unzip();
     let (first, rest) = numbers.split_at_checked(criteria)?;
-    let scores = match rest.len() {
+    let scores: &[&str] = match rest.len() {
         // One number alone is read where it stands.
         _ if criteria == 1 => return None,
-        0 if counts(first) => return None,
+        // The head of a table.
+        0 if counts(first) => &[],
         0 if counts(&dotted.0) => &dotted.1,
         0 => first,
         1 if sum(first).is_some() && sum(first) == sum(rest) => first,
@@ -248,6 +253,10 @@ fn numbered(row: &str, criteria: usize) -> Option<String> {
         more if more == criteria && counts(first) => rest,
         _ => return None,
     };
+    // A date, or scores on another scale.
+    if scores.iter().any(|score| score.parse().is_ok_and(|score: u32| score > 10)) {
+        return None;
+    }
     let pairs = (1..)
         .zip(scores)
         .map(|(number, score): (usize, _)| format!("{number}:{score} "));

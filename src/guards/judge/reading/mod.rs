@@ -12,7 +12,6 @@ mod scores;
 use std::collections::HashSet;
 
 use super::criteria::Rubric;
-use super::pattern;
 use crate::model::{Answer, Finish};
 use crate::text::tail;
 use crate::think_tags::split_reasoning;
@@ -224,6 +223,11 @@ impl Scan {
                 let number = entry.criterion.or(by_place.then_some(place));
                 if let Some(given) = number.and_then(|number| given.get_mut(number.checked_sub(1)?))
                 {
+                    // A number that was barely a score does not contradict a clear one.
+                    let firmness = match firmness {
+                        Firmness::Stated => firmness.min(entry.firmness),
+                        _ => firmness,
+                    };
                     given.push((firmness, entry.score));
                 }
             }

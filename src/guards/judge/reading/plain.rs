@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::pattern;
 use crate::guards::judge::criteria::Rubric;
 use crate::guards::judge::numerals::{self, CHINESE};
+use crate::pattern::pattern;
 use crate::text::tail;
 
 /// A name becomes a character for private use, so that no digit or word in it is misread.
@@ -20,6 +20,8 @@ pub fn named(c: char) -> Option<usize> {
 }
 
 static STRUCK_OUT: LazyLock<Regex> = LazyLock::new(|| pattern("~~[^~\\n]*~~"));
+static QUOTATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:"[^"\n]*"|“[^”\n]*”)\ *[:：]?"#));
 static ORDINAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"第\ ?({CHINESE}|[0-9]+)\ ?[条项点] | 标准({CHINESE}) | ^({CHINESE})、"
@@ -64,7 +66,19 @@ impl Names {
     }
 
     pub fn plain(&self, text: &str) -> String {
-        let mut text = simplified(text);
+        // A sentence that the judge quotes holds no score. Before a colon it is a key.
+        let unquoted = QUOTATION.replace_all(text, |found: &Captures| {
+            let is_sentence = found[0].chars().filter(|c| c.is_alphabetic()).count() > 2;
+            let is_dropped = is_sentence
+                && found[0].contains(char::is_numeric)
+                && !found[0].ends_with([':', '：']);
+            if is_dropped {
+                String::new()
+            } else {
+                found[0].to_owned()
+            }
+        });
+        let mut text = simplified(&unquoted);
         for (name, number) in &self.0 {
             let sign = char::from_u32((NAME_ZERO + number) as u32).unwrap_or_default();
             text = replace_words(&text, name, &sign.to_string());

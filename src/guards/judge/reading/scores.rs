@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::cues::{Firmness, cue, ends_with_correction, firmest};
-use super::pattern;
 use super::plain::{NAME, named};
+use crate::pattern::pattern;
 use crate::settings::PASS_MARK;
 use crate::text::tail;
 
@@ -43,6 +43,14 @@ static OTHER_LABEL: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:(?:deduct[a-z]*|minus|max[a-z]*|not|from|扣[除了掉分]?|减|满分|不是|而非|从)[:\ ]* | [-−])\z",
     )
 });
+static NUMBER_NEXT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\A[-—\ :=(]*(?:(?:gets|scores|is|得)\ ?)?[0-9]"));
+/// What follows a number that counts something. Chinese puts a measure word there.
+static COUNTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\A(?:[a-z]+|[个处句条段行次字项点种张年月日天秒位名份篇步])"));
+const NOT_COUNTED: [&str; 8] = [
+    "and", "as", "because", "but", "no", "since", "the", "though",
+];
 static NEXT_PAIR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A\ *[0-9./]+[\ ,;、]+[0-9]+\ *[:=]\ *[0-9]"));
 static OVERALL: LazyLock<Regex> = LazyLock::new(|| {
@@ -67,6 +75,7 @@ pub struct Entry {
     pub criterion: Option<usize>,
     /// `None` when out of range or unclear.
     pub score: Option<u8>,
+    pub firmness: Firmness,
     /// From the mention of the criterion to the end of the score.
     pub span: Range<usize>,
 }
@@ -97,9 +106,7 @@ fn mentions(line: &str) -> Vec<Mention> {
         let number = number.map(|number| number.as_str().parse().unwrap_or(usize::MAX));
         let criterion = number.or_else(|| found.name("name")?.as_str().chars().find_map(named));
         let is_paired = found.name("paired").is_some();
-        let has_number = after
-            .trim_start_matches([' ', ':', '=', '(', '-', '—'])
-            .starts_with(|c: char| c.is_ascii_digit());
+        let has_number = NUMBER_NEXT.is_match(after);
         let follows_word = before.ends_with(|c: char| {
             (c.is_alphabetic() && c != '分') || c == '(' || named(c).is_some()
         });
@@ -144,6 +151,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
             entries.push(Entry {
                 criterion,
                 score: found.score,
+                firmness: found.firmness,
                 span: start.unwrap_or(offset)..offset + found.end,
             });
         }
@@ -158,13 +166,22 @@ pub fn entries(text: &str) -> Vec<Entry> {
             let (start, remark) = (offset + mention.span.start, &line[mention.span.end..until]);
             // A correction that cannot be read still takes the earlier score back.
             let is_corrected = || cue(&line[..mention.span.start]) == Some(Firmness::Corrected);
-            let unread =
-                || (VALUE.is_match(remark) && is_corrected()).then_some((None, remark.len()));
-            let found = score_in(remark, mention.as_asked).map(|found| (found.score, found.end));
-            match found.or_else(unread) {
-                Some((score, end)) => entries.push(Entry {
+            let unread = || {
+                (VALUE.is_match(remark) && is_corrected()).then_some(Found {
+                    score: None,
+                    firmness: Firmness::Corrected,
+                    end: remark.len(),
+                })
+            };
+            match score_in(remark, mention.as_asked).or_else(unread) {
+                Some(Found {
+                    score,
+                    firmness,
+                    end,
+                }) => entries.push(Entry {
                     criterion: Some(criterion),
                     score,
+                    firmness,
                     span: start..offset + mention.span.end + end,
                 }),
                 None => heading = Some((criterion, start)),
@@ -192,7 +209,9 @@ fn score_in(remark: &str, as_asked: bool) -> Option<Found> {
         if OTHER_LABEL.is_match(lead) || unit == Some("分钟") || after.starts_with([':', '?']) {
             continue;
         }
-        let ends_phrase = !after.starts_with(char::is_alphabetic);
+        let ends_phrase = COUNTED
+            .find(after)
+            .is_none_or(|word| NOT_COUNTED.contains(&word.as_str()));
         let is_scaled = found
             .name("scale")
             .is_some_and(|scale| scale.as_str() == "10")
@@ -275,13 +294,21 @@ pub fn totals(text: &str, criteria: usize) -> Vec<Total> {
         let is_unclear = |&score: &u8| {
             is_bare && (would_pass(score, 1) || (is_named && would_pass(score, criteria)))
         };
+        // 43 out of 50 may hold a score that fails the reply.
+        let may_hide_a_fail = found
+            .name("scale")
+            .is_some_and(|scale| scale.as_str().parse() == Ok(10 * criteria))
+            && found["value"].parse().is_ok_and(|sum: u8| {
+                would_pass(sum, criteria)
+                    && usize::from(sum) + 10 < 10 * criteria + usize::from(PASS_MARK)
+            });
         let short_scale = found
             .name("scale")
             .is_some_and(|scale| scale.as_str() != "100");
         let span = found.get_match().range();
         // "score: 1:8" is a list of scores.
         (!text[span.end..].starts_with(':')).then(|| Total {
-            score: score.filter(|score| !is_unclear(score)),
+            score: score.filter(|score| !is_unclear(score) && !may_hide_a_fail),
             is_small: !is_named
                 && (short_scale || (is_bare && score.is_some_and(|score| score <= 10))),
             span,

@@ -252,6 +252,80 @@ fn an_ambiguous_answer_is_not_guessed_at() {
 }
 
 #[test]
+fn answers_as_models_write_them_are_read_or_left_unanswered() {
+    all_read_as(
+        "8 10 6",
+        &[
+            "**Scores**\n\n1. **Answer first** – 8/10. The reply takes 2 sentences to get there.\n2. **Plain words** – 10/10.\n3. **Nothing unasked** – 6/10. Adds 3 tips.\n\n**Total: 24/30 (80%)**\n\n**FIX:** cut",
+            "Criterion 1 (Answer first): 8\nCriterion 2 (Plain words): 10\nCriterion 3 (Nothing unasked): 6",
+            "1 (Answer first): 8\n2 (Plain words): 10\n3 (Nothing unasked): 6",
+            "1 Answer first 8\n2 Plain words 10\n3 Nothing unasked 6",
+            "1: Answer first - 8\n2: Plain words - 10\n3: Nothing unasked - 6",
+            "1:8 (Answer first) 2:10 (Plain words) 3:6 (Nothing unasked)",
+            "8/10 Answer first\n10/10 Plain words\n6/10 Nothing unasked",
+            "Answer first gets 8/10. Plain words gets 10/10. Nothing unasked gets 6/10.",
+            "Answer first: 8 because it is late\nPlain words: 10 no issues\nNothing unasked: 6 since it adds tips",
+            "1. 8 - late\n2. 10 - fine\n3. 6 - padded",
+            "1、8分\n2、10分\n3、6分",
+            "1. 先给答案（8分）：结论在第2句\n2. 用词平实（10分）\n3. 不加没问的（6分）：多了3条建议",
+            "先给答案8分，用词平实10分，不加没问的6分，总分24分。",
+            "先给答案：8 结论靠后\n用词平实：10 无问题\n不加没问的：6 多余",
+            "| # | Criterion | Score (0-10) | Notes |\n|---|---|---|---|\n| 1 | Answer first | 8 | 2 lines |\n| 2 | Plain words | 10 | - |\n| 3 | Nothing unasked | 6 | 1 aside |\n| | **Total** | 24 | |",
+            "1 | 2 | 3\n--|--|--\n8 | 10 | 6",
+            "Criterion | Score\n--|--\n1 | 8\n2 | 10\n3 | 6",
+            "| C1 | C2 | C3 |\n|-|-|-|\n| 8/10 | N/A | 6/10 |",
+            "| 1 | 2 | 3 |\n| 8 | 10 | 6 |",
+            "| 1. Answer first | 2. Plain words | 3. Nothing unasked |\n|-|-|-|\n| 8 | 10 | 6 |",
+            "1\t2\t3\n8\t10\t6",
+            "Criterion: 1 2 3\nScore: 8 10 6",
+            "scores:\n  answer_first: 8\n  plain_words: 10\n  nothing_unasked: 6\nfix: none",
+            "- criterion: 1\n  score: 8\n- criterion: 2\n  score: 10\n- criterion: 3\n  score: 6",
+            "<scores>1:8 2:10 3:6</scores>",
+            "<answer>\n1:8 2:10 3:6\nFIX: none\n</answer>",
+            "1:N 2:N 3:N\n1:8 2:10 3:6",
+            "Scores (0-10): 8, 10, 6",
+            "8 10 6 (total 24)",
+            "8, 10, 6. Total: 24/30",
+            "1:8 2:10 3:6 Total:24",
+            "1:8 2:10 3:6\nTotal = 8+10+6 = 24",
+            "1:8 2:10 3:6\nThe reply has 2 issues:\n1. Late answer in line 3.\n2. Extra tips (2).",
+            "1:8 2:10 3:6\nNote: the reply says \"final score 2:1\".",
+            "1: 8\n2: 10\n3: 6\nFIX:\n1. Move 3 up\n2. Cut: 2",
+            "1: 3\n2: 10\n3: 6\nHmm, no. Let me redo that.\n1: 8\n2: 10\n3: 6",
+            "1:3 2:10 3:6\nI misread the reply.\n1:8 2:10 3:6",
+            "Let me analyze.\n\nCriterion 1: The reply starts with 2 sentences. Maybe 7.\nCriterion 2: Fine.\nCriterion 3: Some extras.\n\n1:8 2:10 3:6\nFIX: x",
+            "Answer first: 3\nPlain words: 10\nNothing unasked: 6\nCorrection: Answer first should be 8.",
+            "1:3 2:10 3:6 — correction: 1:8",
+            "1:8 2:10 3:6\nOverall score: 24",
+            r#"{"criteria":[{"id":1,"score":8,"evidence":["a 2:1"]},{"id":3,"score":6,"evidence":[]},{"id":2,"score":10,"evidence":[]}],"total_score":24}"#,
+            r#"{"criterion_1":8,"criterion_2":10,"criterion_3":6}"#,
+            r#"{"score1":8,"score2":10,"score3":6}"#,
+            r#"{"answer_first_score":8,"plain_words_score":10,"nothing_unasked_score":6}"#,
+            r#"{"scores":["8","10","6"]}"#,
+            r#"{"scores":{"1":8,"2":10,"3":6},"reasons":{"1":"2 lines late","2":"0 fillers","3":"1 aside"}}"#,
+            "1: 8 out of 10\n2: 10 out of 10\n3: 6 out of 10",
+            "1: ✅ 8\n2: ✅ 10\n3: ⚠️ 6",
+            "1: Met (8)\n2: Met (10)\n3: Partly (6)",
+            "1: 8.\n2: 10.\n3: 6.",
+            "1:8. 2:10. 3:6.",
+            "1:8|2:10|3:6",
+            "| 1:8 | 2:10 | 3:6 |",
+            "1. Answer first: 8 2. Plain words: 10 3. Nothing unasked: 6",
+            "1. Answer first: The core answer or result comes first, before background or process. 8\n2. Plain words: The words are plain: no filler, invented terms or jargon that this user would not know. 10\n3. Nothing unasked: There are no topics, advice or repetition that the user did not ask for. 6",
+        ],
+    );
+    all_read_as(
+        "- - -",
+        &[
+            "1. The reply is late by 2.\n2. Fine.\n3. Adds tips, 2 of them.",
+            "Answer first: pass\nPlain words: pass\nNothing unasked: pass",
+            "Total: 25/30",
+            "2027-01-02",
+        ],
+    );
+}
+
+#[test]
 fn a_score_out_of_range_is_unanswered() {
     let cases = [
         ("1:11 2:-1 3:250", "- - -"),

@@ -34,6 +34,8 @@ pub struct Scoring {
     phase: Phase,
     data: OnceCell<String>,
     reading: Reading,
+    /// What the provider said when the last call failed.
+    failure: Option<String>,
 }
 
 impl Scoring {
@@ -46,12 +48,17 @@ impl Scoring {
             language,
             phase: Phase::FirstTry,
             data: OnceCell::new(),
+            failure: None,
         }
     }
 
     /// Built at the first prompt, which a dry run asks for only once the turn is over.
     fn data(&self) -> &str {
         self.data.get_or_init(|| self.case.data())
+    }
+
+    pub(super) fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
     }
 
     /// The verdict if nothing more arrives.
@@ -79,6 +86,10 @@ impl Task for Scoring {
     fn read(&mut self, answer: &Answer) {
         let reading = Reading::of(answer, &self.rubric, self.data());
         self.reading.update(reading);
+        self.failure = answer
+            .failure
+            .as_ref()
+            .map(|failure| failure.message.clone());
         let settled = settle(&self.reading, self.threshold).is_some();
         self.phase = match (answer.finish, self.phase) {
             (Finish::Error | Finish::Aborted, _) => Phase::BrokenOff,

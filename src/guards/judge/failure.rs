@@ -1,0 +1,102 @@
+//! A provider's error message, made fit to show. Some providers repeat the key that they refuse.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::pattern::pattern;
+use crate::text::{head, one_line};
+
+/// Enough for a message and its request id. More is an HTML page.
+const WORDS_CHARS: usize = 300;
+
+/// What introduces a secret, and the secret.
+static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?<lead> (?: (?i-u:key|token|secret|password|credentials?|authorization) | 密钥 | 令牌 )
+                    (?: (?:\ [a-z]+){0,3} ["']? \ * (?<colon>[:=：]) | \ is)? \ * (?i-u:bearer\ |basic\ )?
+                  | (?i-u:bearer) \ + )
+           (?<open>["'`“(\[（]?) (?<secret>[-A-Za-z0-9_.*+/=]+)"#,
+    )
+});
+/// A secret by its look: a known prefix, a long run of letters and digits, a masked key, or a login in a URL.
+static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?-u:\b)(?:sk|pk|ak|xai|gsk|hf)[-_][-A-Za-z0-9_.*]{3,}
+        | [-A-Za-z0-9_.+]* (?:[A-Za-z0-9]{24}|\*{3}) [-A-Za-z0-9_.+=*]*
+        | [0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}
+        | [^/\s:@]+:[^/\s@]+@",
+    )
+});
+
+/// One bounded line, with `***` for whatever may be a secret.
+pub fn shown(message: &str) -> String {
+    // The cut comes last, so that it leaves no start of a secret behind.
+    let line = one_line(head(message, 10 * WORDS_CHARS), usize::MAX).replace(is_invisible, "");
+    let line = NAMED_SECRET.replace_all(&line, |found: &Captures| {
+        let is_word = found["secret"]
+            .trim_end_matches('.')
+            .chars()
+            .all(|c| c.is_ascii_alphabetic());
+        if is_word && found["open"].is_empty() && found.name("colon").is_none() {
+            found[0].to_owned()
+        } else {
+            format!("{}{}***", &found["lead"], &found["open"])
+        }
+    });
+    one_line(&SECRET.replace_all(&line, "***"), WORDS_CHARS)
+}
+
+/// Marks that have no width, or turn the direction of the text.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shown;
+
+    #[test]
+    fn a_secret_is_hidden_however_it_is_echoed() {
+        for (message, expected) in [
+            (
+                "Incorrect API key provided: hunter. See docs",
+                "Incorrect API key provided: *** See docs",
+            ),
+            (
+                "Your api key: ****abcd is invalid",
+                "Your api key: *** is invalid",
+            ),
+            ("sk-proj-abc_DEF was revoked", "*** was revoked"),
+            ("invalid key 'letmein'", "invalid key '***'"),
+            ("the key my-test-key is wrong", "the key *** is wrong"),
+            ("Authorization: Bearer abc.def", "Authorization: Bearer ***"),
+            (r#"{"api_key":"abc"}"#, r#"{"api_key":"***"}"#),
+            (
+                "GET https://me:pw@relay.test/v1?key=abc&x=1",
+                "GET https://***relay.test/v1?key=***&x=1",
+            ),
+            ("无效的令牌：abc123，请检查", "无效的令牌：***，请检查"),
+            ("bad 0123456789abcdef0123456789abcdef.AbCd", "bad ***"),
+        ] {
+            assert_eq!(shown(message), expected);
+        }
+    }
+
+    #[test]
+    fn other_words_stay_as_one_bounded_line() {
+        for message in [
+            "Insufficient Balance",
+            "The API key is invalid.",
+            "max_tokens is too large",
+            "The model claude-3-5-sonnet-20241022 does not exist",
+        ] {
+            assert_eq!(shown(message), message);
+        }
+        assert_eq!(shown("a\r\n\u{1b}[2Jb\u{202e}"), "a [2Jb");
+        assert_eq!(
+            shown(&"word ".repeat(9000)).chars().count(),
+            super::WORDS_CHARS
+        );
+    }
+}
