@@ -3,7 +3,7 @@
 use super::Notice;
 use super::exchange::Exchange;
 use crate::decision::{Action, Decision, Details, Guard, Mode, Reason};
-use crate::language::Language;
+use crate::language::{Language, Spoken};
 use crate::model::Route;
 use crate::settings::Settings;
 use crate::tools::work::Work;
@@ -23,8 +23,9 @@ pub struct State {
     pub turn: u32,
     pub step: u32,
     pub route: Option<Route>,
-    /// The language of the user's latest message.
-    pub spoken: Language,
+    pub spoken: Spoken,
+    /// The request is a goal round or a schedule, so nobody waits to read its reply.
+    pub is_unattended: bool,
     /// The language of dsh's web UI, if that has been open.
     pub ui_language: Option<Language>,
     pub paused: bool,
@@ -51,7 +52,7 @@ impl Context<'_> {
 
     /// The language of what the model reads.
     pub fn language(&self) -> Language {
-        self.settings.language_for(self.state.spoken)
+        self.settings.language_for(self.state.spoken.language())
     }
 
     /// The language of what only the user reads.

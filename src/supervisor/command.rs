@@ -38,7 +38,7 @@ impl Supervisor {
     }
 
     pub fn language(&self, settings: &Settings) -> Language {
-        settings.language_for(self.state.spoken)
+        settings.language_for(self.state.spoken.language())
     }
 
     /// Returns what to print.

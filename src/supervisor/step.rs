@@ -4,14 +4,13 @@ use super::inbound::{Inbound, Sender};
 use super::{Supervisor, TurnEnd};
 use crate::guards::Role;
 use crate::guards::gate::{CallId, Gate, StepStart};
-use crate::language::Language;
 use crate::settings::Settings;
 use crate::tools::observation::Observation;
 
 impl Supervisor {
-    /// Catches up on a conversation that began before this supervisor did.
+    /// Catches up on one exchange from before this supervisor began. The oldest comes first.
     pub fn recall(&mut self, question: &str, reply: &str) {
-        self.state.spoken = Language::of(question).unwrap_or_default();
+        self.state.spoken.hear(question);
         self.state.exchange.ask(question);
         self.state.exchange.answer(reply);
     }
@@ -81,9 +80,13 @@ impl Supervisor {
                 false => state.exchange.add(message.text),
             }
             if message.sender == Sender::User {
-                state.spoken = Language::of(message.text).unwrap_or(state.spoken);
+                state.spoken.hear(message.text);
             }
         }
+        let is_person =
+            |message: &Inbound| matches!(message.sender, Sender::User | Sender::Continue);
+        state.is_unattended =
+            (state.is_unattended || asking.clone().count() > 0) && !inbound.iter().any(is_person);
         // Reminders that others add along the way are no new work, or no budget would ever run out.
         let is_ours = |message: &Inbound| message.sender == Sender::Backstop;
         let is_new_turn = opens_turn && !inbound.iter().any(is_ours);

@@ -36,7 +36,13 @@ const CHECKS: &[EndOfTurnCheck] = &[
             guards.rescue.check_suspect(OpenTodos, output, context)
         }
     },
-    |guards, output, stopping, context| guards.judge.check(output, stopping.criteria_file, context),
+    |guards, output, stopping, context| {
+        if stopping.skips_judge {
+            Check::Pass
+        } else {
+            guards.judge.check(output, stopping.criteria_file, context)
+        }
+    },
 ];
 
 /// What the host is to do next.
@@ -58,6 +64,8 @@ pub struct Stopping<'a> {
     pub one_shot: bool,
     /// The agent is in plan mode, where a todo list is a plan.
     pub is_planning: bool,
+    /// A one-shot run waits for the judge only if the user has set one of its keys.
+    pub skips_judge: bool,
     /// The text of `judge.criteriaFile`, if that is in use and could be read.
     pub criteria_file: Option<&'a str>,
 }

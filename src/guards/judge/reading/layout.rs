@@ -254,7 +254,10 @@ fn numbered(row: &str, criteria: usize) -> Option<String> {
         _ => return None,
     };
     // A date, or scores on another scale.
-    if scores.iter().any(|score| score.parse().is_ok_and(|score: u32| score > 10)) {
+    if scores
+        .iter()
+        .any(|score| score.parse().is_ok_and(|score: u32| score > 10))
+    {
         return None;
     }
     let pairs = (1..)
