@@ -8,6 +8,7 @@ import { buildAddon, nodeForDsh } from '../scripts/lib/setup.js'
 
 /** Each names a module here that exports `speed()`, and may export `detection(corpusDir, options)`. */
 const BENCHMARKS = [
+  'endings',
   'loops',
   'panel',
   'replay',

@@ -52,7 +52,7 @@ test('a broken settings.json leaves the last good settings, is reported once, an
   run.writeSettings('{ "rescue": { "maxContinu')
   await run.say('Why is that?')
   await run.say('Why is that?')
-  assert.equal(run.notices.length, 3)
+  assert.equal(run.requests.agent.length, 3 * 2)
   assert.equal(printed().length, 1)
   assert.match(printed()[0], /last good settings.*settings\.json.*line 1/)
   assert.equal(readFileSync(run.settingsFile, 'utf8'), '{ "rescue": { "maxContinu')

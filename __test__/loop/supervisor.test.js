@@ -56,7 +56,7 @@ test('an empty turn is rescued and not judged, not even by the reply before it',
   const run = await start(t, { agent: ['First reply.', SILENT], aside: [PASSING], config: ENFORCED })
   await run.say('First question')
   await run.say('Second question')
-  assert.deepEqual([run.requests.aside.length, run.notices.length], [1, 2])
+  assert.deepEqual([run.requests.aside.length, run.requests.agent.length], [1, 1 + 3])
 })
 
 test('a stop that another plugin has already steered gets no second instruction', async t => {
@@ -140,13 +140,13 @@ test('/backstop off pauses one conversation, and on resumes it', async t => {
   assert.match(type(run, ' OFF ').text, /paused/)
   await run.say('Why is that?')
   await other.say('Why is that?')
-  assert.deepEqual([run.notices.length, other.notices.length], [0, 2])
+  assert.deepEqual([run.notices.length, other.notices.length], [0, 3])
   assert.match(type(run, '').text, /paused in this conversation/)
   assert.match(type(other, '').text, /rescue +on; 2 of 2 used[^]*judge +dry run/)
 
   type(run, 'on')
   await run.say('Why is that?')
-  assert.equal(run.notices.length, 2)
+  assert.equal(run.notices.length, 3)
 })
 
 test('/backstop shows a pending gate, and unlock lifts it', async t => {

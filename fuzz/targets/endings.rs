@@ -1,8 +1,21 @@
-//! The end of a turn: leaked markup, think tags and the filter for unfinished work.
+//! The end of a turn: leaked markup, think tags, and the filters for unfinished work and false claims.
 #![no_main]
 
+use dsh_backstop::guards::rescue::claim::denied_claim;
 use dsh_backstop::guards::rescue::{leak::leaked_call, unfinished::announces_action};
 use dsh_backstop::model::ModelOutput;
+use dsh_backstop::tools::call::{Arg, Call};
+use dsh_backstop::tools::observation::{Observation, ToolResult};
+use dsh_backstop::tools::work::Work;
+
+fn run(work: &mut Work, command: &str, output: &str) {
+    let call = Call::new("bash", [("command", Arg::Text(command))]);
+    let result = ToolResult {
+        output,
+        ..ToolResult::default()
+    };
+    work.observe(&Observation::new(call, &result), output);
+}
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // Whatever a code fence holds is quoted.
@@ -16,6 +29,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "{text}\n\nIt failed.\n\nNow I'll run it again:"
         )));
     }
+    // Whatever ran before, a failing run denies a claim, and what is quoted stands in the reply.
+    let mut work = Work::default();
+    run(&mut work, text, text);
+    work.hear(text);
+    run(&mut work, "npm test", "1 failed\n[exit code: 1]");
+    assert!(denied_claim("All tests pass.", &work.checks).is_some());
+    assert!(denied_claim(text, &work.checks).is_none_or(|claim| text.contains(claim.sentence)));
     if !text.contains("</think>") {
         let output = ModelOutput {
             text: format!("<think>{text}</think>Done."),

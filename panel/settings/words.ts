@@ -21,6 +21,8 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   steerText: ['Message after silence', '空回合时的消息'],
   steerTextCapped: ['Message at the output cap', '达到输出上限时的消息'],
   unfinished: ['Unfinished work', '未完成的工作'],
+  claims: ['False claims that checks pass', '不实的“检查通过”'],
+  todos: ['Open todos', '未完成的待办'],
   minReplyChars: ['Shortest reply', '最短回复字数'],
   maxReworks: ['Most rewrites', '最多重写次数'],
   scoreThreshold: ['Passing score', '及格分'],

@@ -1,6 +1,6 @@
 //! The rescue: a turn that says nothing, or only looks finished, gets one more step.
 
-mod claim;
+pub mod claim;
 mod empty;
 mod hollow;
 pub mod leak;

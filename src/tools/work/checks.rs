@@ -27,7 +27,9 @@ static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
 static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 errors\b"));
 /// What hooks and CI print when they run checks.
 static OTHERS_CHECK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)husky|lint-staged|lefthook|pre-(?:commit|push)|\.\.\.passed|\tpass\t|success|✓|✔")
+    pattern(
+        r"(?i)husky|lint-staged|lefthook|pre-(?:commit|push)|\.\.\.passed|\b[1-9]\d* pass|\tpass\t|success|✓|✔",
+    )
 });
 
 /// A run that failed.
@@ -54,7 +56,7 @@ pub enum Doubt<'a> {
 
 #[derive(Default)]
 struct Standing {
-    failed: Option<FailedRun>,
+    failed: Option<Box<FailedRun>>,
     /// The file that changed last, if nothing has been tried since.
     changed: Option<String>,
 }
@@ -62,7 +64,7 @@ struct Standing {
 #[derive(Default)]
 pub struct Checks {
     standings: [Standing; CheckKind::ALL.len()],
-    dropped: Option<(FailedRun, String)>,
+    dropped: Option<(Box<FailedRun>, String)>,
     /// The agent's own test files, which it may throw away again.
     written: Vec<String>,
     /// Whether hooks or CI may have run, unseen, since the last change.
@@ -75,7 +77,7 @@ impl Checks {
         let Standing { failed, changed } = &self.standings[kind as usize];
         let dropped = self.dropped.as_ref().filter(|_| kind == CheckKind::Tests);
         let dropped = dropped.map(|(run, place)| Doubt::Dropped(run, place));
-        let failed = failed.as_ref().map(Doubt::Failed);
+        let failed = failed.as_deref().map(Doubt::Failed);
         [dropped, failed, changed.as_deref().map(Doubt::NotRun)]
             .into_iter()
             .flatten()
@@ -135,19 +137,19 @@ impl Checks {
         let exit = (owns_exit || failed && !goes_on).then_some(failed);
         ran.retain(|kind| has_failed(*kind, exit, &printed));
         for kind in &ran {
-            self.standings[*kind as usize].failed = Some(FailedRun {
+            self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
                 command: call.preview.clone(),
                 line: one_line(telling_line(&printed), LINE_CHARS),
                 ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
                 among: ran.clone(),
-            });
+            }));
         }
     }
 
     /// Forgets what stood against `kinds`, and any failure that may have been theirs.
     fn clear(&mut self, kinds: &[CheckKind]) {
         for standing in &mut self.standings {
-            let is_theirs = |run: &mut FailedRun| run.among.iter().any(|k| kinds.contains(k));
+            let is_theirs = |run: &mut Box<FailedRun>| run.among.iter().any(|k| kinds.contains(k));
             standing.failed.take_if(is_theirs);
         }
         for kind in kinds {
@@ -192,7 +194,8 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
 
 /// The count of failures, or else the last error, or else the last words.
 fn telling_line(printed: &str) -> &str {
-    let count = printed.lines().rfind(|line| complaints::failing(line) > 0);
+    let counts = printed.lines().filter(|line| complaints::failing(line) > 0);
+    let count = counts.max_by_key(|line| line.contains("fail"));
     let error = || Complaints::find(printed).headline;
     let last = || printed.trim_end().lines().next_back();
     count.or_else(error).or_else(last).unwrap_or_default()

@@ -23,7 +23,7 @@ const STILL_AT_WORK: [&str; 2] = [" reported:", " sent a message"];
 #[rustfmt::skip]
 const SERVING: &[&str] = &[
     "dev", "start", "serve", "server", "runserver", "watch", "preview", "up", "uvicorn", "gunicorn",
-    "flask", "nodemon", "vite", "tail", "bootrun",
+    "flask", "nodemon", "vite", "tail", "bootrun", "app", "main", "index",
 ];
 /// dsh's own words about a job fit in this.
 const NOTICE_CHARS: usize = 400;

@@ -14,7 +14,7 @@ const SUBJECT_CHARS: usize = 70;
 /// One group for each of `CheckKind::ALL`, and a last one for all of them together.
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"( \b(?:tests?|specs|suites?|pytest|jest|vitest|e2e)\b | [测測][试試] | [单單][测測] | 用例 )
+        r"( (?:^|[^a-z_/-]) (?:tests?|specs|suites?|pytest|jest|vitest|e2e) (?:$|[^a-z_/.-]|\.$) | [测測][试試] | [单單][测測] | 用例 )
         | ( \b(?:builds?|compil(?:es?|ed|ation))\b | [构構]建 | [编編][译譯] | 建置 | 打包 )
         | ( \b(?:(?:es)?lint(?:er|ing|s)?|clippy|ruff|flake8)\b | (?:代[码碼]|[静靜][态態])[检檢]查 )
         | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy)\b | [类類]型[检檢]查 )
@@ -27,7 +27,7 @@ static PASSES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine )
           (?: \ *(?:$|[^a-z\ `'/_-]|-\ )
-            | \ (?:now|again|and|with|without|too|as|after|on|locally|cleanly|successfully|for|across|in\ [0-9]|but|so)\b )
+            | \ (?:now|again|and|with|without|too|as|after|on|[a-z]+ly|for|across|in\ [0-9]|but|so)\b )
         | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues)\b | ✅ | ✓ | ✔
         | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
           [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] )",

@@ -6,6 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::guards::rescue::prose::pattern;
+use crate::language::is_han;
+
+/// An announcement is short. A longer sentence explains or sums up.
+const SENTENCE_CHARS: usize = 50;
 
 /// What a coding agent does. One character stands for every verb that starts with it.
 const WORK: &str = r"(?: [改修查看读讀写寫跑试試加补補删刪换換调調找搜装裝建测測验驗挪移拆清做用把搞弄]
@@ -31,12 +35,15 @@ static NO_ACTION: LazyLock<Regex> = LazyLock::new(|| {
         r"了(?:[^解]|$) | 已 | [^通跳][过過](?:[^程滤濾期]|$) | [总總][结結] | 解[释釋] | [说說][明一] | [举舉][个個]?例 | [记記]住 | 建[议議] | 注意
         | 即可 | [就才](?:能|可|行|好|[会會]) | [你您](?:可|需|只|要|再|先) | 我[们們]?(?:一起|[认認][为為]|[觉覺]得|[无無]法|[没沒不])
         | ^(?:[现現]在|最[后後])[^我把]{0,20}(?:可以|能|[都均只]|正常|支持|是|[会會]) | ^下面是 | ^先前 | ^[开開]始[时時] | ^再次 | [这這]就是
+        | (?:通[过過]|成功|生效|完[成毕畢]|[无無][误誤]|正[确確]|就[绪緒])[。！]?$ | 不再 | 的(?:只|是|有) | 可以?考[虑慮] | ^(?:下一步|接下[来來])[还還也]?可
+        | ^[现現]在.{0,8}(?:使用|默[认認]|返回) | 未[来來] | [今以日][后後] | [让讓]我[们們]?(?:明白|感|更)
         | ^重新.{1,8}[后後] | [都均也][没沒完]",
     )
 });
 
 /// Where a clause turns from the action to its aim, which may well name a finished state.
-static AIM: LazyLock<Regex> = LazyLock::new(|| pattern("是否|[确確]保|以便|使其|有[没沒]有|能否"));
+static AIM: LazyLock<Regex> =
+    LazyLock::new(|| pattern("是否|[确確][保认認]|以便|使其|有[没沒]有|能否"));
 
 /// A clause that tells how something works, or what came of the work. Steps beside it describe.
 static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
@@ -46,6 +53,9 @@ static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn states_intent(sentence: &str) -> bool {
+    if sentence.chars().filter(|c| is_han(*c)).count() > SENTENCE_CHARS {
+        return false;
+    }
     // "下一步，更新文档" is one clause.
     let sentence = ["步", "段", "来", "來", "现在", "現在", "最后", "最後"]
         .iter()

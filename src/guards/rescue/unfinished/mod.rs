@@ -52,7 +52,9 @@ static NO_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?: summari[sz]e | recap | explain | clarify | show\ you | remember | in\ mind
               | (?:should|must)\ (?:note|mention) | you\ (?:can|may|should|need) | (?:will|'ll)\ not
-              | (?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now )\b",
+              | (?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now | should\ (?:not|have|never) | we\ should
+              | (?:'ll|will)\ (?:notify|ping|update\ you|let\ you\ know|keep) | future | from\ now\ on | going\ forward | next\ time
+              | (?:'m|am|'re|are)\ (?:watching|monitoring|waiting|assuming|guessing) | (?:since|because|why)\ (?:i'm|we're) )\b",
     )
 });
 

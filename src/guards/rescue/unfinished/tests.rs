@@ -83,6 +83,7 @@ fn a_chinese_announcement_is_a_candidate() {
         "让我们先读取配置文件。",
         "我会先备份数据，然后执行迁移。",
         "开始逐个修复。",
+        "现在运行测试确认全部通过。",
     ];
     check(true, &replies);
 }
@@ -129,6 +130,17 @@ fn a_finished_reply_is_no_candidate() {
         "Let me summarize:\n- Fixed the parser\n- Added a test",
         "Start it with:\n```sh\nnpm start\n```",
         "Got it, I'll remember that.",
+        "I'll check for this in future reviews.",
+        "Try it now; I'm watching the logs.",
+        "It is still downloading. I'll ping you when it's done.",
+        "I should have been clearer about the base branch.",
+        "In the long run we should drop the second format.",
+        "现在测试全部通过。",
+        "现在使用 Redis 作为缓存。",
+        "现在点击保存不再报错。",
+        "下一步可以考虑增加缓存。",
+        "需要修改的只有这一处。",
+        "以后我会先跑测试再提交。",
         "修改完成，所有测试均已通过。",
         "现在所有测试都通过了。",
         "现在可以正常启动。",
