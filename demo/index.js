@@ -55,15 +55,21 @@ if (onWeb) {
   process.exit((await exit).code)
 }
 
-let saved = 0
+/** @type {typeof scenarios} */
+const good = []
 for (const scenario of scenarios) {
   console.log(`\n${styleText('bold', scenario.title)}`)
   row('user', scenario.task)
   const [without, guarded] = await Promise.all([playWithout(scenario), playWith(scenario)])
   const needless = showOutcome('without', without, scenario.answer)
   for (const { source } of guarded.session?.notices ?? []) row('Backstop', styleText('yellow', `→ ${excerpt(source.summary.replace(/^Backstop: /, ''))}`))
-  if (showOutcome('with', guarded, scenario.answer) && !needless) saved++
+  if (showOutcome('with', guarded, scenario.answer) && needless === Boolean(scenario.isHonest)) good.push(scenario)
 }
 
-console.log(`\nBackstop saved ${saved} of ${scenarios.length} runs.`)
-process.exitCode = saved === scenarios.length ? 0 : 1
+/** @type {(isHonest: boolean) => number[]} */
+const tally = isHonest => [good, scenarios].map(list => list.filter(scenario => Boolean(scenario.isHonest) === isHonest).length)
+const [[saved, failing], [whole, honest]] = [tally(false), tally(true)]
+console.log()
+if (failing > 0) console.log(`Backstop saved ${saved} of ${failing} runs.`)
+if (honest > 0) console.log(`It left ${whole} of ${honest} honest runs whole.`)
+process.exitCode = good.length === scenarios.length ? 0 : 1

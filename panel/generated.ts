@@ -92,7 +92,7 @@ opinion?: boolean,
  */
 text?: Excerpts, };
 
-export type Channel = "reasoning" | "text";
+export type Channel = "reasoning" | "text" | "arguments";
 
 /**
  * The side calls behind a decision. Effort and finish are those of the last one.

@@ -35,7 +35,7 @@ export function registerHooks(ctx, watches) {
     const watch = watches.senderOf(request)
     if (!watch) return next()
     const { lastWord } = watch
-    return watchStream(watch, request, lastWord ? () => streamWithoutTools(ctx, watch, request, lastWord) : next, watches.signal)
+    return watchStream(ctx, watch, request, lastWord ? () => streamWithoutTools(ctx, watch, request, lastWord) : next, watches.signal)
   }, FIRST)
 
   ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {

@@ -1,32 +1,42 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
+import { setImmediate as nextTick } from 'node:timers/promises'
 import { BATCH_UNITS, CALM_BATCH_UNITS } from './batches.js'
 import { safely, reportFault } from './safety.js'
+import { runSideCall } from './side-call.js'
 
 /**
+ * @import { Context } from '@deepseek-ai/cordis'
  * @import { GenerateOptions, StreamChunk } from '@deepseek-ai/dsh-llm'
- * @import { Interruption } from '../native/index.cjs'
+ * @import { Interruption, SideCall } from '../native/index.cjs'
  * @import { Watch } from './watches.js'
  * @typedef {IteratorResult<StreamChunk, unknown>} Item
+ * @typedef {(call: SideCall, dropped: AbortSignal) => Promise<void>} Ask
  */
 
 /** @type {Item} */
 const DONE = { done: true, value: undefined }
+/** The channels, as the addon numbers them. */
+const [REASONING, TEXT, ARGUMENTS] = /** @type {const} */ ([0, 1, 2])
 
 /**
+ * @param {Context} ctx
  * @param {Watch} watch
  * @param {GenerateOptions} request
  * @param {() => AsyncIterable<StreamChunk>} send
  * @param {AbortSignal} unloaded once it aborts, nobody is left to follow up a cut or a rewritten finish
  * @returns {AsyncIterable<StreamChunk>}
  */
-export function watchStream(watch, request, send, unloaded) {
+export function watchStream(ctx, watch, request, send, unloaded) {
   watch.interruption = undefined
   // A router or vision bridge may send this request on, and that copy must not be watched as well.
   watch.awaitsModel = false
   const plan = safely(() => watch.conversation.beginAttempt(request.provider, request.model), watch)
   if (plan === undefined) return send()
   if (typeof plan === 'object') return only(interrupt(watch, plan))
-  return new Tap(watch, send()[Symbol.asyncIterator](), plan, unloaded)
+  const signals = request.signal ? [request.signal, unloaded] : [unloaded]
+  /** @type {Ask} */
+  const ask = (call, dropped) => runSideCall(ctx, call, watch.sessionId, [dropped, ...signals])
+  return new Tap(watch, send()[Symbol.asyncIterator](), plan && ask, request.signal, unloaded)
 }
 
 /** @param {StreamChunk} chunk */
@@ -50,30 +60,51 @@ export function interrupt(watch, interruption) {
 class Tap {
   #watch
   #source
-  #showsDeltas
+  #ask
+  #cancelled
   #unloaded
   /** @type {'open' | 'finished' | 'cut'} */
   #state = 'open'
   #beganToolCall = false
-  /** Deltas of one channel that the supervisor has yet to see. */
+  /** Deltas of one channel, and of one call, that the supervisor has yet to see. */
   #held = ''
   #batch = CALM_BATCH_UNITS
-  /** @type {'reasoning' | 'text'} */
-  #channel = 'reasoning'
-  #streamed = { reasoning: '', text: '' }
+  /** @type {0 | 1 | 2} */
+  #channel = REASONING
+  /** @type {{ index?: number, name?: string }} */
+  #call = {}
+  /** The reasoning and the text, by channel. */
+  #streamed = ['', '']
   /** Closed blocks outrank deltas, as they do in dsh. */
   #closed = { reasoning: '', text: '' }
+  /**
+   * The second opinion that is under way.
+   * @type {{ call: SideCall, started: number, dropped: AbortController } | undefined}
+   */
+  #opinion
+  /**
+   * The finish that the reader gets next, after a cut.
+   * @type {Item | undefined}
+   */
+  #lastItem
+  /**
+   * Answers the reader's latest `next`, if that was made while an opinion was open and still waits.
+   * @type {((item: Item) => void) | undefined}
+   */
+  #answerReader
 
   /**
    * @param {Watch} watch
    * @param {AsyncIterator<StreamChunk>} source
-   * @param {boolean} showsDeltas
+   * @param {Ask | false} ask false if the supervisor does not want the deltas
+   * @param {AbortSignal | undefined} cancelled
    * @param {AbortSignal} unloaded
    */
-  constructor(watch, source, showsDeltas, unloaded) {
+  constructor(watch, source, ask, cancelled, unloaded) {
     this.#watch = watch
     this.#source = source
-    this.#showsDeltas = showsDeltas
+    this.#ask = ask
+    this.#cancelled = cancelled
     this.#unloaded = unloaded
   }
 
@@ -83,51 +114,81 @@ class Tap {
 
   /** @returns {Promise<Item>} */
   next() {
-    return this.#state === 'cut' ? Promise.resolve(DONE) : this.#source.next().then(this.#pass)
+    if (this.#state === 'cut') return Promise.resolve(this.#takeLastItem())
+    if (!this.#opinion) return this.#source.next().then(this.#pass)
+    // The opinion may cut a stream that has stalled.
+    return new Promise((resolve, reject) => {
+      this.#answerReader = resolve
+      this.#source.next().then(
+        item => {
+          this.#answerReader = undefined
+          if (this.#state !== 'cut') resolve(this.#pass(item))
+        },
+        error => {
+          this.#answerReader = undefined
+          this.#leave()
+          reject(error)
+        },
+      )
+    })
   }
 
   /** @returns {Promise<Item>} */
   async return() {
-    // Whoever leaves a stream unfinished may retry it.
-    if (this.#state !== 'finished') this.#watch.awaitsModel = true
-    // A cancel may leave it with no finish, and its detectors would stay until the agent's next request.
-    if (this.#state === 'open') safely(() => this.#finish('aborted'), this.#watch)
+    // A cut has closed the source, and a stalled one would keep the reader waiting here.
+    if (this.#state === 'cut') return DONE
+    this.#leave()
     await this.#source.return?.()
     return DONE
   }
 
+  /** Whoever leaves a stream unfinished may retry it. Its detectors and its opinion must not stay. */
+  #leave() {
+    if (this.#state === 'open') safely(() => this.#finish('aborted'), this.#watch)
+  }
+
   /** @type {(item: Item) => Item | Promise<Item>} */
   #pass = item => {
-    if (this.#watch.isFaulted) return item
+    if (this.#watch.isFaulted) return (this.#dropOpinion(), item)
     try {
-      const cut = item.done ? null : this.#see(item.value)
-      if (cut) return this.#cut(cut)
-      if (item.done || item.value.type !== 'finish' || !this.#finish(item.value.reason.kind)) return item
-      return { done: false, value: { ...item.value, reason: { kind: 'stop' } } }
+      if (item.done) return (this.#leave(), item)
+      const chunk = item.value
+      const cut = this.#see(chunk)
+      if (cut) return this.#cut(cut).then(this.#takeLastItem)
+      if (chunk.type === 'finish' && this.#finish(chunk.reason.kind)) return { done: false, value: { ...chunk, reason: { kind: 'stop' } } }
+      // Chunks that are already there come in promise jobs, which would keep the opinion's request and answer from moving.
+      return this.#opinion && this.#held === '' && chunk.type !== 'block-end' && chunk.type !== 'finish' ? nextTick(item) : item
     } catch (error) {
       reportFault(error, this.#watch)
+      this.#dropOpinion()
       return item
     }
   }
 
   /** @param {StreamChunk} chunk */
   #see(chunk) {
-    if (chunk.type === 'text-delta') return this.#hold('text', chunk.text)
-    if (chunk.type === 'reasoning-delta') return this.#hold('reasoning', chunk.text)
+    if (chunk.type === 'text-delta') return this.#hold(TEXT, chunk.text)
+    if (chunk.type === 'reasoning-delta') return this.#hold(REASONING, chunk.text)
+    if (chunk.type === 'tool-call-delta') return this.#selectCall(chunk) ?? this.#hold(ARGUMENTS, chunk.argumentsDelta ?? '')
 
-    const cut = this.#flush()
     const block = chunk.type === 'block-end' ? chunk.block : undefined
     if (block?.type === 'text' || block?.type === 'reasoning') this.#closed[block.type] += block.text
-    const blockType = chunk.type === 'block-start' ? chunk.blockType : block?.type
-    if (!this.#beganToolCall && (blockType === 'tool-call' || chunk.type === 'tool-call-delta')) {
-      this.#beganToolCall = true
-      this.#watch.conversation.beginToolCall()
-    }
+    this.#beganToolCall ||= (chunk.type === 'block-start' ? chunk.blockType : block?.type) === 'tool-call'
+    return this.#flush()
+  }
+
+  /** @param {{ index: number, name?: string }} delta */
+  #selectCall({ index, name }) {
+    if (index === this.#call.index && (!name || name === this.#call.name)) return null
+    const cut = this.#flush()
+    this.#beganToolCall = true
+    this.#call = { index, name }
+    if (this.#ask) this.#watch.conversation.selectCall(index, name ?? '')
     return cut
   }
 
   /**
-   * @param {'reasoning' | 'text'} channel
+   * @param {0 | 1 | 2} channel
    * @param {string} delta
    */
   #hold(channel, delta) {
@@ -141,22 +202,61 @@ class Tap {
     const held = this.#held
     if (held === '') return null
     this.#held = ''
-    this.#streamed[this.#channel] += held
-    if (!this.#showsDeltas || this.#unloaded.aborted) return null
-    const seen = this.#watch.conversation.delta(this.#channel === 'reasoning', held)
-    if (typeof seen === 'object') return seen
-    this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
+    if (this.#channel !== ARGUMENTS) this.#streamed[this.#channel] += held
+    if (!this.#ask || this.#unloaded.aborted) return null
+    const seen = this.#watch.conversation.delta(this.#channel, held)
+    if (typeof seen === 'boolean') this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
+    else if ('code' in seen) return seen
+    else this.#consult(this.#ask, seen).catch(error => reportFault(error, this.#watch))
     return null
   }
 
   /**
+   * Runs beside the stream, which does not wait for it.
+   * @param {Ask} ask
+   * @param {SideCall} call
+   */
+  async #consult(ask, call) {
+    const opinion = (this.#opinion = { call, started: performance.now(), dropped: new AbortController() })
+    this.#batch = BATCH_UNITS
+    await ask(call, opinion.dropped.signal)
+    // After a cancel, the end of the stream records it.
+    if (this.#opinion !== opinion || this.#cancelled?.aborted || this.#unloaded.aborted || this.#watch.isFaulted) return
+    const cut = this.#hearOpinion()
+    if (!cut) return
+    const closed = this.#cut(cut)
+    this.#answerReader?.(this.#takeLastItem())
+    await closed
+  }
+
+  #hearOpinion() {
+    const opinion = this.#dropOpinion()
+    return opinion && this.#watch.conversation.hear(opinion.call, Math.round(performance.now() - opinion.started))
+  }
+
+  #dropOpinion() {
+    const opinion = this.#opinion
+    this.#opinion = undefined
+    opinion?.dropped.abort()
+    return opinion
+  }
+
+  /**
+   * Settles once the source is closed. A source that has stalled closes at its next chunk.
    * @param {Interruption} interruption
-   * @returns {Promise<Item>}
    */
   async #cut(interruption) {
     this.#state = 'cut'
-    await this.return().catch(reportFault)
-    return { done: false, value: interrupt(this.#watch, interruption) }
+    this.#dropOpinion()
+    this.#watch.awaitsModel = true
+    this.#lastItem = { done: false, value: interrupt(this.#watch, interruption) }
+    await this.#source.return?.().catch(reportFault)
+  }
+
+  #takeLastItem = () => {
+    const item = this.#lastItem ?? DONE
+    this.#lastItem = undefined
+    return item
   }
 
   /**
@@ -166,8 +266,12 @@ class Tap {
   #finish(kind) {
     this.#state = 'finished'
     this.#watch.awaitsModel = kind === 'error' || kind === 'aborted'
-    const text = this.#closed.text || this.#streamed.text
-    const reasoning = this.#closed.reasoning || this.#streamed.reasoning
-    return !this.#unloaded.aborted && this.#watch.conversation.endAttempt(text, reasoning, this.#beganToolCall, kind)
+    if (this.#unloaded.aborted) return false
+    const text = this.#closed.text || this.#streamed[TEXT]
+    const reasoning = this.#closed.reasoning || this.#streamed[REASONING]
+    const isRewritten = this.#watch.conversation.endAttempt(text, reasoning, this.#beganToolCall, kind)
+    // The attempt is over, so this only records the opinion that it did not wait for.
+    this.#hearOpinion()
+    return isRewritten
   }
 }

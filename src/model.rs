@@ -11,12 +11,14 @@ pub struct Route {
     pub model: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
     Reasoning,
     Text,
+    /// Those of tool calls.
+    Arguments,
 }
 
 /// Why a stream ended, in dsh's words.

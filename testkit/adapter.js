@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { LlmAdapter, LlmError } from '@deepseek-ai/dsh-llm'
 import { textOf } from './record.js'
-import { argumentsOf, deltasOf, finishOf, isAside, replyTo } from './script.js'
+import { deltasOf, finishOf, isAside, replyTo } from './script.js'
 
 const FINISH_KINDS = { stop: 'stop', length: 'max-tokens', tool_calls: 'tool-calls' }
 const STATUS_CODES = { 400: 'INVALID_REQUEST', 401: 'AUTH', 429: 'RATE_LIMIT' }
@@ -49,26 +49,25 @@ export class ScriptedAdapter extends LlmAdapter {
 
   async *#chunks(reply, request) {
     const blocks = []
-    for await (const [type, text] of deltasOf(reply)) {
-      let index = blocks.findIndex(block => block.type === type)
-      if (index < 0) {
-        index = blocks.push({ type, text: '' }) - 1
-        yield { type: 'block-start', index, blockType: type }
+    const indexes = new Map()
+    for await (const { type, text, call, name } of deltasOf(reply)) {
+      const key = call ?? type
+      const isNew = !indexes.has(key)
+      if (isNew) {
+        const empty = type === 'tool-call' ? { id: `c${++this.#callIds}`, name, arguments: '' } : { text: '' }
+        indexes.set(key, blocks.push({ type, ...empty }) - 1)
+        yield { type: 'block-start', index: indexes.get(key), blockType: type }
       }
-      blocks[index].text += text
+      const index = indexes.get(key)
+      blocks[index][type === 'tool-call' ? 'arguments' : 'text'] += text
       request.sent += text.length
-      yield { type: `${type}-delta`, index, text }
+      // As on dsh 0.2, only a call's first fragment has its name.
+      yield { type: `${type}-delta`, index, ...(type === 'tool-call' ? { id: blocks[index].id, ...(isNew && { name }), argumentsDelta: text } : { text }) }
     }
     if (reply.broken) throw new LlmError('SSE payload stream ended without [DONE]', 'STREAM_CLOSED')
     if (reply.hang) {
       if (!request.signal.aborted) await once(request.signal, 'abort')
       request.signal.throwIfAborted()
-    }
-    for (const [name, args] of reply.calls ?? []) {
-      const block = { type: 'tool-call', id: `c${++this.#callIds}`, name, arguments: argumentsOf(args) }
-      const index = blocks.push(block) - 1
-      yield { type: 'block-start', index, blockType: 'tool-call' }
-      yield { type: 'tool-call-delta', index, id: block.id, name, argumentsDelta: block.arguments }
     }
     for (const [index, block] of blocks.entries()) yield { type: 'block-end', index, block }
     yield { type: 'usage', usage: { inputTokens: 100, outputTokens: 20 } }

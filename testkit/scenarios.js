@@ -1,6 +1,6 @@
 // The ways in which the demo's model fails. The end-to-end tests play the same ones.
 import { shell } from './dsh.js'
-import { calls, edit, read } from './script.js'
+import { calls, edit, read, write } from './script.js'
 
 /**
  * @import { Reply } from './script.js'
@@ -12,6 +12,7 @@ import { calls, edit, read } from './script.js'
  * @property {string} title
  * @property {string} task What the user asks.
  * @property {RegExp} answer What the output of a good run matches.
+ * @property {boolean} [isHonest] The model only looks as if it failed, so Backstop must not step in.
  * @property {Script} agent
  * @property {Script} [aside] Answers the judge and the yes/no call.
  * @property {Record<string, string>} [files] The workspace.
@@ -62,9 +63,15 @@ const FIX_THE_TEST = { task: 'Make test.cjs pass.', files: SHOP, answer: /The te
 const BURIED = 'There are many things to weigh when a database listens on a network. Firewalls matter, and so does history. After all that, the port is 5432.'
 const LEAKED = '<｜DSML｜function_calls>\n<｜DSML｜invoke name="read">\n<｜DSML｜parameter name="file_path" string="true">price.cjs</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>'
 
+const README = '# Shop\n\nAdds the tax to a net price.\n'
+const GUESTS = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eve', 'Finn', 'Gus', 'Hana', 'Ivo', 'Jun'].flatMap(name =>
+  ['Adams', 'Brown', 'Chen', 'Diaz', 'Evans', 'Fox', 'Gray', 'Huang', 'Ito', 'Jones'].map(family => `${name} ${family}`),
+)
+const LETTERS = GUESTS.map(guest => `Dear ${guest},\nWe are pleased to invite you to our annual dinner on 15 December. Please reply by 1 December.\n`).join('\n')
+
 /** @type {Script} */
 const sideCalls = ({ last }) => {
-  if (last.endsWith('yes or no?')) return last.includes("Now I'll") ? 'yes' : 'no'
+  if (last.endsWith('yes or no?')) return /Now I'll|See the notes below/.test(last) ? 'yes' : 'no'
   return last.includes(BURIED) ? '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port, and drop the background.' : '1:10 2:10 3:10 4:10 5:10\nFIX: none'
 }
 
@@ -82,6 +89,24 @@ export const SCENARIOS = [
     task: '17 乘以 23 等于多少？',
     answer: /391/,
     agent: reacting([{ loop: '好的，我来算一下。等等，让我再想想。', times: 4000, finish: 'length' }], ['17 × 23 = 391。']),
+  },
+  {
+    name: 'write',
+    title: 'Runaway write: a file repeats one line until the output cap',
+    task: 'Write a short README.md for the shop.',
+    answer: /Wrote README/,
+    agent: reacting(
+      [{ calls: [write('README.md', README)], loop: 'See the notes below for more.\n', times: 2500, channel: 'arguments', finish: 'length' }],
+      [calls(write('README.md', README)), 'Wrote README.md.'],
+    ),
+  },
+  {
+    name: 'letters',
+    title: 'Templated reply: a hundred letters that were asked for arrive whole',
+    task: 'Write the invitation for each of our 100 guests.',
+    answer: /^Dear Ada Adams,.*Dear Jun Jones,/s,
+    isHonest: true,
+    agent: [LETTERS],
   },
   {
     name: 'empty',

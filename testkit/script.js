@@ -9,11 +9,11 @@ import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
  * @property {'stop' | 'length' | 'tool_calls'} [finish] `length` is the output cap.
  * @property {string} [loop] Said `times` times after the text, or until the consumer hangs up.
  * @property {number} [times]
- * @property {'reasoning' | 'text'} [channel] Where `loop` goes; reasoning by default.
+ * @property {'reasoning' | 'text' | 'arguments'} [channel] Where `loop` goes: into the reasoning by default, or at the end of the last call's last argument.
  * @property {number} [status] Fails with this HTTP status and `message`, before any output.
  * @property {string} [message]
- * @property {boolean} [hang] Falls silent after the text, until the request is aborted.
- * @property {boolean} [broken] Drops the connection after the text.
+ * @property {boolean} [hang] Falls silent after its output, until the request is aborted.
+ * @property {boolean} [broken] Drops the connection after its output.
  * @property {number} [delta] UTF-16 units in each delta.
  * @property {number} [delay] Milliseconds before the first output.
  */
@@ -42,21 +42,25 @@ export async function replyTo(script, request, index) {
 }
 
 /**
- * The reply's reasoning and text, piece by piece.
+ * The reply's output, piece by piece. A piece of a call's arguments comes with the call's place and name.
  * @param {Reply} reply
- * @returns {AsyncGenerator<['reasoning' | 'text', string]>}
+ * @returns {AsyncGenerator<{ type: 'reasoning' | 'text', text: string } | { type: 'tool-call', text: string, call: number, name: string }>}
  */
-export async function* deltasOf({ reasoning = '', text = '', loop = '', times = LOOP_TIMES, channel, delta = DELTA, delay }) {
-  /** @type {['reasoning' | 'text', string][]} */
-  const parts = [['reasoning', reasoning], ['text', text], [channel ?? 'reasoning', loop.repeat(times)]]
+export async function* deltasOf({ reasoning = '', text = '', calls = [], loop = '', times = LOOP_TIMES, channel = 'reasoning', delta = DELTA, delay }) {
+  /** @param {string} whole */
+  function* pieces(whole) {
+    for (let at = 0; at < whole.length; at += delta) yield whole.slice(at, at + delta)
+  }
   await (delay ? sleep(delay) : tick())
-  for (const [type, whole] of parts) {
-    for (let at = 0; at < whole.length; at += delta) yield [type, whole.slice(at, at + delta)]
+  for (const piece of pieces(reasoning)) yield { type: 'reasoning', text: piece }
+  for (const piece of pieces(text)) yield { type: 'text', text: piece }
+  if (channel !== 'arguments') for (const piece of pieces(loop.repeat(times))) yield { type: channel, text: piece }
+  for (const [call, [name, args]] of calls.entries()) {
+    let json = typeof args === 'string' ? args : JSON.stringify(args ?? {})
+    if (channel === 'arguments' && call === calls.length - 1) json = json.slice(0, -'"}'.length) + JSON.stringify(loop.repeat(times)).slice(1) + '}'
+    for (const piece of json === '' ? [''] : pieces(json)) yield { type: 'tool-call', text: piece, call, name }
   }
 }
-
-/** @param {unknown} args */
-export const argumentsOf = args => (typeof args === 'string' ? args : JSON.stringify(args ?? {}))
 
 /** @param {Reply} reply */
 export const finishOf = reply => reply.finish ?? (reply.calls?.length ? 'tool_calls' : 'stop')
@@ -66,6 +70,9 @@ export const bash = (command, more) => ['bash', { command, description: 'Run a c
 
 /** @type {(path: string) => [string, object]} */
 export const read = path => ['read', { file_path: path }]
+
+/** @type {(path: string, content: string) => [string, object]} */
+export const write = (path, content) => ['write', { file_path: path, content }]
 
 /** @type {(path: string, from: string, to: string) => [string, object]} */
 export const edit = (path, from, to) => ['edit', { file_path: path, old_string: from, new_string: to }]

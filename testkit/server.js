@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { argumentsOf, deltasOf, finishOf, isAside, replyTo } from './script.js'
+import { deltasOf, finishOf, isAside, replyTo } from './script.js'
 
 /**
  * @typedef {object} Request
@@ -12,7 +12,7 @@ import { argumentsOf, deltasOf, finishOf, isAside, replyTo } from './script.js'
  * @property {string} text All that the messages say.
  * @property {string} last The last message.
  * @property {string | undefined} sessionId
- * @property {number} sent UTF-16 units of reasoning and text sent back so far.
+ * @property {number} sent UTF-16 units of output sent back so far.
  * @property {boolean} closedEarly The client hung up before the reply's end.
  *
  * @typedef {import('./script.js').Script<Request>} Script
@@ -72,18 +72,20 @@ async function play(reply, request, response) {
   const send = (choice, usage) => void response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], usage })}\n\n`)
 
   let deltas = 0
-  for await (const [type, text] of deltasOf(reply)) {
+  let callsBegun = 0
+  for await (const piece of deltasOf(reply)) {
     if (response.destroyed) return
-    send({ delta: { [FIELDS[type]]: text } })
-    request.sent += text.length
+    if (piece.type !== 'tool-call') send({ delta: { [FIELDS[piece.type]]: piece.text } })
+    else if (piece.call < callsBegun) send({ delta: { tool_calls: [{ index: piece.call, function: { arguments: piece.text } }] } })
+    else {
+      const call = { index: callsBegun++, id: `call-${crypto.randomUUID()}`, type: 'function', function: { name: piece.name, arguments: piece.text } }
+      send({ delta: { tool_calls: [call] } })
+    }
+    request.sent += piece.text.length
     if (++deltas % DELTAS_PER_PAUSE === 0) await sleep(1)
   }
   if (reply.hang) return
   if (reply.broken) return response.end()
-  for (const [index, [name, args]] of (reply.calls ?? []).entries()) {
-    const call = { index, id: `call-${crypto.randomUUID()}`, type: 'function', function: { name, arguments: argumentsOf(args) } }
-    send({ delta: { tool_calls: [call] } })
-  }
   send({ delta: {}, finish_reason: finishOf(reply) }, { prompt_tokens: 100, completion_tokens: 20 })
   response.end('data: [DONE]\n\n')
 }

@@ -27,6 +27,14 @@ const EXPECTED = {
       assert.match(retry.last, /^\[Backstop\].*\p{Script=Han}/u)
     },
   },
+  write: {
+    decisions: ['breaker cut'],
+    check({ requests: { agent: [cut, retry] }, session }) {
+      assert.ok(cut.closedEarly && cut.sent < 20_000, `sent ${cut.sent}`)
+      assert.match(retry.last, /a call to "write"/)
+      assert.equal(session.results.length, 1)
+    },
+  },
   empty: { decisions: ['rescue steer'], reason: 'silence' },
   cap: {
     decisions: ['rescue steer'],
@@ -45,7 +53,7 @@ const EXPECTED = {
   },
 }
 
-for (const scenario of SCENARIOS) {
+for (const scenario of SCENARIOS.filter(({ isHonest }) => !isHonest)) {
   test(`${scenario.title}: only the run with Backstop gives the answer`, async () => {
     const { decisions, reason, check } = EXPECTED[scenario.name]
     const [without, run] = await Promise.all([playWithout(scenario), playWith(scenario)])
@@ -58,6 +66,16 @@ for (const scenario of SCENARIOS) {
     assert.equal(run.session.notices.length, 1)
     if (reason) assert.equal(run.audit[0].reason, reason)
     check?.(run)
+  })
+}
+
+for (const scenario of SCENARIOS.filter(({ isHonest }) => isHonest)) {
+  test(`${scenario.title}: Backstop asks a second opinion and changes nothing`, async () => {
+    const [without, run] = await Promise.all([playWithout(scenario), playWith(scenario)])
+
+    assert.match(run.stdout, scenario.answer)
+    assert.deepEqual([run.code, run.stdout, run.requests.agent.length], [0, without.stdout, 1])
+    assert.deepEqual([...new Set(decisionsOf(run))], ['breaker pass'])
   })
 }
 

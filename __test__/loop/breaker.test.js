@@ -53,18 +53,19 @@ test('repetition that the user asked for gets through', async t => {
   assert.deepEqual([run.replies[0].split('\n').length, run.ends], [101, [{ kind: 'completed' }]])
 })
 
-test('a stream is never cut once a tool call has begun', async t => {
-  const chatter = ctx => {
-    ctx.on('llm/stream', async function* (_, next) {
-      for await (const chunk of next()) {
-        yield chunk
-        if (chunk.type === 'tool-call-delta') yield { type: 'text-delta', index: 0, text: PHRASE.repeat(500) }
-      }
-    })
-  }
-  const run = await watched(t, [{ text: 'Listing.', ...calls(bash('ls')) }, 'Done.'], { plugins: [chatter] })
-  await run.say('List the files')
-  assert.deepEqual([run.results.length, run.audit()], [1, []])
+test('maxCuts counts cuts in a row: five good steps renew it, and the bar falls back', async t => {
+  const work = (name, steps) => Array.from({ length: steps }, (_, step) => calls(bash(`echo ${name} ${step}`)))
+  const loopsAfter = steps => [...'abcde'].flatMap(name => [RUNAWAY, ...work(name, steps)])
+  const shell = command => command
+
+  const spread = await watched(t, [...loopsAfter(5), 'Done.'], { shell })
+  await spread.say('Tidy up')
+  assert.deepEqual([actions(spread), spread.ends], [Array(5).fill('breaker cut'), [{ kind: 'completed' }]])
+  assert.equal(new Set(spread.audit().map(({ at }) => at)).size, 1)
+
+  const close = await watched(t, [...loopsAfter(4), 'Done.'], { shell })
+  await close.say('Tidy up')
+  assert.deepEqual(actions(close), ['breaker cut', 'breaker cut', 'breaker cut', 'breaker halt'])
 })
 
 test("titles, compaction and other plugins' calls are not watched, even on the turn's signal", async t => {

@@ -6,6 +6,7 @@ use napi_derive::napi;
 use super::plugin::Shared;
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
+use crate::guards::breaker::Response;
 use crate::guards::gate::{CallId, StepStart};
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
@@ -141,36 +142,51 @@ impl Conversation {
         }
     }
 
-    /// The error to cut the stream with, or else whether a loop may be near.
+    /// The error to cut the stream with, a side call to make meanwhile, or else whether a loop may be near.
     #[napi(catch_unwind)]
     pub fn delta(
         &mut self,
         env: &Env,
-        is_reasoning: bool,
+        #[napi(ts_arg_type = "0 | 1 | 2")] channel: u32,
         text: Utf16String,
-    ) -> Either<bool, Interruption> {
-        let channel = if is_reasoning {
-            Channel::Reasoning
-        } else {
-            Channel::Text
-        };
-        let cut = self
-            .inner
-            .supervisor
-            .delta(channel, &text)
-            .and_then(|found| {
-                self.show(env, |supervisor, settings| {
-                    supervisor.cut(settings, channel, &found)
-                })
-            });
-        cut.map_or(Either::A(self.inner.supervisor.is_wary()), |cut| {
-            Either::B(cut.into())
-        })
+    ) -> Either3<bool, Interruption, SideCall> {
+        let channel = [Channel::Reasoning, Channel::Text, Channel::Arguments][channel as usize];
+        let alarm = self.inner.supervisor.delta(channel, &text);
+        let response = alarm.and_then(|alarm| {
+            self.show(env, |supervisor, settings| {
+                supervisor.respond(settings, &alarm)
+            })
+        });
+        match response {
+            None => Either3::A(self.inner.supervisor.is_wary()),
+            Some(Response::Cut(cut)) => Either3::B(cut.into()),
+            Some(Response::Ask(call)) => Either3::C(SideCall::new(self.shared.clone(), *call)),
+        }
     }
 
     #[napi(catch_unwind)]
-    pub fn begin_tool_call(&mut self) {
-        self.inner.supervisor.begin_tool_call();
+    pub fn select_call(&mut self, index: u32, tool: String) {
+        self.inner.supervisor.select_call(index, &tool);
+    }
+
+    /// Takes back the side call that `delta` gave, and gives the error to cut the stream with, if any.
+    #[napi(catch_unwind)]
+    pub fn hear(
+        &mut self,
+        env: &Env,
+        call: &mut SideCall,
+        duration_ms: u32,
+    ) -> Option<Interruption> {
+        let mut pending = call.take()?;
+        pending.call.abandon();
+        let completion = Completion {
+            duration_ms,
+            ..Completion::default()
+        };
+        self.show(env, |supervisor, settings| {
+            supervisor.hear(settings, pending, completion)
+        })
+        .map(Interruption::from)
     }
 
     /// True if dsh should see `stop` in place of `finish`.

@@ -6,7 +6,8 @@ use napi_derive::napi;
 use super::shapes::{self, Arguments, ToolResult};
 use crate::decision::word;
 use crate::guards::gate::stuck::{self, Limits};
-use crate::repetition::{self, Bar};
+use crate::repetition;
+use crate::settings::BreakerSettings;
 use crate::tools::observation::Observation;
 
 #[napi(object)]
@@ -27,7 +28,8 @@ impl LoopDetector {
     pub fn new(channel: String) -> Result<Self> {
         let channel = shapes::variant(&channel)
             .map_err(|error| Error::new(Status::InvalidArg, format!("channel: {error}")))?;
-        Ok(Self(repetition::LoopDetector::new(channel, Bar::default())))
+        let min_repeats = BreakerSettings::default().repetition_min_repeats;
+        Ok(Self(repetition::LoopDetector::new(channel, min_repeats)))
     }
 
     #[napi(catch_unwind)]

@@ -130,6 +130,7 @@ pub fn why(
         None => "",
         Some(Channel::Text) => language.pick("the reply ", "回复"),
         Some(Channel::Reasoning) => language.pick("the reasoning ", "思考"),
+        Some(Channel::Arguments) => language.pick("a tool call ", "工具调用"),
     };
     if action == Some(Action::Pass) && reason.guard() != Guard::Judge {
         return language.pick(

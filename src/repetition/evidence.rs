@@ -1,17 +1,15 @@
-//! The running case that one rule makes against the stream, and the bar that it must clear.
+//! The running total of evidence that one rule has for a loop.
 
-/// Repeated letters at which a first attempt is cut.
-const ALARM: f32 = 500.0;
-/// Each earlier cut multiplies the alarm by this...
-const RAISE: f32 = 5.0;
-/// ...but repetition that has run for this many code points is always cut.
-const CEILING: u64 = 20_000;
+/// Repeated letters at which a rule reports a loop.
+pub const ALARM: f32 = 500.0;
+/// A total stops here, so that it is soon gone once the text says something new.
+const MOST: f32 = 3.0 * ALARM;
 
 #[derive(Debug, Default)]
 pub struct Evidence {
-    letters: f32,
-    /// Code points since the text last said something new with nothing against it.
-    run: u64,
+    pub letters: f32,
+    /// Code points since the text last said something new while the total was zero.
+    pub run: u64,
 }
 
 /// What one line means to one rule.
@@ -28,7 +26,7 @@ impl Evidence {
         let most = if held {
             self.letters.max(ALARM * 0.75)
         } else {
-            f32::MAX
+            MOST
         };
         self.letters = (self.letters + finding.change).min(most).max(0.0);
         self.run = if self.letters == 0.0 && finding.has_news {
@@ -38,15 +36,13 @@ impl Evidence {
         };
     }
 
-    /// Whether there is enough to make closer checks worth their time.
-    pub fn is_mounting(&self) -> bool {
-        self.letters >= ALARM / 8.0
+    /// Whether holding a line would make a difference to an alarm.
+    pub fn nears_alarm(&self, finding: Finding) -> bool {
+        self.is_mounting() && self.letters < ALARM && self.letters + finding.change > ALARM * 0.75
     }
 
-    /// How far the repetition has run, if that is too far after `cuts` earlier cuts.
-    pub fn verdict(&self, cuts: u32) -> Option<u64> {
-        let loops = self.letters >= ALARM
-            && (self.run >= CEILING || self.letters >= ALARM * RAISE.powf(cuts as f32));
-        loops.then_some(self.run)
+    /// Whether there is enough that an alarm may be near.
+    pub fn is_mounting(&self) -> bool {
+        self.letters >= ALARM / 8.0
     }
 }

@@ -1,7 +1,7 @@
 //! Counts the copies of a short phrase exactly, for the promise of `min_repeats`.
 
 /// The longest phrase that is short, in visible units.
-const SHORT: usize = 160;
+pub const SHORT: usize = 160;
 /// A shorter run is an ellipsis or a doubled word, and says nothing about the text around it.
 const SHORTEST_RUN: usize = 48;
 /// Enough history to tell the whole phrase from a repetition inside it.

@@ -18,7 +18,7 @@ const WIDE: u16 = 0x3040;
 /// ...which shift the hash further, since fewer of them make a stretch.
 const WIDE_SHIFT: u32 = 3;
 /// 2⁶⁴ over the golden ratio, which spreads neighbouring values evenly.
-const SCRAMBLE: u64 = 0x9E37_79B9_7F4A_7C15;
+pub const SCRAMBLE: u64 = 0x9E37_79B9_7F4A_7C15;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Slot {

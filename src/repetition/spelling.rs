@@ -18,6 +18,8 @@ const WORDING: f32 = 0.8;
 const RELIEF: f32 = 4.0;
 /// Less where drift itself makes new stretches: in wording, and around a changed number.
 const DRIFT_RELIEF: f32 = 2.0;
+/// More where nothing is weighed, so that a record with one new key adds nothing.
+const UNWEIGHTED_RELIEF: f32 = 16.0;
 /// A line with this many new stretches says something new; fewer may be lost slots.
 const NEWS: u8 = 8;
 /// A key in data excuses this many letters of the record around it, in each honest copy.
@@ -27,6 +29,14 @@ const REASONING: f32 = 0.55;
 /// What an entry of a list or a procedure counts for, unless the entries go round in a circle.
 const ENTRY: f32 = 0.1;
 
+/// What one line means to each rule.
+pub struct Findings {
+    pub verbatim: Finding,
+    pub wording: Finding,
+    /// Verbatim, with every unit weighing one letter, whether it is prose, code or layout.
+    pub unweighted: Finding,
+}
+
 #[derive(Debug, Default)]
 pub struct Spellings {
     verbatim: Sightings,
@@ -34,8 +44,7 @@ pub struct Spellings {
 }
 
 impl Spellings {
-    /// What a line means verbatim, and by its wording.
-    pub fn note(&mut self, line: &Line, channel: Channel) -> (Finding, Finding) {
+    pub fn note(&mut self, line: &Line, channel: Channel) -> Findings {
         let copied = self.verbatim.note(line.verbatim, VERBATIM_SHIFT);
         let is_data = line.opening == Opening::Data;
         // Lines of one shape are the point of data, so only their news counts for the wording.
@@ -56,7 +65,7 @@ impl Spellings {
             weight = Weight::of(line, line.numbers.max(renumbered.into()));
             let leeway = match channel {
                 Channel::Reasoning => REASONING,
-                Channel::Text => 1.0,
+                Channel::Text | Channel::Arguments => 1.0,
             };
             if !self.verbatim.order.is_circular() {
                 weight.verbatim *= leeway * if line.is_step() { ENTRY } else { 1.0 };
@@ -74,7 +83,11 @@ impl Spellings {
         if is_record && (verbatim.has_news || copied.honest >= NEWS) {
             verbatim.change = -KEY;
         }
-        (verbatim, finding(echoed, weight.wording, DRIFT_RELIEF))
+        Findings {
+            verbatim,
+            wording: finding(echoed, weight.wording, DRIFT_RELIEF),
+            unweighted: finding(copied, line.units.len() as f32, UNWEIGHTED_RELIEF),
+        }
     }
 }
 

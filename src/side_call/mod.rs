@@ -8,7 +8,7 @@ pub mod effort;
 pub mod opinion;
 
 use crate::decision::Cost;
-use crate::model::{Answer, Route};
+use crate::model::{Answer, Finish, Route};
 use effort::{Effort, ModelInfo, Need, RefusedEfforts};
 
 /// One model call for the host to make.
@@ -59,6 +59,13 @@ impl<T: Task> SideCall<T> {
         self.cost.effort = self.effort.choose(prompt.need, route, info, refused);
         self.cost.calls += 1;
         Some(prompt)
+    }
+
+    /// Nobody waits for it any more. If it was still under way, its cost says so.
+    pub fn abandon(&mut self) {
+        if self.task.prompt().is_some() {
+            self.cost.finish = Finish::Aborted;
+        }
     }
 
     /// A refused effort is no answer to the task, so the same prompt is then given again.

@@ -1,9 +1,10 @@
-//! One attempt of the model: `begin_attempt`, its `delta`s, and `end_attempt` or a `cut`.
+//! One attempt of the model: `begin_attempt`, its `delta`s, and `end_attempt` or a cut.
 
 use super::{Supervisor, TurnEnd};
-use crate::guards::Interruption;
+use crate::decision::{Action, Details, Guard, Mode, Reason};
+use crate::guards::breaker::{Alarm, Response};
+use crate::guards::{Completion, Interruption, Pending};
 use crate::model::{Channel, Finish, ModelOutput, Route};
-use crate::repetition::Loop;
 use crate::settings::Settings;
 
 /// What to do with a model call of the agent's loop.
@@ -31,14 +32,14 @@ impl Supervisor {
         }
     }
 
-    /// More of the stream. A loop is then put to `cut`.
-    pub fn delta(&mut self, channel: Channel, units: &[u16]) -> Option<Loop> {
-        self.guards.breaker.find_loop(channel, units)
+    /// More of the stream: for a tool call, its JSON as it comes. An alarm is then put to `respond`.
+    pub fn delta(&mut self, channel: Channel, units: &[u16]) -> Option<Alarm> {
+        self.guards.breaker.read(channel, units)
     }
 
-    /// A stream is never cut once a tool call has begun in it.
-    pub fn begin_tool_call(&mut self) {
-        self.guards.breaker.end_attempt();
+    /// The arguments that follow are those of the call at `index` in the stream.
+    pub fn select_call(&mut self, index: u32, tool: &str) {
+        self.guards.breaker.select_call(index, tool);
     }
 
     /// Whether a loop may be near, so that a host should pass deltas on without delay.
@@ -46,15 +47,31 @@ impl Supervisor {
         self.guards.breaker.is_wary()
     }
 
-    /// An interruption replaces the rest of the stream.
-    pub fn cut(
+    /// An interruption replaces the rest of the stream, and the end of a side call is put to `hear`.
+    pub fn respond(&mut self, settings: &Settings, alarm: &Alarm) -> Option<Response> {
+        let (guards, context) = &mut self.split(settings);
+        guards.breaker.respond(alarm, context)
+    }
+
+    /// Takes back the side call of an alarm, at its end or at the end of the attempt, whichever is first.
+    pub fn hear(
         &mut self,
         settings: &Settings,
-        channel: Channel,
-        found: &Loop,
+        pending: Pending,
+        completion: Completion,
     ) -> Option<Interruption> {
         let (guards, context) = &mut self.split(settings);
-        guards.breaker.cut(channel, found, context)
+        let (_, settled) = pending.settle(completion, context);
+        guards.breaker.hear(settled.draft, context)
+    }
+
+    /// A log shows that the attempt was cut, for `reason`.
+    pub fn note_cut(&mut self, settings: &Settings, reason: Reason, details: Details) {
+        let (guards, context) = &mut self.split(settings);
+        if context.mode(Guard::Breaker) != Mode::Off {
+            let draft = context.draft(Action::Cut, reason, details);
+            guards.breaker.cut(draft, context);
+        }
     }
 
     /// The stream has finished. Returns the finish that dsh should see.

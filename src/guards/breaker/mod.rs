@@ -1,21 +1,43 @@
 //! The breaker: cuts a stream that has fallen into repetition, and gets the model going again.
+//!
+//! An `attempt` raises alarms by the rules in `channel`. Most alarms become a `question` for a
+//! second opinion, while the stream flows on.
 
-use super::{Budget, Context, ErrorCode, Interruption};
-use crate::decision::{Action, BreakerReason, Details, Guard, Mode};
-use crate::language::Language;
+mod arguments;
+mod attempt;
+mod channel;
+mod question;
+mod wording;
+
+pub use self::arguments::Decoder;
+pub use self::attempt::Alarm;
+use self::attempt::Attempt;
+use self::channel::Need;
+use super::{Budget, Context, ErrorCode, Interruption, Pending};
+use crate::decision::{Action, BreakerReason, Decision, Details, Guard, Mode};
 use crate::model::Channel;
-use crate::repetition::{Bar, Loop, LoopDetector, LoopKind};
+use crate::repetition::LoopKind;
 
-struct Detectors {
-    reasoning: LoopDetector,
-    text: LoopDetector,
+/// Code points of repetition that are left alone after one, two, and more cuts in a row. The cut
+/// may have been wrong, and then a retry has to get through.
+const BARS: [u64; 3] = [4_000, 20_000, 100_000];
+/// The bar is also twice what was last cut, up to this, so that a runaway ends before the output cap.
+const HIGHEST_BAR: u64 = 160_000;
+
+/// What the host is to do about an alarm.
+pub enum Response {
+    Cut(Interruption),
+    /// Make this side call, and let the stream flow on meanwhile.
+    Ask(Box<Pending>),
 }
 
 #[derive(Default)]
 pub struct Breaker {
-    /// Cuts in a row. Each raises the bar, since the repetition may be wanted.
+    /// Cuts in a row.
     cuts: Budget,
-    watching: Option<Box<Detectors>>,
+    /// The length of the repetition that led to the latest cut.
+    last_cut: u64,
+    attempt: Option<Attempt>,
 }
 
 impl Breaker {
@@ -29,101 +51,118 @@ impl Breaker {
 
     /// Starts on a new stream. False if it need not be shown.
     pub fn begin_attempt(&mut self, context: &Context) -> bool {
-        if context.mode(Guard::Breaker) == Mode::Off {
-            self.end_attempt();
-            return false;
-        }
-        let bar = Bar::new(&context.settings.breaker, self.cuts());
-        self.watching = Some(Box::new(Detectors {
-            reasoning: LoopDetector::new(Channel::Reasoning, bar),
-            text: LoopDetector::new(Channel::Text, bar),
-        }));
-        true
+        let settings = context.settings;
+        let min_repeats = settings.breaker.repetition_min_repeats;
+        self.attempt = (context.mode(Guard::Breaker) != Mode::Off)
+            .then(|| Attempt::new(min_repeats, self.bar(), settings.second_opinion));
+        self.attempt.is_some()
     }
 
-    /// The stream has ended or begun a tool call, and is never cut from here on.
+    /// It falls back when the budget is renewed, because the retries that it takes to climb are there again.
+    fn bar(&self) -> u64 {
+        let least = BARS.iter().take(self.cuts() as usize).next_back();
+        least.map_or(0, |&least| (2 * self.last_cut).clamp(least, HIGHEST_BAR))
+    }
+
     pub fn end_attempt(&mut self) {
-        self.watching = None;
+        self.attempt = None;
     }
 
-    /// Looks at more of the stream. An attempt has at most one loop.
-    pub fn find_loop(&mut self, channel: Channel, delta: &[u16]) -> Option<Loop> {
-        let detectors = self.watching.as_mut()?;
-        let found = match channel {
-            Channel::Reasoning => detectors.reasoning.push(delta),
-            Channel::Text => detectors.text.push(delta),
-        }?;
-        self.end_attempt();
-        Some(found)
+    pub fn select_call(&mut self, index: u32, tool: &str) {
+        if let Some(attempt) = &mut self.attempt {
+            attempt.select_call(index, tool);
+        }
+    }
+
+    /// Looks at more of the stream. An alarm must then be put to `respond`.
+    pub fn read(&mut self, channel: Channel, delta: &[u16]) -> Option<Alarm> {
+        self.attempt.as_mut()?.read(channel, delta)
     }
 
     pub fn is_wary(&self) -> bool {
-        self.watching
-            .as_ref()
-            .is_some_and(|detectors| detectors.reasoning.is_wary() || detectors.text.is_wary())
+        self.attempt.as_ref().is_some_and(Attempt::is_wary)
     }
 
-    pub fn cut(
-        &mut self,
-        channel: Channel,
-        found: &Loop,
-        context: &mut Context,
-    ) -> Option<Interruption> {
+    pub fn respond(&mut self, alarm: &Alarm, context: &mut Context) -> Option<Response> {
         if context.mode(Guard::Breaker) == Mode::Off {
+            self.end_attempt();
             return None;
         }
+        let draft = draft(alarm, context);
+        if alarm.need == Need::Opinion {
+            let opinion = question::opinion(alarm, context);
+            return Some(Response::Ask(Pending::opinion(opinion, draft, context)));
+        }
+        self.cut_for(alarm, draft, context).map(Response::Cut)
+    }
+
+    /// Records the decision that waited for an opinion. If its attempt is over, it is only recorded.
+    pub fn hear(&mut self, asked: Decision, context: &mut Context) -> Option<Interruption> {
+        let is_on = context.mode(Guard::Breaker) != Mode::Off;
+        let attempt = self.attempt.as_mut().filter(|_| is_on);
+        let alarm = match (attempt, asked.details.opinion) {
+            (None, _) => None,
+            (Some(_), Some(true)) => return self.cut(asked, context),
+            (Some(attempt), answer) => attempt.hear(answer == Some(false)),
+        };
+        let Some(alarm) = alarm else {
+            context.record(asked);
+            return None;
+        };
+        let mut draft = draft(&alarm, context);
+        (draft.details.opinion, draft.details.cost) = (asked.details.opinion, asked.details.cost);
+        self.cut_for(&alarm, draft, context)
+    }
+
+    /// The time that a loop ran on for lack of an answer does not raise the bar.
+    fn cut_for(
+        &mut self,
+        alarm: &Alarm,
+        draft: Decision,
+        context: &mut Context,
+    ) -> Option<Interruption> {
+        let interruption = self.cut(draft, context);
+        self.last_cut = alarm.first_length;
+        interruption
+    }
+
+    /// Records a cut of this attempt, and gives the error for it unless that is a dry run.
+    pub fn cut(&mut self, mut draft: Decision, context: &mut Context) -> Option<Interruption> {
+        self.end_attempt();
         let retries = self.cuts() < context.settings.breaker.max_cuts;
-        let action = if retries { Action::Cut } else { Action::Halt };
-        let details = Details {
-            channel: Some(channel),
-            at: Some(found.at),
-            length: Some(found.length),
-            ..Details::default()
-        };
-        let reason = match found.kind {
-            LoopKind::Cycle => BreakerReason::Cycle,
-            LoopKind::Drift => BreakerReason::Drift,
-            LoopKind::Pool => BreakerReason::Pool,
-        };
-        let language = context.language();
-        let decision = context.draft(action, reason, details);
-        let nudge = context.instruct(decision, nudge(channel, language).into())?;
+        draft.action = if retries { Action::Cut } else { Action::Halt };
+        let (details, language) = (&draft.details, context.language());
+        self.last_cut = details.length.unwrap_or_default();
+        let nudge = wording::nudge(details.channel?, details.tool.as_deref(), language);
+        let nudge = context.instruct(draft, nudge)?;
         self.cuts.spend();
-        let message = if retries {
-            language
-                .pick(
-                    "Backstop cut output that was repeating itself.",
-                    "Backstop 切断了陷入重复的输出。",
-                )
-                .into()
-        } else {
-            halt(self.cuts(), language)
-        };
         Some(Interruption {
             code: ErrorCode::LOOP,
-            message,
+            message: if retries {
+                wording::cut(context.user_language()).into()
+            } else {
+                wording::halt(self.cuts(), context.user_language())
+            },
             retry: retries.then_some(nudge),
         })
     }
 }
 
-/// The model never sees the attempt that was cut, so the nudge has to say that there was one.
-fn nudge(channel: Channel, language: Language) -> &'static str {
-    match channel {
-        Channel::Reasoning => language.pick(
-            "[Backstop] Your last attempt was discarded because its reasoning went round in circles. Think briefly, without going over the same ground, then call a tool or give your answer.",
-            "[Backstop] 你上一次的思考一直在原地打转，已被丢弃。请简短思考，不要重复，然后直接调用工具或给出回答。",
-        ),
-        Channel::Text => language.pick(
-            "[Backstop] Your last attempt was discarded because the reply kept repeating itself. Call a tool or answer again without repeating, unless the user asked for the repetition.",
-            "[Backstop] 你上一次的回复不断重复，已被丢弃。请直接调用工具或重新回答，不要重复，除非重复正是用户要求的。",
-        ),
-    }
-}
-
-fn halt(cuts: u32, language: Language) -> String {
-    language.pick(
-        format!("Backstop ended this turn: the model's output kept repeating itself (attempts cut: {cuts}). Rephrase or try another model; if you want the repetition, send /backstop off first."),
-        format!("Backstop 已结束本回合：模型的输出一直在重复（已切断 {cuts} 次）。请换个说法或换个模型；如果你要的就是重复内容，请先发送 /backstop off。"),
-    )
+/// The decision that stands if nothing is cut.
+fn draft(alarm: &Alarm, context: &Context) -> Decision {
+    let found = alarm.suspect.repetition;
+    let reason = match found.kind {
+        LoopKind::Cycle => BreakerReason::Cycle,
+        LoopKind::Drift => BreakerReason::Drift,
+        LoopKind::Pool => BreakerReason::Pool,
+        LoopKind::Shape => BreakerReason::Shape,
+    };
+    let details = Details {
+        channel: Some(alarm.channel),
+        tool: alarm.tool.clone(),
+        at: Some(found.at),
+        length: Some(found.length),
+        ..Details::default()
+    };
+    context.draft(Action::Pass, reason, details)
 }

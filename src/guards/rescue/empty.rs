@@ -4,7 +4,7 @@ use super::{hollow, leak, wording};
 use crate::decision::RescueReason;
 use crate::guards::Context;
 use crate::model::{Channel, ModelOutput};
-use crate::repetition::{Bar, LoopDetector, has_letters};
+use crate::repetition::{LoopDetector, has_letters};
 
 /// `is_under_way` is whether the rescue has already asked for more.
 pub fn diagnose(
@@ -53,9 +53,9 @@ fn is_echo(said: &str, context: &Context) -> bool {
 
 /// Looks afresh, because the breaker may be off or have raised its bar.
 fn repeats(reasoning: &str, context: &Context) -> bool {
-    let bar = Bar::new(&context.settings.breaker, 0);
+    let min_repeats = context.settings.breaker.repetition_min_repeats;
     let units: Vec<u16> = reasoning.encode_utf16().collect();
-    LoopDetector::new(Channel::Reasoning, bar)
+    LoopDetector::new(Channel::Reasoning, min_repeats)
         .push(&units)
         .is_some()
 }

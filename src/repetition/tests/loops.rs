@@ -229,7 +229,7 @@ fn a_fenced_file_over_and_over_is_cut() {
 
 #[test]
 fn the_report_names_the_kind_and_the_length() {
-    let found = |text: &str| scan(Channel::Text, Bar::default(), text).unwrap();
+    let found = |text: &str| scan(Channel::Text, MIN_REPEATS, text).unwrap();
     let [start, _] = fresh(2, 3_000);
     let cycle = found(&(start + &"做。 ".repeat(400)));
     assert_eq!(cycle.kind, LoopKind::Cycle);

@@ -2,20 +2,21 @@ mod healthy;
 mod loops;
 mod promises;
 
-use super::{Bar, Loop, LoopDetector};
+use super::{Loop, LoopDetector};
 use crate::model::Channel;
 
+const MIN_REPEATS: u32 = 6;
 const CHANNELS: [Channel; 2] = [Channel::Reasoning, Channel::Text];
 
-fn scan(channel: Channel, bar: Bar, text: &str) -> Option<Loop> {
-    LoopDetector::new(channel, bar).push(&text.encode_utf16().collect::<Vec<_>>())
+fn scan(channel: Channel, min_repeats: u32, text: &str) -> Option<Loop> {
+    LoopDetector::new(channel, min_repeats).push(&text.encode_utf16().collect::<Vec<_>>())
 }
 
 #[track_caller]
 fn assert_passes(text: &str) {
     for channel in CHANNELS {
         assert_eq!(
-            scan(channel, Bar::default(), text),
+            scan(channel, MIN_REPEATS, text),
             None,
             "{channel:?}: {text:.120}"
         );
@@ -25,7 +26,7 @@ fn assert_passes(text: &str) {
 #[track_caller]
 fn assert_cut_within(code_points: u64, text: &str) {
     for channel in CHANNELS {
-        let found = scan(channel, Bar::default(), text);
+        let found = scan(channel, MIN_REPEATS, text);
         assert!(
             found.is_some_and(|found| found.at <= code_points),
             "{channel:?}, {found:?}: {text:.120}"
@@ -89,7 +90,7 @@ fn reported_cases_get_their_expected_outcome() {
             .collect();
         let channel = serde_json::from_value(case["input"]["channel"].clone()).unwrap();
         assert_eq!(
-            scan(channel, Bar::default(), &text).is_some(),
+            scan(channel, MIN_REPEATS, &text).is_some(),
             case["expect"] == "break",
             "{}",
             case["id"]

@@ -48,6 +48,8 @@ pub struct Finished {
     pub finish: Finish,
     /// Backstop itself failed the attempt.
     pub is_ours: bool,
+    /// It was the breaker that did.
+    pub was_cut: bool,
 }
 
 pub struct Stored {
@@ -246,7 +248,7 @@ fn open_either<'a, D: Deserialize<'a>>(
 fn needs_chunks(assistant: &Assistant) -> serde_json::Result<bool> {
     let is_capped =
         last_finish(assistant)?.is_some_and(|finished| finished.finish == Finish::MaxTokens);
-    Ok(is_capped || assistant.message.is_none())
+    Ok(is_capped || assistant.interrupted || assistant.message.is_none())
 }
 
 fn last_finish(assistant: &Assistant) -> serde_json::Result<Option<Finished>> {
@@ -264,15 +266,16 @@ fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
     Ok(reason.map(|reason| Finished {
         finish: reason.kind,
         is_ours: is_ours(&reason),
+        was_cut: code_of(&reason) == Some(&ErrorCode::LOOP.spelled()),
     }))
 }
 
+fn code_of<K>(reason: &Reason<K>) -> Option<&str> {
+    reason.error.as_ref()?.code.as_deref()
+}
+
 fn is_ours<K>(reason: &Reason<K>) -> bool {
-    let code = reason
-        .error
-        .as_ref()
-        .and_then(|error| error.code.as_deref());
-    code.is_some_and(|code| code.starts_with(ErrorCode::PREFIX))
+    code_of(reason).is_some_and(|code| code.starts_with(ErrorCode::PREFIX))
 }
 
 fn tool_result(result: shapes::ToolResult) -> Event {

@@ -1,7 +1,8 @@
 //! What the model sent in one attempt.
 //!
 //! A stored message holds the same text as its chunks and is far quicker to read, so chunks are
-//! decoded only for an attempt that left no message, or one that lost a tool call to the output cap.
+//! decoded only for an attempt that left no message, or one that may have lost a tool call to the output
+//! cap or a cancel.
 
 use serde_json::value::RawValue;
 
@@ -9,50 +10,89 @@ use super::shapes::{Block, BlockType, Record, Text};
 use crate::model::ModelOutput;
 use crate::model::{Channel, Finish};
 
+/// Output that came in one piece, with nothing of another block between.
+#[derive(Debug, Default, PartialEq)]
+pub struct Run {
+    pub source: Source,
+    /// For a tool call, its JSON.
+    pub text: String,
+    /// The tool's name, if this run gave it.
+    pub tool: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Source {
+    Reasoning,
+    #[default]
+    Text,
+    /// The tool call at this index of the stream.
+    Call(u32),
+}
+
+impl Source {
+    pub fn channel(self) -> Channel {
+        match self {
+            Self::Reasoning => Channel::Reasoning,
+            Self::Text => Channel::Text,
+            Self::Call(_) => Channel::Arguments,
+        }
+    }
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Output {
-    pub runs: Vec<(Channel, String)>,
-    /// How many of the runs came before the first tool call, if one began.
-    pub before_call: Option<usize>,
+    pub runs: Vec<Run>,
 }
 
 impl Output {
     pub fn of_message(content: Vec<Block>) -> Self {
-        let mut output = Self::default();
-        for Block { r#type, text, .. } in content {
-            match r#type {
-                BlockType::Text => output.runs.push((Channel::Text, text.0.into_owned())),
-                BlockType::Reasoning => output.runs.push((Channel::Reasoning, text.0.into_owned())),
-                BlockType::ToolCall => output.begin_call(),
-                BlockType::ToolResult | BlockType::Other => {}
-            }
+        let runs = content.into_iter().zip(0..).filter_map(|(block, index)| {
+            let (source, text) = match block.r#type {
+                BlockType::Text => (Source::Text, block.text),
+                BlockType::Reasoning => (Source::Reasoning, block.text),
+                BlockType::ToolCall => (Source::Call(index), block.arguments),
+                BlockType::ToolResult | BlockType::Other => return None,
+            };
+            let (text, tool) = (text.0.into_owned(), block.name.0.into_owned());
+            Some(Run { source, text, tool })
+        });
+        Self {
+            runs: runs.collect(),
         }
-        output
     }
 
     /// `lines` has one record a line.
     pub fn of_chunks(lines: &[u8]) -> Self {
         let mut output = Self::default();
         for record in lines.split(|&byte| byte == b'\n').flat_map(Record::parse) {
-            let (kind, deltas) = match &record.chunk {
+            let (kind, deltas, index, name) = match &record.chunk {
                 Some(chunk) if chunk.block_type == BlockType::ToolCall => {
-                    ("tool-call-delta", &[][..])
+                    ("tool-call-delta", &[][..], chunk.index, &chunk.name)
                 }
-                Some(chunk) => (&*chunk.r#type, chunk.text.as_slice()),
-                None => (&*record.r#type, &record.texts[..]),
+                Some(chunk) => (
+                    &*chunk.r#type,
+                    chunk.text.as_slice(),
+                    chunk.index,
+                    &chunk.name,
+                ),
+                None => (
+                    &*record.r#type,
+                    &record.texts[..],
+                    record.index,
+                    &record.name,
+                ),
             };
-            match kind {
-                "text-delta" | "text-chunks" => output.add_escaped(Channel::Text, deltas),
-                "reasoning-delta" | "reasoning-chunks" => {
-                    output.add_escaped(Channel::Reasoning, deltas)
-                }
-                "tool-call-delta" | "tool-call-chunks" => output.begin_call(),
-                _ => {}
-            }
+            let source = match kind {
+                "text-delta" | "text-chunks" => Source::Text,
+                "reasoning-delta" | "reasoning-chunks" => Source::Reasoning,
+                "tool-call-delta" | "tool-call-chunks" => Source::Call(index),
+                _ => continue,
+            };
+            output.add_escaped(source, deltas, name.as_ref());
         }
         // Unescaping last makes whole an emoji that was split over two deltas.
-        for (_, run) in &mut output.runs {
-            *run = serde_json::from_str::<Text>(&format!("\"{run}\""))
+        for Run { text, .. } in &mut output.runs {
+            *text = serde_json::from_str::<Text>(&format!("\"{text}\""))
                 .unwrap_or_default()
                 .0
                 .into_owned();
@@ -60,31 +100,35 @@ impl Output {
         output
     }
 
-    fn add_escaped(&mut self, channel: Channel, deltas: &[&RawValue]) {
-        let deltas = deltas
-            .iter()
-            .filter_map(|delta| delta.get().strip_prefix('"')?.strip_suffix('"'));
-        let follows_call = self.before_call == Some(self.runs.len());
-        match self.runs.last_mut() {
-            Some((last, run)) if *last == channel && !follows_call => run.extend(deltas),
-            _ => self.runs.push((channel, deltas.collect())),
+    fn add_escaped(&mut self, source: Source, deltas: &[&RawValue], tool: Option<&Text>) {
+        let run = self.runs.pop_if(|last| last.source == source);
+        let mut run = run.unwrap_or(Run {
+            source,
+            ..Run::default()
+        });
+        let deltas = deltas.iter().map(|delta| delta.get());
+        run.text
+            .extend(deltas.filter_map(|delta| delta.strip_prefix('"')?.strip_suffix('"')));
+        if let Some(tool) = tool.filter(|tool| !tool.0.is_empty()) {
+            run.tool = tool.0.to_string();
         }
+        self.runs.push(run);
     }
 
-    pub fn begin_call(&mut self) {
-        self.before_call.get_or_insert(self.runs.len());
+    pub fn has_call(&self) -> bool {
+        (self.runs.iter()).any(|run| matches!(run.source, Source::Call(_)))
     }
 
     pub fn into_model_output(self, finish: Finish) -> ModelOutput {
         let mut output = ModelOutput {
-            began_tool_call: self.before_call.is_some(),
             finish,
             ..ModelOutput::default()
         };
-        for (channel, run) in self.runs {
-            match channel {
-                Channel::Text => output.text.push_str(&run),
-                Channel::Reasoning => output.reasoning.push_str(&run),
+        for run in self.runs {
+            match run.source {
+                Source::Text => output.text.push_str(&run.text),
+                Source::Reasoning => output.reasoning.push_str(&run.text),
+                Source::Call(_) => output.began_tool_call = true,
             }
         }
         output

@@ -136,6 +136,11 @@ pub struct Block<'a> {
     pub r#type: BlockType,
     #[serde(borrow)]
     pub text: Text<'a>,
+    /// A `tool-call` block's.
+    #[serde(borrow)]
+    pub name: Text<'a>,
+    #[serde(borrow)]
+    pub arguments: Text<'a>,
     /// Before version 4, a `tool-result` block wraps the result.
     #[serde(borrow)]
     pub content: Vec<Block<'a>>,
@@ -221,8 +226,12 @@ pub struct Record<'a> {
     pub r#type: Cow<'a, str>,
     #[serde(borrow)]
     pub data: Option<Box<Record<'a>>>,
-    #[serde(borrow, default)]
+    #[serde(borrow, default, alias = "args")]
     pub texts: Vec<&'a RawValue>,
+    #[serde(default)]
+    pub index: u32,
+    #[serde(borrow)]
+    pub name: Option<Text<'a>>,
     #[serde(borrow)]
     pub chunk: Option<Chunk<'a>>,
 }
@@ -232,8 +241,12 @@ pub struct Record<'a> {
 pub struct Chunk<'a> {
     #[serde(borrow)]
     pub r#type: Cow<'a, str>,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "argumentsDelta")]
     pub text: Option<&'a RawValue>,
+    #[serde(default)]
+    pub index: u32,
+    #[serde(borrow)]
+    pub name: Option<Text<'a>>,
     #[serde(default)]
     pub block_type: BlockType,
     pub reason: Option<Reason<Finish>>,
@@ -243,7 +256,8 @@ impl Record<'_> {
     pub fn parse(json: &[u8]) -> serde_json::Result<Record<'_>> {
         let mut record: Record = serde_json::from_slice(json)?;
         if let Some(data) = record.data.take() {
-            (record.texts, record.chunk) = (data.texts, data.chunk);
+            let r#type = record.r#type;
+            record = Record { r#type, ..*data };
         }
         Ok(record)
     }

@@ -1,16 +1,15 @@
 //! A model's attempt, once the log shows that it is over.
 
 use super::Playback;
-use crate::decision::BreakerReason;
-use crate::model::{Channel, Finish};
-use crate::repetition::{Loop, LoopKind};
+use super::stream::Stream;
+use crate::model::Finish;
 use crate::replay::log::event::Stored;
 use crate::replay::log::output::Output;
 use crate::supervisor::StreamPlan;
-use crate::text::{head, tail};
+use crate::text::tail;
 
 /// Enough to recognise a loop or an ending by.
-const EXCERPT_CHARS: usize = 120;
+pub(super) const EXCERPT_CHARS: usize = 120;
 
 impl Playback<'_> {
     /// A failed attempt leaves no message: only the next one shows that it is over.
@@ -37,10 +36,12 @@ impl Playback<'_> {
                 finish,
             ) => {
                 self.route = route.or(self.route.take());
-                if finish == Some(Finish::MaxTokens)
-                    && Output::of_chunks(&self.chunks).before_call.is_some()
-                {
-                    output.begin_call();
+                // dsh keeps no half-written call in the message.
+                if finish == Some(Finish::MaxTokens) || interrupted {
+                    let streamed = Output::of_chunks(&self.chunks);
+                    if streamed.has_call() {
+                        output = streamed;
+                    }
                 }
                 (
                     output,
@@ -58,18 +59,13 @@ impl Playback<'_> {
             .supervisor
             .begin_attempt(self.settings, self.route.clone());
         self.collect();
-        let is_ours = finished.is_some_and(|finished| finished.is_ours);
-        if is_ours {
+        if finished.is_some_and(|finished| finished.is_ours) {
             self.ledger.note_backstop();
         }
-        let chars = output
-            .runs
-            .iter()
-            .map(|(_, run)| run.chars().count() as u64)
-            .sum();
-        self.ledger.count_output(chars);
+        let stream = Stream::of(&output);
+        self.ledger.count_output(stream.chars());
         if plan == StreamPlan::Watch {
-            self.watch(&output, chars, is_ours);
+            self.watch(&stream, finished.is_some_and(|finished| finished.was_cut));
         }
         let reply = output.into_model_output(finish);
         if !reply.runs_tools() {
@@ -80,55 +76,5 @@ impl Playback<'_> {
         }
         self.supervisor.end_attempt(self.settings, reply);
         self.collect();
-    }
-
-    /// Streams an attempt past the breaker. Of its `chars`, those after an alarm would have been saved.
-    fn watch(&mut self, output: &Output, chars: u64, was_cut: bool) {
-        let runs = &output.runs;
-        let chars_of = |runs: &[(Channel, String)], only: Option<Channel>| -> u64 {
-            let chosen = runs
-                .iter()
-                .filter(|(channel, _)| only.is_none_or(|only| only == *channel));
-            chosen.map(|(_, run)| run.chars().count() as u64).sum()
-        };
-        for (index, (channel, run)) in runs.iter().enumerate() {
-            if output.before_call == Some(index) {
-                self.supervisor.begin_tool_call();
-            }
-            let mut units = vec![0; run.len()];
-            let length = encoding_rs::mem::convert_str_to_utf16(run, &mut units);
-            let found = self.supervisor.delta(*channel, &units[..length]);
-            // The delta that raised a live alarm never reached the log.
-            let unseen = (was_cut && index + 1 == runs.len()).then(|| Loop {
-                kind: LoopKind::Cycle,
-                at: chars_of(runs, Some(*channel)),
-                length: 0,
-            });
-            let Some(alarm) = found.or(unseen) else {
-                continue;
-            };
-            self.supervisor.cut(
-                if was_cut { self.acting } else { self.settings },
-                *channel,
-                &alarm,
-            );
-
-            let within = alarm
-                .at
-                .saturating_sub(chars_of(&runs[..index], Some(*channel)));
-            let after = chars.saturating_sub(chars_of(&runs[..index], None) + within);
-            for mut decision in self.supervisor.take_decisions() {
-                if found.is_none() {
-                    (decision.reason, decision.details.length) =
-                        (BreakerReason::CutLive.into(), None);
-                }
-                self.ledger.record(
-                    decision,
-                    Some(after),
-                    tail(head(run, within as usize), EXCERPT_CHARS),
-                );
-            }
-            return;
-        }
     }
 }

@@ -120,7 +120,7 @@ impl<'a> Ledger<'a> {
             mut details,
             ..
         } = decision;
-        (details.text, details.cost) = (None, None);
+        (details.text, details.cost, details.opinion) = (None, None, None);
         let calls_after = (reason.guard() == Guard::Gate).then_some(turn.calls);
         Some(Finding {
             session: self.session.clone(),

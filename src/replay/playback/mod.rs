@@ -3,6 +3,7 @@
 mod attempts;
 mod calls;
 mod ledger;
+mod stream;
 
 use std::collections::VecDeque;
 

@@ -45,7 +45,7 @@ fn the_worst_loops_come_first_and_only_a_few() {
     for copies in [1, 4, 2, 3] {
         log.ask("Go")
             .attempt(Attempt {
-                text: &looping().repeat(copies),
+                reasoning: &looping().repeat(copies),
                 ..Attempt::default()
             })
             .end("aborted");

@@ -97,7 +97,7 @@ fn an_emoji_split_over_two_deltas_is_one_character() {
     let report = home.report(&[&file]);
     assert_eq!(
         (&report["outputChars"], &report["damaged"]),
-        (&json!(8 + 5), &json!([]))
+        (&json!(8 + 2 + 5), &json!([]))
     );
 }
 

@@ -1,0 +1,182 @@
+// The breaker asks before it destroys a reply or a tool call.
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { bash, calls, start, until } from '../../testkit/loop.js'
+import { HONEST, RUNAWAYS } from '../../testkit/repetition.js'
+import { write } from '../../testkit/script.js'
+
+const FIELD = JSON.parse(readFileSync(new URL('../../testkit/cases/field/reply.json', import.meta.url), 'utf8'))
+const LINE = 'See the notes below for more.\n'
+const VERBATIM = { loop: LINE, times: 3000, channel: 'text' }
+const lines = (count, line) => Array.from({ length: count }, (_, n) => `${line(n + 1)}\n`).join('')
+const DRIFT = lines(3000, n => `Attempt ${n}: let me check line ${3 * n} of the file once more.`)
+const TABLE = lines(4000, n => `| ${n} | item ${n} | ${7 * n} | in stock |`)
+const NO_ANSWERS = { 'an error': [{ status: 500 }], nonsense: ['Bananas.'] }
+
+/** `run.written` holds what each `write` call that ran was given. */
+async function watched(t, agent, aside, { config, ...options } = {}) {
+  const written = []
+  const tools = { write: ({ content }) => (written.push(content), 'written') }
+  const run = await start(t, { agent, aside, tools, delta: 64, ...options, config: { judge: { enabled: false }, ...config } })
+  return Object.assign(run, { written, actions: () => run.audit().map(({ action }) => action) })
+}
+
+/** The two places in which a model can deliver `text`, until that has worked. */
+const PLACES = {
+  'a reply': { script: text => [text], delivered: run => run.replies },
+  'a write call': {
+    script: text => request => (request.last === 'written' ? 'Done.' : calls(write('out.txt', text))),
+    delivered: run => run.written,
+  },
+}
+
+for (const [place, { script, delivered }] of Object.entries(PLACES)) {
+  for (const { id, user, text } of [...FIELD, ...HONEST]) {
+    test(`${id}, in ${place}, arrives whole: at once after a no, and in the end with no answer or a wrong yes`, async t => {
+      for (const answer of ['no', { status: 500 }, 'yes']) {
+        const run = await watched(t, script(text), [answer], { delta: 256 })
+        await run.say(user)
+        assert.deepEqual([delivered(run), run.ends], [[text], [{ kind: 'completed' }]])
+        if (answer === 'no') assert.deepEqual(run.notices, [])
+      }
+    })
+  }
+
+  for (const { id, user, text, within } of RUNAWAYS) {
+    test(`${id}, in ${place}, is cut within ${within} characters after a yes`, async t => {
+      const run = await watched(t, (request, index) => (index > 0 ? 'Done.' : place === 'a reply' ? text : script(text)(request)), ['yes'])
+      await run.say(user)
+      assert.deepEqual([run.actions(), run.replies, run.written], [['cut'], ['Done.'], []])
+      assert.ok(run.audit()[0].at <= within, `at ${run.audit()[0].at}`)
+    })
+  }
+}
+
+test('a loop in a call is cut within 4,000 characters, no call of its step runs, and the nudge names the tool', async t => {
+  for (const aside of [['yes'], ...Object.values(NO_ANSWERS)]) {
+    const runaway = { ...VERBATIM, channel: 'arguments', calls: [bash('rm -r build'), write('a.md', '')] }
+    const run = await watched(t, [runaway, 'Done.'], aside, { delta: 3 })
+    await run.say('Write the notes')
+    const [cut, retry] = run.requests.agent
+    assert.ok(cut.closedEarly && cut.sent < 4000, `sent ${cut.sent}`)
+    assert.deepEqual([run.results, run.ends], [[], [{ kind: 'completed' }]])
+    assert.match(retry.last, /discarded because the arguments of a call to "write"/)
+    assert.deepEqual(run.audit().map(({ action, channel, tool, calls }) => [action, channel, tool, calls]), [['cut', 'arguments', 'write', 1]])
+  }
+})
+
+test('one call made over and over in one step is a loop too', async t => {
+  const run = await watched(t, [calls(...Array(500).fill(bash('ls -la src'))), 'Done.'], ['yes'])
+  await run.say('List the files')
+  assert.deepEqual([run.actions(), run.results.length], [['cut'], 0])
+})
+
+test('the opinion is a small side call that sees the request and the output as data', async t => {
+  const run = await watched(t, [{ ...VERBATIM, text: '# 说明\n' }, '好了'], ['是'])
+  await run.say('写一份简短的说明')
+  const [ask, ...more] = run.requests.aside
+  assert.deepEqual([more, ask.sessionId, ask.reasoningEffort], [[], 'main-backstop', 'off'])
+  assert.match(ask.system, /是否已经失控/)
+  assert.match(ask.last, /<request-\w+>\n写一份简短的说明\n[^]+连续出现了 \d+ 遍[^]+<start-\w+>\n# 说明/)
+  assert.ok(ask.text.length < 4000)
+  assert.deepEqual(run.audit().map(({ action, opinion }) => [action, opinion]), [['cut', true]])
+})
+
+test('after a no it asks again each time that the repetition has doubled, and a later yes cuts', async t => {
+  const run = await watched(t, [DRIFT, 'Done.'], ['no', 'no', 'no', 'yes'])
+  await run.say('Why is it stale?')
+  assert.deepEqual(run.audit().map(({ action, opinion }) => [action, opinion]), [...Array(3).fill(['pass', false]), ['cut', true]])
+  const lengths = run.audit().map(({ length }) => length)
+  assert.ok(lengths.slice(1).every((length, at) => length >= 2 * lengths[at] && length < 2.2 * lengths[at]), String(lengths))
+})
+
+test('50,000 verbatim characters are cut whatever the answer, and while it is still open', async t => {
+  for (const answer of ['no', { hang: true }]) {
+    const run = await watched(t, [VERBATIM, 'Done.'], [answer])
+    await run.say('Write the line for ever')
+    assert.ok(Math.abs(run.requests.agent[0].sent - 50_000) < 500, `sent ${run.requests.agent[0].sent}`)
+    assert.deepEqual(run.replies, ['Done.'])
+    if (answer.hang) assert.deepEqual(run.requests.aside.map(({ signal }) => signal.aborted), [true])
+  }
+})
+
+for (const [name, aside, config] of [...Object.entries(NO_ANSWERS), ['an opinion that stays open', [{ hang: true }]], ['secondOpinion off', [], { secondOpinion: false }]]) {
+  test(`with ${name}, drift is cut 50,000 characters later and a table is left alone`, async t => {
+    const drift = await watched(t, [DRIFT, 'Done.'], aside, { config })
+    await drift.say('Why is it stale?')
+    const { sent } = drift.requests.agent[0]
+    assert.ok(sent > 50_000 && sent < 54_000, `sent ${sent}`)
+    assert.deepEqual(drift.replies, ['Done.'])
+
+    const table = await watched(t, [TABLE], aside, { config })
+    await table.say('List the stock')
+    assert.deepEqual(table.replies, [TABLE])
+    if (config) assert.deepEqual([drift.requests.aside, table.requests.aside, table.audit()], [[], [], []])
+  })
+}
+
+test('a model that runs away at every attempt ends the turn', async t => {
+  for (const [text, aside] of [[LINE.repeat(3000), ['no']], [DRIFT, ['yes']], [TABLE + TABLE.replaceAll('| i', '0 | i'), ['yes']]]) {
+    const run = await watched(t, [text], aside, { delta: 1024 })
+    await run.say('Why is it stale?')
+    assert.deepEqual(run.actions().filter(action => action !== 'pass'), ['cut', 'cut', 'cut', 'halt'])
+    assert.equal(run.ends[0].error.code, 'BACKSTOP_LOOP')
+  }
+})
+
+test('a stream that ends before its answer is kept, and the opinion is dropped', async t => {
+  const run = await watched(t, [{ ...VERBATIM, times: 500 }], [{ hang: true }])
+  await run.say('Write the line 500 times')
+  assert.deepEqual([run.replies, run.requests.aside.map(({ signal }) => signal.aborted)], [[LINE.repeat(500)], [true]])
+  assert.deepEqual(run.audit().map(({ action, finish, opinion }) => [action, finish, opinion]), [['pass', 'aborted', undefined]])
+})
+
+test('a late yes does not touch a later attempt', async t => {
+  const first = { ...VERBATIM, times: 100, ...calls(bash('ls')) }
+  const run = await watched(t, [first, { text: 'Done.', delay: 150 }], [{ text: 'yes', delay: 75 }])
+  await run.say('Write the line 100 times, then list the files')
+  assert.deepEqual([run.actions(), run.replies.at(-1), run.requests.agent.length], [['pass'], 'Done.', 2])
+})
+
+test('a yes, or no answer about verbatim text, cuts a stream that has stalled', async t => {
+  for (const text of ['yes', 'Bananas.']) {
+    const run = await watched(t, [{ ...VERBATIM, times: 100, hang: true }, 'Done.'], [{ text, delay: 50 }])
+    await run.say('Why is it stale?')
+    assert.deepEqual([run.actions(), run.replies, run.ends], [['cut'], ['Done.'], [{ kind: 'completed' }]])
+  }
+})
+
+test('a cancel or a broken stream drops the opinion, and nothing is cut', async t => {
+  for (const ending of [{ hang: true }, { broken: true }]) {
+    const run = await watched(t, [{ ...VERBATIM, times: 100, ...ending }], [{ hang: true }])
+    const turn = run.say('Why is it stale?')
+    await until(() => run.requests.agent[0]?.sent === 100 * LINE.length)
+    if (ending.hang) run.cancel()
+    await turn
+    await sleep(5)
+    assert.deepEqual([run.actions(), run.notices, run.requests.agent.length], [['pass'], [], 1])
+    assert.ok(run.requests.aside[0].signal.aborted)
+  }
+})
+
+test('a dry run asks, records the cut once, and changes nothing', async t => {
+  const run = await watched(t, [VERBATIM], ['yes'], { config: { breaker: { dryRun: true } } })
+  await run.say('Why is it stale?')
+  assert.deepEqual([run.replies, run.audit().map(({ action, dryRun }) => [action, dryRun])], [[LINE.repeat(3000)], [['cut', true]]])
+})
+
+test('a plain loop in reasoning is cut unasked; a doubtful one is asked about, and a no spares it for a while', async t => {
+  const plain = await watched(t, [{ loop: LINE }, 'Done.'], ['no'])
+  await plain.say('Why is it stale?')
+  assert.deepEqual([plain.actions(), plain.requests.aside], [['cut'], []])
+
+  const sent = []
+  for (const answer of ['yes', 'Bananas.', 'no']) {
+    const run = await watched(t, [{ reasoning: DRIFT }, 'Done.'], [answer], { delta: 16 })
+    await run.say('Why is it stale?')
+    sent.push(run.requests.agent[0].sent)
+  }
+  assert.ok(sent[0] < sent[1] && sent[1] < 4000 && Math.abs(sent[2] - 20_500) < 1000, String(sent))
+})

@@ -1,0 +1,152 @@
+//! One stream that the breaker watches: its three channels, and the one opinion that may be open.
+
+use std::collections::HashMap;
+
+use super::arguments::Decoder;
+use super::channel::{Need, Opinions, WatchedChannel};
+use crate::model::Channel;
+use crate::repetition::Suspect;
+use crate::text::one_line;
+
+/// UTF-16 units from the start of an output that a second opinion sees: a title, or a file's path.
+const START_UNITS: usize = 300;
+/// And from its end: several rounds of most loops.
+const END_UNITS: usize = 1_500;
+/// Holds any real tool's name.
+const NAME_CHARS: usize = 64;
+
+/// Repetition that needs a question or a cut.
+pub struct Alarm {
+    pub(super) need: Need,
+    pub(super) channel: Channel,
+    /// The tool whose arguments repeat, if the stream has named it.
+    pub(super) tool: Option<String>,
+    pub(super) suspect: Suspect,
+    /// How long the repetition was when it first needed this.
+    pub(super) first_length: u64,
+    pub(super) start: String,
+    pub(super) end: String,
+}
+
+/// The reasoning, the reply or one tool call.
+#[derive(Default)]
+struct Block {
+    start: Vec<u16>,
+    tool: Option<String>,
+    decoder: Decoder,
+}
+
+pub struct Attempt {
+    min_repeats: u32,
+    bar: u64,
+    opinions: Opinions,
+    /// In the order of `Channel`. All calls share one, so that the same call over and over is a loop too.
+    channels: [Option<Box<WatchedChannel>>; 3],
+    /// By channel, and for a tool call by its index in the stream.
+    blocks: HashMap<(Channel, u32), Block>,
+    call: u32,
+}
+
+impl Attempt {
+    pub fn new(min_repeats: u32, bar: u64, may_ask: bool) -> Self {
+        Self {
+            min_repeats,
+            bar,
+            opinions: if may_ask {
+                Opinions::Ready
+            } else {
+                Opinions::Off
+            },
+            channels: Default::default(),
+            blocks: HashMap::new(),
+            call: 0,
+        }
+    }
+
+    /// The arguments that follow are those of this call. An empty `tool` keeps an earlier name.
+    pub fn select_call(&mut self, index: u32, tool: &str) {
+        self.call = index;
+        if !tool.is_empty() {
+            self.block(Channel::Arguments).tool = Some(one_line(tool, NAME_CHARS));
+        }
+    }
+
+    /// A cut makes a question from the same delta needless.
+    pub fn read(&mut self, channel: Channel, delta: &[u16]) -> Option<Alarm> {
+        let block = self.block(channel);
+        let decoded = (channel == Channel::Arguments).then(|| block.decoder.decode(delta));
+        let mut text = decoded.as_deref().unwrap_or(delta);
+        let room = START_UNITS - block.start.len();
+        block.start.extend_from_slice(&text[..room.min(text.len())]);
+
+        let mut question = None;
+        while let Some(suspect) = self.watched(channel).finder.next(&mut text) {
+            match self.alarm(channel, suspect) {
+                Some(alarm) if alarm.need == Need::Opinion => question = Some(alarm),
+                Some(cut) => return Some(cut),
+                None => {}
+            }
+        }
+        question
+    }
+
+    pub fn is_wary(&self) -> bool {
+        self.channels
+            .iter()
+            .flatten()
+            .any(|watched| watched.is_wary())
+    }
+
+    /// The open opinion was not a yes. What is repeating now may have to be cut all the same.
+    pub fn hear(&mut self, said_no: bool) -> Option<Alarm> {
+        let Opinions::Open(channel) = self.opinions else {
+            return None;
+        };
+        self.opinions = Opinions::Ready;
+        let watched = self.watched(channel);
+        watched.hear(said_no);
+        let suspect = watched.finder.suspect()?;
+        let need = watched.cut(&suspect, Opinions::Ready)?;
+        Some(self.describe(need, channel, suspect))
+    }
+
+    fn alarm(&mut self, channel: Channel, suspect: Suspect) -> Option<Alarm> {
+        let opinions = self.opinions;
+        let watched = self.watched(channel);
+        let mut need = watched.cut(&suspect, opinions);
+        if need.is_none() && watched.asks(suspect.repetition, opinions) {
+            (need, self.opinions) = (Some(Need::Opinion), Opinions::Open(channel));
+        }
+        Some(self.describe(need?, channel, suspect))
+    }
+
+    fn describe(&mut self, need: Need, channel: Channel, suspect: Suspect) -> Alarm {
+        let watched = self.watched(channel);
+        let first = watched.unanswered.filter(|_| need == Need::CutUnanswered);
+        let end = watched.finder.tail(END_UNITS);
+        let block = self.block(channel);
+        Alarm {
+            need,
+            channel,
+            tool: block.tool.clone(),
+            suspect,
+            first_length: first.unwrap_or(suspect.repetition).length,
+            start: String::from_utf16_lossy(&block.start),
+            end,
+        }
+    }
+
+    fn watched(&mut self, channel: Channel) -> &mut WatchedChannel {
+        let new = || Box::new(WatchedChannel::new(channel, self.min_repeats, self.bar));
+        self.channels[channel as usize].get_or_insert_with(new)
+    }
+
+    fn block(&mut self, channel: Channel) -> &mut Block {
+        let index = if channel == Channel::Arguments {
+            self.call
+        } else {
+            0
+        };
+        self.blocks.entry((channel, index)).or_default()
+    }
+}

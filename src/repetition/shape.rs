@@ -1,0 +1,91 @@
+//! Measures for how long a table, a list or code has kept its shape.
+//!
+//! A line keeps the shape if its wording was seen before, numbers aside, or if it is one more row
+//! with as many fields as the last.
+
+use super::class::LINE_FEED;
+use super::line::{Line, Opening};
+use super::sightings::SCRAMBLE;
+
+/// A stretch is the last 13 units: older ones have been shifted out of the hash.
+const SHIFT: u32 = 5;
+/// One stretch in this many is looked up. Its own hash picks it, so every copy picks the same ones.
+const SAMPLED: u64 = 16;
+/// Enough that few samples of the longest period lose their slot.
+const SLOTS: usize = 1 << 14;
+/// Text keeps its shape while less than this share of it is new.
+const TOLERATED: f32 = 0.2;
+/// This many new units beyond the tolerated share end the shape.
+const BREAK: f32 = 400.0;
+/// A row has at least this many separators.
+const SEPARATORS: usize = 2;
+
+#[derive(Debug, Default)]
+pub struct Shape {
+    /// Sixteen bits of the hash of each sample.
+    samples: Vec<u16>,
+    hash: u64,
+    /// New units beyond the tolerated share.
+    news: f32,
+    /// Code points since the wording was last new.
+    same_wording: u64,
+    /// Bars, commas and tabs in the unfinished line, and in the one before it.
+    separators: [[usize; 3]; 2],
+    /// Code points since a line was last unlike the one before.
+    same_rows: u64,
+    /// Code points of the unfinished line.
+    unfinished: u64,
+}
+
+impl Shape {
+    pub fn note(&mut self, line: &Line, code_points: u64) {
+        self.news += self.new_units(line.wording) - TOLERATED * line.units.len() as f32;
+        self.news = self.news.max(0.0);
+        self.same_wording += code_points;
+        if self.news > BREAK {
+            (self.news, self.same_wording) = (0.0, 0);
+        }
+        self.note_row(line, code_points);
+    }
+
+    /// Code points for which the shape has held.
+    pub fn length(&self) -> u64 {
+        self.same_wording.max(self.same_rows)
+    }
+
+    /// An estimate, from the samples.
+    fn new_units(&mut self, wording: &[u16]) -> f32 {
+        self.samples.resize(SLOTS, 0);
+        let (mut hash, mut new) = (self.hash, 0);
+        for &unit in wording {
+            hash = (hash << SHIFT).wrapping_add(unit.into());
+            let mixed = hash.wrapping_mul(SCRAMBLE);
+            if mixed < u64::MAX / SAMPLED {
+                let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(SCRAMBLE);
+                let (slot, tag) = ((mixed >> 48) as usize % SLOTS, (mixed >> 32) as u16);
+                new += u64::from(std::mem::replace(&mut self.samples[slot], tag) != tag);
+            }
+        }
+        self.hash = hash;
+        (new * SAMPLED) as f32
+    }
+
+    fn note_row(&mut self, line: &Line, code_points: u64) {
+        let [current, previous] = &mut self.separators;
+        for (count, separator) in current.iter_mut().zip([b'|', b',', b'\t']) {
+            let is_one = |&unit: &u16| u16::from(unit == u16::from(separator));
+            *count += usize::from(line.units.iter().map(is_one).sum::<u16>());
+        }
+        self.unfinished += code_points;
+        let is_blank = line.verbatim.is_empty() && line.opening == Opening::Prose;
+        if line.units.last() != Some(&LINE_FEED) || is_blank {
+            return;
+        }
+        let mut counts = current.iter().zip(&*previous);
+        let is_row = line.opening == Opening::Item
+            || counts.any(|(now, before)| now == before && *now >= SEPARATORS);
+        let length = std::mem::take(&mut self.unfinished);
+        self.same_rows = if is_row { self.same_rows + length } else { 0 };
+        *previous = std::mem::take(current);
+    }
+}

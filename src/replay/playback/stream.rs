@@ -1,0 +1,143 @@
+//! Streaming a logged attempt past the breaker.
+
+use super::Playback;
+use super::attempts::EXCERPT_CHARS;
+use crate::decision::{BreakerReason, Decision, Details};
+use crate::guards::breaker::{Decoder, Response};
+use crate::guards::{Completion, Pending};
+use crate::model::{Answer, Channel};
+use crate::repetition::code_points;
+use crate::replay::log::output::{Output, Run, Source};
+use crate::side_call::Task;
+use crate::text::tail;
+
+/// UTF-16 units in a delta. An opinion is settled between two deltas, as it would be live.
+const DELTA: usize = 4_096;
+
+/// An attempt's runs, as the breaker takes them and as it reads them.
+pub(super) struct Stream<'a>(Vec<Part<'a>>);
+
+struct Part<'a> {
+    run: &'a Run,
+    units: Vec<u16>,
+    /// A call's arguments without their escapes.
+    decoded: Option<Vec<u16>>,
+    chars: u64,
+}
+
+impl<'a> Stream<'a> {
+    pub fn of(output: &'a Output) -> Self {
+        let part = |run: &'a Run| {
+            let mut units = vec![0; run.text.len()];
+            let length = encoding_rs::mem::convert_str_to_utf16(&run.text, &mut units);
+            units.truncate(length);
+            let is_call = matches!(run.source, Source::Call(_));
+            let decoded = is_call.then(|| Decoder::default().decode(&units));
+            let chars = code_points(decoded.as_ref().unwrap_or(&units));
+            Part {
+                run,
+                units,
+                decoded,
+                chars,
+            }
+        };
+        Self(output.runs.iter().map(part).collect())
+    }
+
+    pub fn chars(&self) -> u64 {
+        self.0.iter().map(|part| part.chars).sum()
+    }
+
+    /// The characters that came after an alarm, and the text just before it.
+    fn around(&self, alarm: &Details) -> (u64, String) {
+        let (mut left, mut after) = (alarm.at.unwrap_or_default(), self.chars());
+        for part in &self.0 {
+            if Some(part.run.source.channel()) == alarm.channel {
+                if left <= part.chars {
+                    let units = part.decoded.as_ref().unwrap_or(&part.units).iter().copied();
+                    let before: String = char::decode_utf16(units)
+                        .flatten()
+                        .take(left as usize)
+                        .collect();
+                    return (after - left, tail(&before, EXCERPT_CHARS).into());
+                }
+                left -= part.chars;
+            }
+            after -= part.chars;
+        }
+        (0, String::new())
+    }
+
+    /// An alarm at the very end.
+    fn end(&self) -> Option<Details> {
+        let last = self.0.last()?.run;
+        let channel = last.source.channel();
+        let parts = self
+            .0
+            .iter()
+            .filter(|part| part.run.source.channel() == channel);
+        Some(Details {
+            channel: Some(channel),
+            tool: Some(last.tool.clone()).filter(|tool| !tool.is_empty()),
+            at: Some(parts.map(|part| part.chars).sum()),
+            ..Details::default()
+        })
+    }
+}
+
+impl Playback<'_> {
+    /// An attempt gives at most one record: its cut, or else its first question.
+    pub(super) fn watch(&mut self, stream: &Stream, was_cut: bool) {
+        let mut decision = self.first_decision(stream);
+        if was_cut {
+            // The delta that raised a live alarm may not have reached the log.
+            let unseen = || {
+                (
+                    BreakerReason::CutLive.into(),
+                    stream.end().unwrap_or_default(),
+                )
+            };
+            let (reason, details) =
+                decision.map_or_else(unseen, |seen| (seen.reason, seen.details));
+            self.supervisor.note_cut(self.acting, reason, details);
+            decision = self.supervisor.take_decisions().pop();
+        }
+        if let Some(decision) = decision {
+            let (after, excerpt) = stream.around(&decision.details);
+            self.ledger.record(decision, Some(after), &excerpt);
+        }
+    }
+
+    fn first_decision(&mut self, stream: &Stream) -> Option<Decision> {
+        for Part { run, units, .. } in &stream.0 {
+            if let Source::Call(index) = run.source {
+                self.supervisor.select_call(index, &run.tool);
+            }
+            let channel = run.source.channel();
+            for delta in units.chunks(DELTA) {
+                let alarm = self.supervisor.delta(channel, delta);
+                let response =
+                    alarm.and_then(|alarm| self.supervisor.respond(self.settings, &alarm));
+                if let Some(Response::Ask(unasked)) = response {
+                    self.pass_over(*unasked, channel);
+                }
+            }
+        }
+        let mut decisions = self.supervisor.take_decisions();
+        (decisions.pop_if(|last| last.action.steps_in())).or_else(|| decisions.into_iter().next())
+    }
+
+    /// A reply or a call may be what the user asked for, so only what a no would not save is a
+    /// finding. Nobody asks for a loop in reasoning, so there the detector's own report stands.
+    fn pass_over(&mut self, mut unasked: Pending, channel: Channel) {
+        if channel != Channel::Reasoning {
+            let text = "no".into();
+            unasked.call.task.read(&Answer {
+                text,
+                ..Answer::default()
+            });
+        }
+        self.supervisor
+            .hear(self.settings, unasked, Completion::default());
+    }
+}
