@@ -66,7 +66,7 @@ export interface Config {
    */
   enabled?: boolean
   /**
-   * The language of messages to the model; auto follows the user's latest message.
+   * The language of messages to the model; auto follows the conversation.
    * @default "auto"
    */
   language?: 'auto' | 'zh' | 'en'

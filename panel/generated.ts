@@ -168,7 +168,7 @@ skipped: number, };
 
 export type FeedRequest = { cursor?: string, filter: Filter, limit: number, };
 
-export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } | { "type": "whole", min: number, max: number | null, } | { "type": "choice", options: Array<string>, } | { "type": "text" } | { "type": "texts" } | { "type": "path", nullable: boolean, } | { "type": "route" } | { "type": "criteria" } | { "type": "section", fields: Array<Field>, });
+export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } | { "type": "whole", min: number, max: number | null, } | { "type": "choice", options: Array<string>, } | { "type": "text" } | { "type": "texts" } | { "type": "names" } | { "type": "path", nullable: boolean, } | { "type": "route" } | { "type": "criteria" } | { "type": "section", fields: Array<Field>, });
 
 export type FieldIssue = { key: string, message: string, };
 
@@ -250,7 +250,7 @@ bytes: Array<number>, };
 
 export type Imported = { values: Values,
 /**
- * Keys that do not carry over.
+ * Each key that is left out, with the reason.
  */
 skipped: Array<string>, fromQualityGuard: boolean, };
 
@@ -377,7 +377,11 @@ export type Score = { id: string, label: string, score: number | null, };
 
 export type ScoreBin = { passed: number, failed: number, };
 
-export type SettingsView = { fields: Array<Field>, defaults: Values, values: Values, revision: string, file: string | null, fileIssues: Array<string>, faults: Array<string>, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
+export type SettingsView = { fields: Array<Field>, defaults: Values, values: Values, revision: string, file: string | null, fileIssues: Array<string>,
+/**
+ * What is in force while the file has issues.
+ */
+consequence: string, faults: Array<string>, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
 
 export type Summary = {
 /**

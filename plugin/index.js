@@ -2,6 +2,7 @@
 import { loadAddon } from './addon.js'
 import { registerCommand } from './command.js'
 import { registerDecisions } from './decisions.js'
+import { registerDisk } from './disk.js'
 import { registerHooks } from './hooks.js'
 import { dshHome } from './host.js'
 import { registerPanel } from './panel.js'
@@ -37,6 +38,7 @@ export function apply(ctx, config) {
   registerPanel(ctx, () => backstop && new addon.Panel(backstop), advice)
   if (!backstop) return
 
+  registerDisk(ctx, backstop)
   const watches = new Watches(ctx, backstop)
   ctx.effect(() => () => watches.close())
   registerHooks(ctx, watches)

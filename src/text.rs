@@ -27,6 +27,14 @@ pub fn one_line(text: &str, chars: usize) -> String {
     line
 }
 
+/// `c` as it is typed without a Chinese input method.
+pub fn half_width(c: char) -> char {
+    match c {
+        '！'..='～' => char::from_u32(c as u32 - 0xFEE0).unwrap_or(c),
+        _ => c,
+    }
+}
+
 /// `text` in double quotes that nothing in it can close.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
 import AgentLoop from '@deepseek-ai/dsh-agent-loop'
 import Invariants from '@deepseek-ai/dsh-invariants'
+import { settle } from '../plugin/disk.js'
 import { ScriptedAdapter } from './adapter.js'
 import { readAudit, Transcript } from './record.js'
 import { message } from './script.js'
@@ -119,11 +120,15 @@ export async function start(t, overrides = {}) {
     spawn,
     mount,
     unmount: () => fiber.dispose(),
-    audit: () => readAudit(auditFile),
-    /** Saves settings.json: an object as JSON, a string or buffer as it is. */
+    audit() {
+      settle()
+      return readAudit(auditFile)
+    },
+    /** Saves settings.json: an object as JSON, a string or buffer as it is. It applies at once. */
     writeSettings(settings) {
       mkdirSync(dirname(settingsFile), { recursive: true })
       writeFileSync(settingsFile, settings.constructor === Object ? JSON.stringify(settings) : settings)
+      settle()
     },
   })
 }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, calls, start, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -18,7 +19,7 @@ test('bad static config throws at load, naming the key and what is allowed', asy
     [{ gate: { failureThreshold: 0 } }, /gate\.failureThreshold: must be a whole number, 1 or more, not 0/],
     [{ judge: { timeoutMs: '5s' } }, /judge\.timeoutMs: must be a whole number from 1000 to 120000/],
     [{ rescue: { retries: 1 } }, /rescue\.retries: unknown key; allowed here: .*maxContinuations/],
-    [{ language: 'zh', debug: 1 }, /debug: 应为 true 或 false/],
+    [{ language: 'zh-CN', debug: 2 }, /debug: 应为 true 或 false/],
   ]) {
     await assert.rejects(run.mount(config), expected)
   }
@@ -58,6 +59,74 @@ test('a broken settings.json leaves the last good settings, is reported once, an
   assert.equal(readFileSync(run.settingsFile, 'utf8'), '{ "rescue": { "maxContinu')
 })
 
+test('static config with one plain meaning loads, and means that', async t => {
+  const config = { judge: false, language: 'zh-CN', debug: 'no', gate: { enabled: 'off' }, rescue: { maxContinuations: '1', dryRun: 'false' } }
+  const run = await start(t, { agent: [SILENT, SILENT, 'Done.'], config })
+  await run.say('Why is that?')
+  await run.say('And now?')
+  assert.deepEqual([run.notices.length, run.requests.aside], [1, []])
+  assert.match(run.notices[0].text, /\p{Script=Han}/u)
+})
+
+/** A turn that gets a second opinion, and then the judge's call. */
+const COSTLY = { agent: ['Let me run the tests now.'], aside: ({ text }) => (text.includes('yes or no') ? 'no' : '1:9 2:9 3:9 4:9 5:9') }
+const OPTED_OUT = '{ "judge": { "enabled": false }, "secondOpinion": false'
+
+for (const [what, versions, said] of [
+  ['a mistyped key beside the opt-outs', [`${OPTED_OUT}, "gate": { "stirct": true } }`], /applying every valid key.*did you mean gate\.strict/],
+  ['mistyped opt-outs', ['{ "judge": { "enabeld": false }, "secondOpinion": "flase" }'], /holding judge\.enabled, secondOpinion off/],
+  ['a file that tore after the opt-outs', [`${OPTED_OUT} }`, '{ "judge": '], /keeping the last good settings/],
+  ['a file that never could be parsed', [OPTED_OUT], /making no side call/],
+]) {
+  test(`with ${what}, a restart makes no side call until the file says otherwise`, async t => {
+    const printed = stderr(t)
+    const run = await start(t, COSTLY)
+    for (const text of versions) run.writeSettings(text)
+    await run.unmount()
+    await run.mount()
+    await run.say('Fix the build')
+    assert.deepEqual(run.requests.aside, [])
+    assert.match(printed().at(-1), said)
+
+    run.writeSettings({})
+    await run.say('Fix the build')
+    await until(() => run.requests.aside.length === 2)
+  })
+}
+
+test('a hand edit in the middle of a turn is noticed with no new turn', async t => {
+  const printed = stderr(t)
+  const agent = async (_, index) => {
+    if (index === 0) writeFileSync(run.settingsFile, '{ "noSuchKey": 1 }')
+    await sleep(100)
+    return printed().length > 0 ? 'Done.' : calls(bash(`touch file${index}`))
+  }
+  const run = await start(t, { agent, config: { ...NO_JUDGE, gate: false } })
+  run.writeSettings({})
+  await run.say('Make some files')
+  assert.equal(run.replies.at(-1), 'Done.')
+})
+
+test('reloading the plugin leaves no thread and no exit listener behind', { skip: process.platform !== 'linux' }, async t => {
+  const nameOf = task => {
+    try {
+      return readFileSync(`/proc/self/task/${task}/comm`, 'utf8')
+    } catch {
+      return 'ended meanwhile'
+    }
+  }
+  const threads = () => readdirSync('/proc/self/task').filter(task => nameOf(task).startsWith('backstop')).length
+  const run = await start(t, { plugin: false })
+  const listeners = process.listenerCount('exit')
+  for (let reloads = 0; reloads < 5; reloads++) {
+    await run.mount()
+    await until(() => threads() === 1)
+    await run.unmount()
+  }
+  await until(() => threads() === 0)
+  assert.equal(process.listenerCount('exit'), listeners)
+})
+
 test('enabled: false turns every guard off', async t => {
   const run = await start(t, { agent: [{ loop: 'Round and round. ' }], config: { enabled: false } })
   await run.say('Why is that?')
@@ -86,6 +155,7 @@ test("paths may start at $DSH_HOME, auditFile '' writes none, and debug prints e
   const printed = stderr(t)
   const moved = await start(t, { agent: [SILENT, 'Done.'], config: { ...NO_JUDGE, auditFile: '$DSH_HOME/logs/a.jsonl' } })
   await moved.say('Why is that?')
+  await moved.unmount()
   assert.ok(existsSync(join(moved.home, 'logs', 'a.jsonl')))
 
   const run = await start(t, { agent: [SILENT, 'Done.'], config: { ...NO_JUDGE, auditFile: '', debug: true } })

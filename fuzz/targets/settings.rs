@@ -1,23 +1,23 @@
-//! A `settings.json`, which either applies or is refused with a reason in both languages.
+//! A `settings.json`: what is valid of it applies and can be stored, and the rest has a reason in both languages.
 #![no_main]
 
 use dsh_backstop::language::Language;
-use dsh_backstop::settings::Settings;
-use dsh_backstop::settings::layers::{overrides_of, parse_document};
+use dsh_backstop::settings::reading::Reading;
+use dsh_backstop::settings::{Settings, document};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let overrides = parse_document(text).and_then(overrides_of);
-    match overrides.and_then(|overrides| Settings::default().overridden(&overrides)) {
-        Ok(settings) => {
-            assert_eq!(settings.audit_file, Settings::default().audit_file);
-            let saved = serde_json::to_value(&settings).unwrap();
-            assert_eq!(Settings::from_config(&saved), Ok(settings));
+    let defaults = Settings::default();
+    let issues = match Reading::of_file(text) {
+        Ok(reading) => {
+            let Reading { values, issues, .. } = reading.without_paths(&defaults);
+            assert_eq!(defaults.overridden(&values).audit_file, defaults.audit_file);
+            let stored = Reading::of_file(&document::fresh(&values)).unwrap();
+            assert_eq!(stored.faultless(), Ok(values));
+            issues
         }
-        Err(issues) => {
-            assert!(!issues.is_empty());
-            for issue in issues {
-                assert_ne!(issue.describe(Language::En), issue.describe(Language::Zh));
-            }
-        }
+        Err(issue) => vec![issue],
+    };
+    for issue in issues {
+        assert_ne!(issue.describe(Language::En), issue.describe(Language::Zh));
     }
 });

@@ -5,7 +5,8 @@ import { guardName, modeName } from '../decisions/words.ts'
 import { number } from '../format.ts'
 import { GUARDS, type Guard, type Summary, type Tally } from '../generated.ts'
 import { say } from '../host.ts'
-import { modeIn, sectionOf, useForm } from '../settings/form.ts'
+import { modeIn } from '../settings/changes.ts'
+import { sectionOf, useForm } from '../settings/form.ts'
 
 /** Without a summary, each tile says what its guard is for. */
 export function GuardTiles({ summary }: { summary?: Summary }) {

@@ -2,7 +2,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { Refusal } from '../api.ts'
 import { capitalised } from '../format.ts'
-import { say } from '../host.ts'
+import { language, say } from '../host.ts'
 import { notice } from '../notice.ts'
 import { useForm } from '../settings/form.ts'
 import { useStore } from '../store.ts'
@@ -16,21 +16,21 @@ export function Unavailable({ error }: { error: Refusal }) {
   return (
     <Banner tone="error" title={title}>
       {error.kind === 'addon' && <p>{say('Reinstall the plugin, then restart dsh.', '请重新安装插件，然后重启 dsh。')}</p>}
-      <p>{error.message}</p>
+      {error.kind !== 'unreachable' && (language() === 'en' ? <p>{error.message}</p> : <details><summary>技术细节</summary>{error.message}</details>)}
     </Banner>
   )
 }
 
 export function Banners() {
   const form = useForm()
-  const { file, fileIssues, faults } = form.settings
+  const { file, fileIssues, consequence, faults } = form.settings
   const news = useStore(notice)
   return (
     <>
       {fileIssues.length > 0 && (
         <Banner
           tone="error"
-          title={say('The settings file has an error, so the last good settings still apply', '设置文件有误，目前沿用上一次有效的设置')}
+          title={say(`The settings file has an error. Backstop is ${consequence}`, `设置文件有误，${consequence}`)}
           actions={
             <Button variant="outline" size="sm" aria-disabled={form.isSaving} onClick={form.replaceBroken}>
               {say('Back it up and replace it with the settings shown here', '备份该文件，并用本页的设置替换')}
@@ -38,7 +38,7 @@ export function Banners() {
           }
         >
           <p><code>{file}</code></p>
-          {fileIssues.map(issue => <p key={issue}>{issue}</p>)}
+          {fileIssues.map((issue, index) => <p key={index}>{issue}</p>)}
         </Banner>
       )}
       {faults.map(fault => <Banner key={fault} tone="warn" title={capitalised(fault)} />)}
@@ -48,7 +48,7 @@ export function Banners() {
           title={news.title}
           actions={<Button variant="outline" size="sm" onClick={() => notice.set(undefined)}>{say('OK', '知道了')}</Button>}
         >
-          {news.detail && <p>{news.detail}</p>}
+          {typeof news.detail === 'string' ? <p>{news.detail}</p> : news.detail}
         </Banner>
       )}
     </>

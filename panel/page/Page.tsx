@@ -8,6 +8,7 @@ import { FormContext, useFormOf } from '../settings/form.ts'
 import { Guards } from '../settings/Guards.tsx'
 import { Boundary } from '../ui/Boundary.tsx'
 import { IconButton } from '../ui/controls.tsx'
+import { useKeptFocus } from '../ui/focus.ts'
 import { Banners, Unavailable } from './Banners.tsx'
 import { SaveBar } from './SaveBar.tsx'
 import { Transfer } from './Transfer.tsx'
@@ -23,6 +24,7 @@ export function Page({ onClose }: { onClose?: () => void }) {
   const [shown, show] = useState(0)
   const { data, error } = usePoll('settings', {})
   const form = useFormOf(data)
+  const page = useKeptFocus('[role=tabpanel]')
   const { Content } = PARTS[shown] ?? PARTS[0]
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -36,7 +38,7 @@ export function Page({ onClose }: { onClose?: () => void }) {
 
   return (
     <FormContext.Provider value={form}>
-      <div className="bs bs-page">
+      <div ref={page} className="bs bs-page">
         <header className="bs-page-header">
           <h2>Backstop</h2>
           <div role="tablist" aria-label="Backstop" onKeyDown={onKeyDown}>

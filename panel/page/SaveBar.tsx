@@ -3,28 +3,30 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useRef } from 'react'
 import { counted } from '../format.ts'
 import { say } from '../host.ts'
+import { shownKeys } from '../settings/changes.ts'
+import { Comparison } from '../settings/Comparison.tsx'
 import { useForm } from '../settings/form.ts'
-import { fullLabelOf, spelledOut } from '../settings/words.ts'
+import { placeOf } from '../settings/words.ts'
 import { Banner } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { exportSettings } from './Transfer.tsx'
 
 export function SaveBar() {
-  const { changes, issues, outcome, isSaving, save, discard } = useForm()
-  const count = Object.keys(changes).length
+  const { changes, values, issues, outcome, isSaving, save, discard } = useForm()
+  const count = shownKeys(changes).length
   const [firstWrong] = Object.keys(issues)
   const isSaved = count === 0 && outcome === 'saved'
   const isConflict = count > 0 && outcome !== 'saved' && outcome?.kind === 'conflict'
 
-  // The button that had the focus is gone, and a keyboard user must not be sent back to the top.
+  // There is a choice to make, wherever the user pressed Enter.
   const bar = useRef<HTMLElement>(null)
   useEffect(() => {
-    if (isConflict || (isSaved && document.activeElement === document.body)) bar.current?.focus()
-  }, [isSaved, isConflict])
+    if (isConflict) bar.current?.focus()
+  }, [isConflict])
 
   if (count === 0 && !isSaved) return null
   const problem = firstWrong
-    ? say(`Check “${fullLabelOf(firstWrong)}”`, `请检查“${fullLabelOf(firstWrong)}”`)
+    ? say(`Check “${placeOf(firstWrong, values)}”`, `请检查“${placeOf(firstWrong, values)}”`)
     : outcome !== 'saved' && outcome?.message
   return (
     <footer ref={bar} className="bs-save-bar" tabIndex={-1}>
@@ -46,7 +48,7 @@ export function SaveBar() {
 }
 
 function Conflict() {
-  const { settings, changes, changedElsewhere, isSaving, saveOnTop, discard } = useForm()
+  const { settings, changes, merged, changedElsewhere, isSaving, saveOnTop, discard } = useForm()
   return (
     <Banner
       tone="warn"
@@ -59,24 +61,12 @@ function Conflict() {
         </>
       }
     >
-      <table className="bs-versions">
-        <thead>
-          <tr>
-            <th>{say('Setting', '设置项')}</th>
-            <th>{say('In the file now', '文件中的当前值')}</th>
-            <th>{say('My change', '我的修改')}</th>
-          </tr>
-        </thead>
-        <tbody>
-          {[...new Set([...Object.keys(changes), ...changedElsewhere])].map(key => (
-            <tr key={key}>
-              <th scope="row">{fullLabelOf(key)}</th>
-              <td>{spelledOut(key, settings.values[key])}</td>
-              <td>{key in changes ? spelledOut(key, changes[key]) : '—'}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Comparison
+        headings={[say('In the file now', '文件中的当前值'), say('With my changes on top', '加上我的修改后')]}
+        before={settings.values}
+        changes={merged}
+        others={changedElsewhere}
+      />
     </Banner>
   )
 }

@@ -6,6 +6,7 @@ import { download } from '../download.ts'
 import { MAX_TEXT_BYTES, type Values } from '../generated.ts'
 import { say } from '../host.ts'
 import { exportFailed, notice } from '../notice.ts'
+import { preview } from '../settings/Comparison.tsx'
 import { useForm } from '../settings/form.ts'
 import { Icon, type IconName } from '../ui/Icon.tsx'
 
@@ -24,18 +25,25 @@ export function Transfer() {
 
   const importFile = async (file: File) => {
     const refuse = (detail: string) => notice.set({ tone: 'error', title: say(`${file.name} was not imported`, `未能导入 ${file.name}`), detail })
-    const buffer = await file.slice(0, SENT_BYTES).arrayBuffer().catch((error: unknown) => refuse(String(error)))
+    const buffer = await file.slice(0, SENT_BYTES).arrayBuffer().catch(() => refuse(say('The browser cannot read it.', '浏览器无法读取该文件。')))
     if (!buffer) return
     const { value, error } = await call('importSettings', { bytes: [...new Uint8Array(buffer)] })
     if (error) return refuse(error.message)
     const name = value.fromQualityGuard ? 'dsh-quality-guard' : file.name
-    const skipped = value.skipped.join(', ')
+    const changes = preview(form.values, value.values)
+    if (!form.overwrite(value.values)) return
     notice.set({
       tone: 'info',
-      title: form.set(value.values)
+      title: changes
         ? say(`Imported from ${name}. Look the changes over, then save.`, `已从 ${name} 导入，请检查后保存。`)
         : say(`The settings from ${name} are the same as yours.`, `${name} 中的设置与当前设置相同。`),
-      detail: skipped && say(`Left out, as it does not carry over: ${skipped}`, `以下设置无法沿用，已略过：${skipped}`),
+      detail: (
+        <>
+          {value.skipped.length > 0 && <p>{say('Left out:', '以下内容已略过：')}</p>}
+          <ul className="bs-bullets">{value.skipped.map((line, index) => <li key={index}>{line}</li>)}</ul>
+          {changes}
+        </>
+      ),
     })
   }
 

@@ -1,23 +1,25 @@
 /** What the judge scores a reply by. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef } from 'react'
-import type { Criterion } from '../generated.ts'
+import type { Criterion, Values } from '../generated.ts'
 import { say } from '../host.ts'
 import { Card, IconButton, Switch } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
-import { same, sectionOf, useForm } from './form.ts'
+import { once } from '../ui/once.ts'
+import { CRITERIA, inheritedCriteria, same } from './changes.ts'
+import { sectionOf, useForm } from './form.ts'
+import { SavesOnEnter } from './SavesOnEnter.tsx'
 import { Setting } from './Setting.tsx'
 import { Trial } from './Trial.tsx'
 
-const KEY = 'judge.criteria'
+const blank = (): Criterion => ({ id: Date.now().toString(36), label: '', enabled: true, text: '' })
 
 export function Criteria() {
   const id = useId()
-  const { settings, values, issues, set } = useForm()
-  const { builtInCriteria, builtInExceptions, hasCriteriaFile, fileCriteria } = settings
-  const own = values[KEY] as Criterion[]
-  // With none of their own, the user edits a copy of the ones in force.
-  const inherited = hasCriteriaFile ? (fileCriteria ?? []) : builtInCriteria
+  const { settings, values, issues, set, overwrite } = useForm()
+  const { builtInCriteria, builtInExceptions, hasCriteriaFile } = settings
+  const own = values[CRITERIA] as Criterion[]
+  const inherited = inheritedCriteria(settings)
   const list = own.length > 0 ? own : inherited
   const exceptions = sectionOf(settings, 'judge').fields.filter(({ key }) => key === 'exceptions' || key === 'builtInExceptions')
 
@@ -27,21 +29,23 @@ export function Criteria() {
     if (focusNext.current) document.getElementById(id + focusNext.current)?.focus()
     focusNext.current = undefined
   })
-  const change = (next: Criterion[], focus?: string) => {
+  const change = (next: Criterion[], focus?: string, put: (values: Values) => unknown = set) => {
     focusNext.current = focus
-    set({ [KEY]: same(next, inherited) ? [] : next })
+    put({ [CRITERIA]: same(next, inherited) ? [] : next })
   }
   const move = (from: number, to: number) =>
     list[to] && change(list.toSpliced(from, 1).toSpliced(to, 0, ...list.slice(from, from + 1)), `${to}${to < from ? 'up' : 'down'}`)
-  const add = () => change([...list, { id: Date.now().toString(36), label: '', enabled: true, text: '' }], `${list.length}label`)
+  const add = () => change([...list, blank()], `${list.length}label`)
+  // The judge needs one, and an empty list would bring the inherited ones back.
+  const remove = (index: number) => change(list.length > 1 ? list.toSpliced(index, 1) : [blank()], `${Math.max(index - 1, 0)}label`)
 
   const source = hasCriteriaFile
-    ? say('With none of your own switched on, those of criteriaFile apply.', '没有启用任何自定义标准时，使用 criteriaFile 中的标准。')
+    ? say('With none of your own switched on, those of criteriaFile apply.', '没有启用任何自定义标准时，使用标准文件中的标准。')
     : say('With none of your own switched on, the built-in ones apply.', '没有启用任何自定义标准时，使用内置标准。')
 
   return (
     <div className="bs-columns">
-      <div className="bs-stack">
+      <SavesOnEnter className="bs-stack">
         <Card
           title={say('Criteria', '评审标准')}
           note={`${say('The judge scores each from 0 to 10. ', '评审为每一项打 0 到 10 分。')}${own.some(({ enabled }) => enabled) ? '' : source}`}
@@ -49,7 +53,7 @@ export function Criteria() {
           <ol className="bs-criteria">
             {list.map((criterion, index) => {
               const edit = (part: Partial<Criterion>) => change(list.with(index, { ...criterion, ...part }))
-              const issue = issues[`${KEY}.${index}.text`]
+              const issue = issues[`${CRITERIA}.${index}.text`]
               const of = (en: string, zh: string) => say(`${en} criterion ${index + 1}`, `第 ${index + 1} 项：${zh}`)
               return (
                 <li key={index} data-enabled={criterion.enabled}>
@@ -65,7 +69,7 @@ export function Criteria() {
                   <div className="bs-actions">
                     <IconButton id={`${id}${index}up`} icon="up" label={of('Raise', '上移')} aria-disabled={index === 0} onClick={() => move(index, index - 1)} />
                     <IconButton id={`${id}${index}down`} icon="down" label={of('Lower', '下移')} aria-disabled={index === list.length - 1} onClick={() => move(index, index + 1)} />
-                    <IconButton icon="trash" label={of('Delete', '删除')} onClick={() => change(list.toSpliced(index, 1), `${Math.max(index - 1, 0)}label`)} />
+                    <IconButton icon="trash" label={of('Delete', '删除')} onClick={once(() => remove(index))} />
                   </div>
                   <textarea
                     className="bs-input"
@@ -82,9 +86,12 @@ export function Criteria() {
               )
             })}
           </ol>
+          {list.length === 1 && !list[0]?.text && (
+            <p className="bs-hint">{say('The judge needs one criterion. To have none, turn it off under Guards.', '评审至少需要一项标准。如果不需要评审，请在“防护”中关闭它。')}</p>
+          )}
           <div className="bs-actions">
-            <Button variant="outline" size="sm" icon={<Icon name="plus" size={14} />} onClick={add}>{say('Add a criterion', '添加标准')}</Button>
-            <Button size="sm" disabled={same(list, builtInCriteria)} onClick={() => change(builtInCriteria, '0label')}>
+            <Button variant="outline" size="sm" icon={<Icon name="plus" size={14} />} onClick={once(add)}>{say('Add a criterion', '添加标准')}</Button>
+            <Button size="sm" disabled={same(list, builtInCriteria)} onClick={() => change(builtInCriteria, '0label', overwrite)}>
               {say('Restore the built-in ones', '恢复内置标准')}
             </Button>
           </div>
@@ -95,7 +102,7 @@ export function Criteria() {
             {builtInExceptions.map(text => <li key={text}>{values['judge.builtInExceptions'] ? text : <s>{text}</s>}</li>)}
           </ul>
         </div>
-      </div>
+      </SavesOnEnter>
       <Trial />
     </div>
   )

@@ -1,10 +1,15 @@
 /** A card for each guard, built from the host's table of settings. */
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { GuardLabel } from '../decisions/Rows.tsx'
 import { guardName, modeName } from '../decisions/words.ts'
 import { GUARDS, MODES, type Guard } from '../generated.ts'
 import { say } from '../host.ts'
+import { notice } from '../notice.ts'
 import { Banner, Card, Segments } from '../ui/controls.tsx'
-import { modeIn, sectionOf, useForm } from './form.ts'
+import { modeIn } from './changes.ts'
+import { preview } from './Comparison.tsx'
+import { sectionOf, useForm } from './form.ts'
+import { SavesOnEnter } from './SavesOnEnter.tsx'
 import { Setting } from './Setting.tsx'
 
 /** The mode stands for the first two, and the criteria have a part of their own. */
@@ -14,16 +19,30 @@ export function Guards() {
   const { settings, values } = useForm()
   const general = settings.fields.filter(({ type }) => type !== 'section' && type !== 'path')
   return (
-    <>
-      <p className="bs-note">
-        {say('In a dry run a guard decides and records, and changes nothing.', '试运行时，防护只判断并记录，不做任何干预。')}
-      </p>
+    <SavesOnEnter className="bs-stack">
+      <div className="bs-lead">
+        <p className="bs-note">
+          {say('In a dry run a guard decides and records, and changes nothing.', '试运行时，防护只判断并记录，不做任何干预。')}
+        </p>
+        <ResetAll />
+      </div>
       {!values.enabled && <Banner tone="warn" title={say('Backstop is turned off under General, so no guard runs', '“通用”中的总开关已关闭，所有防护都不会运行')} />}
       {GUARDS.map(guard => <GuardCard key={guard} guard={guard} />)}
       <Card title={say('General', '通用')} note={say('File paths are set in cordis.patch.yml.', '文件路径在 cordis.patch.yml 中设置。')}>
         {general.map(field => <Setting key={field.key} field={field} />)}
       </Card>
-    </>
+    </SavesOnEnter>
+  )
+}
+
+function ResetAll() {
+  const { settings, values, overwrite } = useForm()
+  const detail = preview(values, settings.defaults)
+  const title = say('Everything is at its default. Look the changes over, then save.', '已全部恢复默认，请检查后保存。')
+  return (
+    <Button variant="outline" size="sm" disabled={!detail} onClick={() => overwrite(settings.defaults) && notice.set({ tone: 'info', title, detail })}>
+      {say('Reset all', '全部恢复默认')}
+    </Button>
   )
 }
 

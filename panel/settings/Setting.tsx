@@ -1,11 +1,12 @@
 /** One setting: its name, meaning, default and range, its control, and what is wrong with it. */
-import { useEffect, useId, useState } from 'react'
-import { call, type Provider } from '../api.ts'
+import { useId, useState } from 'react'
 import { counted, number } from '../format.ts'
 import type { Field, Route } from '../generated.ts'
 import { language, say } from '../host.ts'
 import { Select, Switch } from '../ui/controls.tsx'
-import { same, useForm } from './form.ts'
+import { same } from './changes.ts'
+import { useForm } from './form.ts'
+import { isListed, useProviders } from './models.ts'
 import { choiceName, labelOf, spelledOut } from './words.ts'
 
 /** What ties a control to its label, its meaning and its error. */
@@ -53,6 +54,7 @@ export function Setting({ field, section }: { field: Field; section?: string }) 
 
 function rangeOf(field: Field): string | undefined {
   if (field.type === 'texts') return say('One per line', '每行一项')
+  if (field.type === 'names') return say('One per line, or with commas', '每行一项，或用逗号分隔')
   if (field.type !== 'whole') return undefined
   const min = number(field.min)
   const range = field.max === null ? say(`${min} or more`, `${min} 及以上`) : `${min}–${number(field.max)}`
@@ -75,6 +77,7 @@ function Control({ field, ...props }: ControlProps & { field: Field }) {
     case 'whole':
     case 'text':
     case 'texts':
+    case 'names':
       return <Typed type={field.type} {...props} />
     default:
       return null
@@ -89,6 +92,7 @@ const READERS = {
   },
   text: (text: string): unknown => (text.trim() ? text : null),
   texts: (text: string): unknown => text.split('\n').map(line => line.trim()).filter(Boolean),
+  names: (text: string): unknown => text.split(/[\s,，、;；]/).filter(Boolean),
 }
 
 /** Shows the user's own typing for as long as that reads as the value. */
@@ -106,19 +110,17 @@ function Typed({ type, wiring, value, onChange }: ControlProps & { type: keyof t
       onChange(read(target.value))
     },
   }
-  return type === 'whole' ? <input inputMode="numeric" autoComplete="off" {...props} /> : <textarea rows={type === 'texts' ? 3 : 2} {...props} />
+  return type === 'whole' ? <input inputMode="numeric" autoComplete="off" {...props} /> : <textarea rows={type === 'text' ? 2 : 3} {...props} />
 }
 
 function ModelChoice({ wiring, value, onChange }: ControlProps) {
-  const [providers, setProviders] = useState<Provider[]>([])
-  useEffect(() => void call('models', {}).then(({ value }) => setProviders(value ?? [])), [])
+  const providers = useProviders()
   const route = value as Route | null
-  const isListed = providers.some(({ id, models }) => id === route?.provider && models.some(model => model.id === route.model))
   return (
     <Select {...wiring} value={JSON.stringify(route)} onChange={event => onChange(JSON.parse(event.target.value))}>
       <option value="null">{spelledOut('judge.model', null)}</option>
-      {route && !isListed && <option value={JSON.stringify(route)}>{route.provider} / {route.model}</option>}
-      {providers.map(({ id: provider, name, models }) => (
+      {route && !isListed(route, providers) && <option value={JSON.stringify(route)}>{spelledOut('judge.model', route, providers)}</option>}
+      {providers?.map(({ id: provider, name, models }) => (
         <optgroup key={provider} label={name}>
           {models.map(({ id: model, name }) => <option key={model} value={JSON.stringify({ provider, model })}>{name}</option>)}
         </optgroup>

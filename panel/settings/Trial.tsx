@@ -1,32 +1,40 @@
 /** "Try it": the real judge, under the settings on this page. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useEffect, useState } from 'react'
-import { call, type Result } from '../api.ts'
+import { call, type Refusal, type Result } from '../api.ts'
 import { Verdict } from '../decisions/Evidence.tsx'
 import type { Decision, Worded } from '../generated.ts'
 import { say } from '../host.ts'
 import { Store, useStore } from '../store.ts'
 import { Card } from '../ui/controls.tsx'
+import { once } from '../ui/once.ts'
 import { useForm } from './form.ts'
+import { placeOf } from './words.ts'
 
-/** Outlives a visit to another part of the page, and is stored nowhere. */
+// These outlive a visit to another part of the page, and are stored nowhere.
 const sample = new Store({ question: '', reply: '' })
+const underWay = new Store<AbortController | undefined>(undefined)
+const latest = new Store<{ asked: string; result: Result<Worded<Decision> | null> } | undefined>(undefined)
+
+function cancel() {
+  underWay.value?.abort()
+  underWay.set(undefined)
+}
 
 export function Trial() {
   const { changes, values } = useForm()
   const { question, reply } = useStore(sample)
-  const [running, setRunning] = useState<AbortController>()
-  const [last, setLast] = useState<{ asked: string; result: Result<Worded<Decision> | null> }>()
+  const running = useStore(underWay)
+  const last = useStore(latest)
   const asked = JSON.stringify([values, question, reply])
-  useEffect(() => () => running?.abort(), [running])
+  const explain = ({ issues, message }: Refusal) => (issues?.length ? issues.map(issue => `${placeOf(issue.key, values)}: ${issue.message}`) : [message])
 
   const run = async () => {
     const controller = new AbortController()
-    setRunning(controller)
+    underWay.set(controller)
     const result = await call('trial', { changes, question, reply }, controller.signal)
     if (controller.signal.aborted) return
-    setLast({ asked, result })
-    setRunning(undefined)
+    latest.set({ asked, result })
+    underWay.set(undefined)
   }
 
   return (
@@ -43,7 +51,7 @@ export function Trial() {
         <textarea className="bs-input" data-tall rows={5} value={reply} onChange={({ target }) => sample.set({ question, reply: target.value })} />
       </label>
       <div className="bs-actions">
-        <Button variant={running ? 'outline' : 'primary'} size="sm" disabled={!reply.trim()} onClick={running ? () => setRunning(undefined) : run}>
+        <Button variant={running ? 'outline' : 'primary'} size="sm" disabled={!running && !reply.trim()} onClick={once(running ? cancel : run)}>
           {running ? say('Cancel', '取消') : say('Score it', '开始评分')}
         </Button>
         <span className="bs-hint" role="status">
@@ -55,7 +63,7 @@ export function Trial() {
         </span>
       </div>
       <div className="bs-trial-result" aria-live="polite" data-stale={Boolean(running) || last?.asked !== asked}>
-        {last?.result.error && <p className="bs-error">{last.result.error.message}</p>}
+        {last?.result.error && explain(last.result.error).map((line, index) => <p key={index} className="bs-error">{line}</p>)}
         {last?.result.value && <Verdict decision={last.result.value} />}
       </div>
     </Card>

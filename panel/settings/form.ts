@@ -1,59 +1,27 @@
 /** The settings as the page shows them: the saved ones, under the user's unsaved changes. */
 import { createContext, useContext, useEffect, useState } from 'react'
 import { call, type Refusal } from '../api.ts'
-import type { Field, Guard, Mode, SettingsView, Values } from '../generated.ts'
-import { language, NAME, say } from '../host.ts'
+import type { Field, Guard, SettingsView, Values } from '../generated.ts'
+import { language, say } from '../host.ts'
 import { notice } from '../notice.ts'
 import { refresh } from '../poll.ts'
-import { Store, useStore } from '../store.ts'
+import { useStore } from '../store.ts'
+import { differing, onTop, shownKeys } from './changes.ts'
+import { draft, keep } from './draft.ts'
+import { fullLabelOf } from './words.ts'
 
 /** A pause in typing, after which the host checks the changes. */
 const CHECK_MS = 250
 const SAVED_SHOWN_MS = 5000
-const STORAGE_KEY = `${NAME}:draft`
-
-interface Draft {
-  changes: Values
-  /** The revision that the changes were made to, and its values. */
-  revision: string
-  saved: Values
-}
 
 export type Form = NonNullable<ReturnType<typeof useFormOf>>
 
 export const FormContext = createContext<Form | undefined>(undefined)
 export const useForm = () => useContext(FormContext) as Form
 
-export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b)
-
-export function modeIn(values: Values, guard: Guard): Mode {
-  if (!values[`${guard}.enabled`]) return 'off'
-  return values[`${guard}.dryRun`] ? 'dry-run' : 'on'
-}
-
 export function sectionOf({ fields }: SettingsView, guard: Guard): { meaning: string; fields: Field[] } {
   const section = fields.find(({ key }) => key === guard)
   return section?.type === 'section' ? { meaning: section.meaning[language()], fields: section.fields } : { meaning: '', fields: [] }
-}
-
-/** Survives closing the page and reloading the tab, where the browser allows storage. */
-const draft = new Store<Draft | null>(null)
-try {
-  draft.set(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? 'null'))
-} catch {}
-draft.subscribe(() => {
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(draft.value))
-  } catch {}
-})
-
-const differing = (values: Values, from: Values): Values =>
-  Object.fromEntries(Object.entries(values).filter(([key, value]) => !same(value, from[key])))
-
-/** True if any change is left. */
-function keep(next: Draft): boolean {
-  draft.set(Object.keys(next.changes).length > 0 ? next : null)
-  return draft.value !== null
 }
 
 export function useFormOf(settings: SettingsView | undefined) {
@@ -83,6 +51,8 @@ export function useFormOf(settings: SettingsView | undefined) {
   if (!settings) return undefined
   const changes = unsaved?.changes ?? {}
 
+  const merged = onTop(changes, unsaved?.saved ?? settings.values, settings)
+
   const write = async (revision: string, written: Values, replaceBroken = false) => {
     // The buttons are only marked as disabled meanwhile, since a disabled one loses the focus.
     if (isSaving) return
@@ -94,8 +64,10 @@ export function useFormOf(settings: SettingsView | undefined) {
     if (error) return error
     // Whatever was not part of this save, or was typed meanwhile, stays unsaved.
     const rest = draft.value
-    if (rest && (rest.revision === revision || written === changes)) {
-      keep({ revision: value.revision, saved: { ...settings.values, ...written }, changes: differing(rest.changes, written) })
+    const hasAll = written === changes || written === merged
+    if (rest && (rest.revision === revision || hasAll)) {
+      const sent = { ...settings.values, ...(hasAll ? changes : written) }
+      keep({ revision: value.revision, saved: sent, changes: differing(rest.changes, sent) })
     }
     const title = say('A copy of the old file was kept, as it held text that the new one does not', '旧文件中有新文件未保留的内容，已为它留了一份副本')
     notice.set(value.backup ? { tone: 'info', title, detail: value.backup } : undefined)
@@ -109,18 +81,32 @@ export function useFormOf(settings: SettingsView | undefined) {
     notice.set({ tone: 'error', title: error.message })
   }
 
+  const set = (values: Values) => {
+    setOutcome(undefined)
+    const { revision = settings.revision, saved = settings.values, changes: earlier = {} } = draft.value ?? {}
+    // Until the user changes a setting, the form shows what was last saved for it, by anyone.
+    const startedNow = Object.keys(values).filter(key => !(key in earlier))
+    const base = { ...saved, ...Object.fromEntries(startedNow.map(key => [key, settings.values[key]])) }
+    keep({ revision, saved: base, changes: differing({ ...earlier, ...values }, settings.values) })
+  }
+
   return {
     settings,
     changes,
+    merged,
     values: { ...settings.values, ...changes },
     issues: Object.fromEntries(refusal?.issues?.map(({ key, message }) => [key, message]) ?? []),
-    changedElsewhere: Object.keys(differing(settings.values, unsaved?.saved ?? settings.values)),
+    changedElsewhere: differing(settings.values, unsaved?.saved ?? settings.values),
     outcome,
     isSaving,
-    set(values: Values): boolean {
-      setOutcome(undefined)
-      const { revision, saved } = draft.value ?? { revision: settings.revision, saved: settings.values }
-      return keep({ revision, saved, changes: differing({ ...draft.value?.changes, ...values }, settings.values) })
+    set,
+    /** As `set`, for values that the user did not type. Asks before it loses what they did type, and is false after a no. */
+    overwrite(values: Values): boolean {
+      const lost = shownKeys(differing(values, { ...settings.values, ...changes })).filter(key => key in changes)
+      const names = lost.map(fullLabelOf).join('\n')
+      const isAgreed = lost.length === 0 || confirm(say(`This replaces your unsaved changes to:\n${names}`, `以下未保存的修改将被替换：\n${names}`))
+      if (isAgreed) set(values)
+      return isAgreed
     },
     discard() {
       setOutcome(undefined)
@@ -128,8 +114,8 @@ export function useFormOf(settings: SettingsView | undefined) {
       draft.set(null)
     },
     save: () => write(unsaved?.revision ?? settings.revision, changes),
-    saveOnTop: () => write(settings.revision, changes),
-    replaceBroken: () => writeAtOnce(changes, true),
+    saveOnTop: () => write(settings.revision, merged),
+    replaceBroken: () => writeAtOnce(merged, true),
     enforce: (guard: Guard) => writeAtOnce({ [`${guard}.dryRun`]: false }),
   }
 }

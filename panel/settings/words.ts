@@ -1,13 +1,16 @@
 /** Short names for settings and their values. Meanings, defaults and ranges come from the host. */
+import type { Provider } from '../api.ts'
 import { guardName, modeName } from '../decisions/words.ts'
 import { number } from '../format.ts'
-import { GUARDS, type Criterion, type Route } from '../generated.ts'
+import { GUARDS, type Criterion, type Route, type Values } from '../generated.ts'
 import { say } from '../host.ts'
+import { CRITERIA, modeOwnerOf } from './changes.ts'
+import { isLacking } from './models.ts'
 
 const LABELS: Record<string, [en: string, zh: string]> = {
   enabled: ['Enabled', '启用'],
-  dryRun: ['Dry run', '试运行'],
   language: ['Language of messages', '消息语言'],
+  secondOpinion: ['Second opinion', '第二意见'],
   debug: ['Debug output', '调试输出'],
   auditText: ['Store conversation text', '保存对话内容'],
   failureThreshold: ['Failures to trip', '失败次数阈值'],
@@ -42,21 +45,33 @@ const CHOICES: Record<string, [en: string, zh: string]> = {
   rework: ['Rework', '退回重写'],
 }
 
-export const choiceName = (choice: string): string => say(...(CHOICES[choice] ?? [choice, choice]))
+export const choiceName = (choice: string): string => (Object.hasOwn(CHOICES, choice) && say(...CHOICES[choice]!)) || choice
 
 /** A setting without a name here still shows, under its key. */
 export const labelOf = (key: string): string => say(...(LABELS[key.split('.')[1] ?? key] ?? [key, key]))
 
 export function fullLabelOf(key: string): string {
   const guard = GUARDS.find(name => key.startsWith(`${name}.`))
-  return guard ? `${guardName(guard)} · ${labelOf(key)}` : labelOf(key)
+  return guard ? `${guardName(guard)} · ${modeOwnerOf(key) ? say('Mode', '模式') : labelOf(key)}` : labelOf(key)
 }
 
-export function spelledOut(key: string, value: unknown): string {
+/** The place of a wrong value, such as `judge.criteria.2.text`, as the page labels it. */
+export function placeOf(key: string, values: Values): string {
+  if (!key.startsWith(`${CRITERIA}.`)) return fullLabelOf(key)
+  const index = Number(key.split('.')[2])
+  return (values[CRITERIA] as Criterion[])[index]?.label.trim() || say(`Criterion ${index + 1}`, `第 ${index + 1} 项标准`)
+}
+
+function routeName(route: Route | null, providers?: Provider[]): string {
+  if (!route) return say('Same as the conversation', '与对话相同')
+  return `${route.provider} / ${route.model}${isLacking(route, providers) ? say(' (not available in this dsh)', '（当前 dsh 中没有此模型）') : ''}`
+}
+
+export function spelledOut(key: string, value: unknown, providers?: Provider[]): string {
   if (typeof value === 'boolean') return modeName(value ? 'on' : 'off')
   if (typeof value === 'number') return number(value)
-  if (key === 'judge.model') return (value as Route | null)?.model ?? say('Same as the conversation', '与对话相同')
-  if (value === null || (key === 'judge.criteria' && (value as unknown[]).length === 0)) return say('Built in', '内置')
+  if (key === 'judge.model') return routeName(value as Route | null, providers)
+  if (value === null || (key === CRITERIA && (value as unknown[]).length === 0)) return say('Built in', '内置')
   if (!Array.isArray(value)) return choiceName(String(value))
   const line = (item: string | Criterion) =>
     typeof item === 'string' ? item : `${item.enabled ? '☑' : '☐'} ${[item.label, item.text].filter(Boolean).join(': ')}`

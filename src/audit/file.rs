@@ -4,10 +4,15 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use crate::runtime::files;
+use crate::runtime::lock::Lock;
+
 /// About 20,000 decisions: small enough to open in an editor.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// With the live file, 128 MiB in all.
 pub const KEPT_ARCHIVES: usize = 15;
+/// After this one the numbers start again, so that a year or a date is never one of ours.
+const LAST_NUMBER: usize = 999;
 
 #[derive(Clone)]
 pub struct AuditFile {
@@ -27,7 +32,7 @@ impl AuditFile {
         &self.path
     }
 
-    /// Adds one line with a single write, which the system keeps whole among other appends.
+    /// Adds a line, or several, with a single write, which the system keeps whole among other appends.
     ///
     /// The file is opened each time, so another process may rotate it or the user delete it. A line
     /// that races with a rotation lands at the end of the newest archive.
@@ -48,45 +53,65 @@ impl AuditFile {
         file.write_all(format!("{after_torn_line}{line}\n").as_bytes())
     }
 
-    /// The rotated files, `<name>.1`, `<name>.2` and so on, oldest first. None is renamed again.
-    pub fn archives(&self) -> io::Result<Vec<(u64, PathBuf)>> {
-        let prefix = format!("{}.", self.path.file_name().unwrap_or_default().display());
-        let mut archives: Vec<_> = fs::read_dir(self.folder())?
-            .filter_map(|entry| {
-                let entry = entry.ok()?;
-                let number = entry
-                    .file_name()
-                    .to_str()?
-                    .strip_prefix(&prefix)?
-                    .parse()
-                    .ok()?;
-                Some((number, entry.path()))
-            })
+    /// The rotated files, `<name>.1`, `<name>.2` and so on, oldest first. If the path is a link, they
+    /// are beside its target.
+    ///
+    /// Ours are the longest series of close numbers. Any other file is a copy of the user's.
+    pub fn archives(&self) -> io::Result<Vec<(usize, PathBuf)>> {
+        let live = files::follow_links(&self.path);
+        let prefix = format!("{}.", live.file_name().unwrap_or_default().display());
+        let numbered = |entry: fs::DirEntry| {
+            let name = entry.file_name();
+            let suffix = name.to_str()?.strip_prefix(&prefix)?;
+            let number: usize = suffix.parse().ok()?;
+            let is_ours = (1..=LAST_NUMBER).contains(&number) && number.to_string() == suffix;
+            (is_ours && entry.file_type().ok()?.is_file()).then(|| (number, entry.path()))
+        };
+        let mut found: Vec<_> = fs::read_dir(folder_of(&live))?
+            .flatten()
+            .filter_map(numbered)
             .collect();
-        archives.sort_unstable();
-        Ok(archives)
+        found.sort_unstable();
+        let series = found.chunk_by(|(earlier, _), (later, _)| later - earlier < KEPT_ARCHIVES);
+        Ok(series
+            .rev()
+            .max_by_key(|series| series.len())
+            .unwrap_or_default()
+            .into())
     }
 
     fn rotate(&self, full_size: u64) -> io::Result<()> {
-        let lock = open_private(&self.sibling("lock"))?;
-        lock.try_lock()?;
-        if fs::metadata(&self.path)?.len() < full_size {
+        let live = files::follow_links(&self.path);
+        let _lock = Lock::take(&live)?.ok_or(io::ErrorKind::WouldBlock)?;
+        if fs::metadata(&live)?.len() < full_size {
             return Ok(()); // Another process got there first.
         }
         let archives = self.archives()?;
-        let next = archives
-            .last()
-            .map_or(1, |(number, _)| number.saturating_add(1));
-        fs::rename(&self.path, self.sibling(&next.to_string()))?;
-        for (_, expired) in archives.iter().rev().skip(KEPT_ARCHIVES - 1) {
-            fs::remove_file(expired)?;
+        let (expired, kept) = archives.split_at(archives.len().saturating_sub(KEPT_ARCHIVES - 1));
+        let mut newest = kept.last().map_or(0, |(number, _)| *number);
+        let archive = |file: &Path, after: &mut usize| {
+            let mut names = (*after + 1..)
+                .map(|number| (number, files::with_suffix(&live, &number.to_string())));
+            let (number, free) = names
+                .find(|(_, name)| name.symlink_metadata().is_err())
+                .unwrap_or_default();
+            *after = number;
+            fs::rename(file, free)
+        };
+        if newest == LAST_NUMBER {
+            newest = 0;
+            kept.iter()
+                .try_for_each(|(_, path)| archive(path, &mut newest))?;
         }
-        Ok(())
+        archive(&live, &mut newest)?;
+        expired
+            .iter()
+            .try_for_each(|(_, path)| fs::remove_file(path))
     }
 
     fn open(&self) -> io::Result<(File, u64)> {
         let file = open_private(&self.path).or_else(|_| {
-            fs::create_dir_all(self.folder())?;
+            fs::create_dir_all(folder_of(&files::follow_links(&self.path)))?;
             open_private(&self.path)
         })?;
         let metadata = file.metadata()?;
@@ -99,14 +124,10 @@ impl AuditFile {
         }
         Ok((file, metadata.len()))
     }
+}
 
-    fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
-    }
-
-    fn sibling(&self, suffix: &str) -> PathBuf {
-        format!("{}.{suffix}", self.path.display()).into()
-    }
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
 }
 
 fn open_private(path: &Path) -> io::Result<File> {
@@ -151,7 +172,7 @@ mod tests {
     fn rotation_keeps_the_newest_lines_within_the_stated_size() {
         let home = TempDir::new().unwrap();
         let audit = audit(&home, 51);
-        (0..500).for_each(|n| audit.append(&format!("{n:04}")).unwrap());
+        write_lines(&audit, 500);
         let files = files(&audit);
         assert_eq!(files.len(), KEPT_ARCHIVES + 1);
         assert!(files.iter().all(|text| text.len() <= 51));
@@ -159,6 +180,56 @@ mod tests {
             files.concat(),
             (340..500).map(|n| format!("{n:04}\n")).collect::<String>()
         );
+    }
+
+    fn write_lines(audit: &AuditFile, count: usize) {
+        (0..count).for_each(|n| audit.append(&format!("{n:04}")).unwrap());
+    }
+
+    #[test]
+    fn rotation_leaves_the_users_copies_alone_and_no_file_of_its_own_behind() {
+        let home = TempDir::new().unwrap();
+        let audit = audit(&home, 51);
+        write_lines(&audit, 1);
+        let copies = ["20261231", "2026", "0102", "+3", "0", "500", "bak", "1.bak"];
+        let copies = copies.map(|suffix| files::with_suffix(&audit.path, suffix));
+        write_lines(&audit, 10);
+        copies
+            .iter()
+            .for_each(|copy| fs::write(copy, "mine").unwrap());
+        write_lines(&audit, 500);
+
+        assert!(copies.iter().all(|copy| fs::read(copy).unwrap() == b"mine"));
+        assert!(!files(&audit).concat().contains("mine"));
+        let all = fs::read_dir(folder_of(&audit.path)).unwrap().count();
+        assert_eq!(all, copies.len() + KEPT_ARCHIVES + 1);
+    }
+
+    #[test]
+    fn the_numbers_start_again_with_no_line_lost() {
+        let home = TempDir::new().unwrap();
+        let audit = audit(&home, 6);
+        write_lines(&audit, LAST_NUMBER + 4);
+        let newest =
+            (LAST_NUMBER + 3 - KEPT_ARCHIVES..LAST_NUMBER + 4).map(|n| format!("{n:04}\n"));
+        assert_eq!(files(&audit), newest.collect::<Vec<_>>());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_stays_and_its_target_is_rotated() {
+        let (home, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let (audit, target) = (audit(&home, 51), elsewhere.path().join("log"));
+        fs::create_dir(folder_of(&audit.path)).unwrap();
+        std::os::unix::fs::symlink(&target, &audit.path).unwrap();
+        write_lines(&audit, 11);
+
+        assert!(audit.path.is_symlink());
+        assert_eq!(
+            audit.archives().unwrap(),
+            [(1, elsewhere.path().join("log.1"))]
+        );
+        assert_eq!(fs::read_to_string(target).unwrap(), "0010\n");
     }
 
     #[test]

@@ -57,11 +57,8 @@ fn print(env: &Env, message: &str) -> Result<()> {
 
 fn parse_config(json: &str) -> std::result::Result<Settings, Vec<String>> {
     let config: Value = serde_json::from_str(json).map_err(|error| vec![error.to_string()])?;
-    let language = if config["language"] == "zh" {
-        Language::Zh
-    } else {
-        Language::En
-    };
+    let language = Settings::from_config(&json!({ "language": config["language"] }))
+        .map_or(Language::En, |settings| settings.language_for(Language::En));
     Settings::from_config(&config).map_err(|issues| {
         issues
             .iter()
@@ -94,8 +91,20 @@ impl Backstop {
             ))),
             Rc::default(),
         );
-        shared.with(env, |engine| _ = engine.refresh());
+        shared.with(env, Engine::start_thread);
         Ok(Self { shared })
+    }
+
+    /// Waits until every audit line is written, and the settings have been read as they are now.
+    #[napi(catch_unwind)]
+    pub fn settle(&self, env: &Env) {
+        self.shared.with(env, Engine::settle);
+    }
+
+    /// Settles, and ends the thread that reads and writes the files.
+    #[napi(catch_unwind)]
+    pub fn close(&self, env: &Env) {
+        self.shared.with(env, Engine::stop_thread);
     }
 
     /// `listener` gets each decision as JSON, in the middle of a hook, and must not call the addon.

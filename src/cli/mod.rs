@@ -3,7 +3,7 @@
 mod stats;
 pub(crate) mod terminal;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Arg, Command};
 use jiff::civil::DateTime;
@@ -13,8 +13,8 @@ use self::terminal::inert;
 use crate::language::Language;
 use crate::replay;
 use crate::runtime::files;
-use crate::settings::issue::{Issue, Problem};
-use crate::settings::{Settings, layers};
+use crate::settings::Settings;
+use crate::settings::store::Store;
 
 pub(crate) const FAILED: i32 = 1;
 pub(crate) const MISUSED: i32 = 2;
@@ -30,30 +30,22 @@ pub struct Exit {
 /// The dsh home that a subcommand runs on.
 pub(crate) struct Home {
     pub path: PathBuf,
-    /// If there is one.
-    pub settings_file: Option<PathBuf>,
-    pub settings: Result<Settings, Vec<Issue>>,
+    /// Its `settings.json`, as the plugin reads it.
+    pub store: Store,
 }
 
 /// `dsh_home` is the value of `DSH_HOME`, if any, and `locale` a tag such as `zh-CN`.
 pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
     let path = files::dsh_home(dsh_home);
-    let settings_file =
-        files::resolve(&Settings::default().settings_file, &path).filter(|path| path.exists());
-    let home = Home {
-        settings: load(settings_file.as_deref()),
-        settings_file,
-        path,
-    };
+    let mut store = Store::new(Settings::default(), &path);
+    store.read();
+    let home = Home { path, store };
     let spoken = if locale.to_lowercase().starts_with("zh") {
         Language::Zh
     } else {
         Language::En
     };
-    let language = home
-        .settings
-        .as_ref()
-        .map_or(spoken, |settings| settings.language_for(spoken));
+    let language = home.store.current().language_for(spoken);
     match command(language).try_get_matches_from(argv) {
         Ok(mut matches) => match matches.remove_subcommand().unwrap_or_default() {
             (name, args) if name == stats::NAME => stats::run(args, &home, language),
@@ -116,16 +108,6 @@ pub(crate) fn since(
                 "请填写时长（如 7d、12h）或日期（如 2026-09-01）",
             )
         })
-}
-
-/// The defaults under `file`.
-pub(crate) fn load(file: Option<&Path>) -> Result<Settings, Vec<Issue>> {
-    let Some(file) = file else {
-        return Ok(Settings::default());
-    };
-    let text = files::read_text(file)
-        .map_err(|error| vec![Issue::of_file(Problem::Unreadable(error.to_string()))])?;
-    Settings::default().overridden(&layers::overrides_of(layers::parse_document(&text)?)?)
 }
 
 pub(crate) fn fail(code: i32, lines: impl IntoIterator<Item = String>) -> Exit {

@@ -8,6 +8,7 @@ use super::{Answer, Call, Polled, Refusal, RefusalKind};
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
 use crate::runtime::engine::Engine;
+use crate::runtime::files::Cause;
 use crate::settings::changes::{self, Flat};
 use crate::settings::schema::Field;
 use crate::settings::{Criterion, Settings, document, save};
@@ -52,6 +53,8 @@ pub struct SettingsView {
     revision: String,
     file: Option<String>,
     file_issues: Vec<String>,
+    /// What is in force while the file has issues.
+    consequence: String,
     faults: Vec<String>,
     built_in_criteria: Vec<Criterion>,
     built_in_exceptions: Vec<String>,
@@ -102,10 +105,11 @@ fn describe(engine: &Engine, language: Language) -> SettingsView {
     SettingsView {
         fields: Settings::FIELDS,
         defaults: store.base().values(),
-        values: store.current().values(),
+        values: store.chosen().values(),
         revision: store.revision(),
         file: store.path().map(|path| path.display().to_string()),
         file_issues: issues,
+        consequence: store.consequence(language),
         faults,
         built_in_criteria: criteria::built_in(language),
         built_in_exceptions: criteria::built_in_exceptions(language),
@@ -116,10 +120,9 @@ fn describe(engine: &Engine, language: Language) -> SettingsView {
 
 /// The settings that saving `changes` would give.
 pub fn drafted(engine: &Engine, changes: &Flat, language: Language) -> Answer<Settings> {
-    let base = engine.store.base();
-    base.changed(engine.store.overrides(), changes)
-        .and_then(|overrides| base.overridden(&overrides))
-        .map_err(|issues| Refusal::invalid(&issues, language))
+    let changes =
+        changes::checked(changes).map_err(|issues| Refusal::invalid(&issues, language))?;
+    Ok(engine.store.chosen().overridden(&changes))
 }
 
 pub fn check(call: Call, Draft { changes }: Draft) -> Answer<()> {
@@ -132,9 +135,13 @@ pub fn save(
     }: Call,
     request: SaveRequest,
 ) -> Answer<Saved> {
-    let saved = engine
-        .store
-        .save(&request.revision, &request.changes, request.replace_broken);
+    let saved =
+        engine
+            .store
+            .clone()
+            .save(&request.revision, &request.changes, request.replace_broken);
+    // Only the disk's reports change the engine's own store, so that an older one cannot undo this.
+    engine.settle();
     let backup = saved.map_err(|refusal| worded(refusal, language))?;
     Ok(Saved {
         revision: engine.store.revision(),
@@ -150,7 +157,11 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
                 "The settings file cannot be written: ",
                 "无法写入设置文件：",
             );
-            return Refusal::new(RefusalKind::Failed, format!("{lead}{error}"));
+            let cause = Cause::from(error);
+            return Refusal::new(
+                RefusalKind::Failed,
+                format!("{lead}{}", cause.describe(language)),
+            );
         }
         save::Refusal::Conflict => (
             RefusalKind::Conflict,
@@ -191,5 +202,5 @@ pub fn export(
     let mut values = drafted(engine, &changes, language)?.values();
     let defaults = [Settings::default().values(), engine.store.base().values()];
     values.retain(|key, value| defaults.iter().any(|layer| layer.get(key) != Some(value)));
-    Ok(document::fresh(&changes::nest(values)))
+    Ok(document::fresh(&values))
 }

@@ -28,7 +28,7 @@ impl Conversation {
         }
     }
 
-    /// Shows the supervisor an event, after taking in any change to the settings.
+    /// Shows the supervisor an event, after asking for the settings to be read again.
     pub fn show<T>(
         &mut self,
         engine: &mut Engine,
@@ -38,12 +38,13 @@ impl Conversation {
         self.show_without_refresh(engine, event)
     }
 
-    /// For an event that comes straight after another.
+    /// Shows the supervisor an event, under the settings as they were last read.
     pub fn show_without_refresh<T>(
         &mut self,
         engine: &mut Engine,
         event: impl FnOnce(&mut Supervisor, &Settings) -> T,
     ) -> T {
+        engine.catch_up();
         let mut family = std::iter::once(&self.session).chain(&self.ancestors);
         let is_paused = family.any(|session| engine.pauses.holds(session));
         if is_paused {
@@ -57,7 +58,7 @@ impl Conversation {
     }
 
     pub fn end_turn(&mut self, engine: &mut Engine, close: Close) {
-        self.show_without_refresh(engine, |_, _| ());
+        self.show(engine, |_, _| ());
         self.follower.close(close);
         self.record(engine);
     }
@@ -85,6 +86,7 @@ impl Conversation {
     /// Runs what the user typed after `/backstop`, and returns what to print.
     pub fn command(&mut self, engine: &mut Engine, input: &str) -> Result<String, String> {
         let command = Command::parse(input);
+        engine.refresh();
         let mut text = self.show(engine, |supervisor, settings| {
             supervisor.command(settings, command)
         })?;
@@ -99,14 +101,15 @@ impl Conversation {
         Ok(text)
     }
 
-    /// The next thing to do at the end of a turn, with the criteria file as it is now.
+    /// The next thing to do at the end of a turn, with the criteria file as it was last read.
     pub fn stop(&mut self, engine: &mut Engine, stopping: Stopping) -> Option<Next> {
+        engine.catch_up();
         let criteria_file = engine.criteria_text();
         let stopping = Stopping {
             criteria_file: criteria_file.as_deref(),
             ..stopping
         };
-        self.show_without_refresh(engine, |supervisor, settings| {
+        self.show(engine, |supervisor, settings| {
             supervisor.stop(settings, stopping)
         })
     }

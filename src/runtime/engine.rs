@@ -1,19 +1,20 @@
 //! What all conversations of one running plugin share: the settings, the audit trail and stderr.
 
-use std::io;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
+use super::disk::{Disk, Job, Report};
+use super::files::{self, Cause};
 use super::pauses::Pauses;
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
 use crate::audit::record::{self, Announcement, Record};
 use crate::audit::sequel::{self, Sequel};
-use crate::decision::Followed;
+use crate::decision::{Excerpts, Followed};
 use crate::language::Language;
-use crate::runtime::files;
 use crate::settings::Settings;
 use crate::settings::store::Store;
 use crate::side_call::effort::RefusedEfforts;
@@ -35,12 +36,28 @@ pub struct Engine {
     /// That of the latest record.
     last_time: Timestamp,
     audit: Option<AuditFile>,
-    audit_error: Option<io::Error>,
+    audit_error: Option<Cause>,
+    disk: Disk,
+    /// The lines that the disk has yet to report on, oldest first.
+    unwritten: VecDeque<Line>,
     criteria_file: Option<PathBuf>,
+    /// What that file held when it was last read.
+    criteria: Option<Result<String, Cause>>,
+    settings_alarm: Alarm,
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
     /// Lines for stderr that the host has yet to print.
     messages: Vec<String>,
+}
+
+/// What a line on its way to the disk stands for.
+enum Line {
+    Decision {
+        record: Box<Record>,
+        withheld: Option<Excerpts>,
+        text: String,
+    },
+    Sequel(Sequel),
 }
 
 /// Speaks of a fault once, until it clears or changes.
@@ -56,9 +73,17 @@ impl Alarm {
 }
 
 impl Engine {
+    /// Until `start_thread`, it reads and writes its files on the caller's thread.
     pub fn new(config: Settings, home: &Path) -> Self {
         let criteria_file = config.judge.criteria_file.as_deref().unwrap_or_default();
+        let criteria_file = files::resolve(criteria_file, home);
+        let audit_file = files::resolve(&config.audit_file, home);
+        let store = Store::new(config, home);
         Self {
+            disk: Disk::new(store.clone(), criteria_file.clone(), audit_file.clone()),
+            unwritten: VecDeque::new(),
+            criteria: None,
+            settings_alarm: Alarm::default(),
             refused_efforts: RefusedEfforts::default(),
             home: home.to_owned(),
             pauses: Pauses::load(home),
@@ -67,12 +92,12 @@ impl Engine {
             announcements: Vec::new(),
             last_time: Timestamp::MIN,
             audit_error: None,
-            audit: files::resolve(&config.audit_file, home).map(AuditFile::new),
-            criteria_file: files::resolve(criteria_file, home),
+            audit: audit_file.map(AuditFile::new),
+            criteria_file,
             audit_alarm: Alarm::default(),
             criteria_alarm: Alarm::default(),
             messages: Vec::new(),
-            store: Store::new(config, home),
+            store,
         }
     }
 
@@ -80,33 +105,51 @@ impl Engine {
         self.store.current()
     }
 
-    /// The settings, after taking in any change to `settings.json`.
-    pub fn refresh(&mut self) -> &Settings {
-        if self.store.refresh() {
-            self.report_broken_settings();
+    /// Reads the files, and from then on leaves them to a thread.
+    pub fn start_thread(&mut self) {
+        self.settle();
+        self.disk.start_thread();
+    }
+
+    pub fn stop_thread(&mut self) {
+        self.settle();
+        self.disk.stop_thread();
+    }
+
+    /// Takes in what the disk has reported meanwhile.
+    pub fn catch_up(&mut self) {
+        let reports = self.disk.reports();
+        self.take_in(reports);
+    }
+
+    /// Has the files read again. A slow disk is not waited for.
+    pub fn refresh(&mut self) {
+        let reports = self.disk.begin(Job::Look);
+        self.take_in(reports);
+    }
+
+    /// Waits until every line is written and the files have been read as they are now. Not for a hook.
+    pub fn settle(&mut self) {
+        let reports = self.disk.settle();
+        self.take_in(reports);
+    }
+
+    fn take_in(&mut self, reports: Vec<Report>) {
+        for report in reports {
+            match report {
+                Report::Settings(store) => {
+                    self.store = *store;
+                    let warning = self.store.warning(self.language());
+                    self.messages.extend(self.settings_alarm.update(warning));
+                }
+                Report::Criteria(text) => self.criteria = Some(text),
+                Report::Appended(result) => self.take_in_line(result.err()),
+                Report::Looked => {}
+            }
         }
-        self.settings()
     }
 
-    fn report_broken_settings(&mut self) {
-        let language = self.language();
-        let issues: Vec<_> = self
-            .store
-            .issues()
-            .iter()
-            .map(|issue| issue.describe(language))
-            .collect();
-        let (path, issues) = (
-            self.store.path().unwrap_or(Path::new("")).display(),
-            issues.join("; "),
-        );
-        self.messages.push(language.pick(
-            format!("keeping the last good settings, because of {path}: {issues}"),
-            format!("{path} 有误，继续沿用上一次有效的设置：{issues}"),
-        ));
-    }
-
-    /// The text of `judge.criteriaFile`, as it is now, if the judge goes by it.
+    /// The text of `judge.criteriaFile`, as it was last read, if the judge goes by it.
     pub fn criteria_text(&mut self) -> Option<String> {
         if !self.settings().judge.uses_criteria_file() {
             return None;
@@ -120,10 +163,10 @@ impl Engine {
     /// The text of `judge.criteriaFile`, or why there is none, if one is configured.
     pub fn read_criteria_file(&self, language: Language) -> Option<Result<String, String>> {
         let path = self.criteria_file.as_ref()?;
-        let cause = match files::read_text(path) {
-            Ok(text) if text.trim().is_empty() => language.pick("it is empty", "文件为空").into(),
-            Ok(text) => return Some(Ok(text)),
-            Err(error) => error.to_string(),
+        let cause = match self.criteria.as_ref()? {
+            Ok(text) if text.trim().is_empty() => language.pick("it is empty", "文件为空"),
+            Ok(text) => return Some(Ok(text.clone())),
+            Err(cause) => cause.describe(language),
         };
         let path = path.display();
         Some(Err(language.pick(
@@ -151,13 +194,8 @@ impl Engine {
             session: session.to_owned(),
             followed,
         };
-        if let Some(audit) = &self.audit {
-            // A fault shows with the decisions, which go to the same folder.
-            let _ = sequel::file_beside(audit).append(&json!(sequel).to_string());
-        }
-        if let Some(recent) = &mut self.recent {
-            recent.keep_sequel(&sequel);
-        }
+        let file = self.audit().map(sequel::file_beside);
+        self.append(file, json!(sequel).to_string(), Line::Sequel(sequel));
     }
 
     /// `language` is that of the summary which other plugins get.
@@ -168,17 +206,50 @@ impl Engine {
         let Ok(line) = serde_json::to_string(&record) else {
             return;
         };
-        if let Some(audit) = &self.audit {
-            self.audit_error = audit.append(&line).err();
-            let fault = self.audit_fault(self.language());
-            self.messages.extend(self.audit_alarm.update(fault));
-        }
-        if let Some(recent) = &mut self.recent {
-            let is_on_file = self.audit.is_some() && self.audit_error.is_none();
-            recent.keep(record, withheld, &line, is_on_file);
-        }
         if self.settings().debug {
-            self.messages.push(line);
+            self.messages.push(line.clone());
+        }
+        let decision = Line::Decision {
+            record: Box::new(record),
+            withheld,
+            text: line.clone(),
+        };
+        self.append(self.audit.clone(), line, decision);
+    }
+
+    fn append(&mut self, file: Option<AuditFile>, text: String, line: Line) {
+        self.unwritten.push_back(line);
+        match file {
+            Some(file) => {
+                let reports = self.disk.begin(Job::Append(file, text));
+                self.take_in(reports);
+            }
+            None => self.take_in_line(None),
+        }
+    }
+
+    /// Memory keeps what the file lacks of the oldest unwritten line.
+    fn take_in_line(&mut self, error: Option<Cause>) {
+        match self.unwritten.pop_front() {
+            Some(Line::Decision {
+                record,
+                withheld,
+                text,
+            }) => {
+                let is_on_file = self.audit.is_some() && error.is_none();
+                self.audit_error = error;
+                let fault = self.audit_fault(self.language());
+                self.messages.extend(self.audit_alarm.update(fault));
+                if let Some(recent) = &mut self.recent {
+                    recent.keep(*record, withheld, &text, is_on_file);
+                }
+            }
+            // A fault shows with the decisions, which go to the same folder.
+            Some(Line::Sequel(sequel)) => self
+                .recent
+                .iter_mut()
+                .for_each(|recent| recent.keep_sequel(&sequel)),
+            None => {}
         }
     }
 
@@ -188,7 +259,10 @@ impl Engine {
 
     /// Why the last decision did not reach the audit file.
     pub fn audit_fault(&self, language: Language) -> Option<String> {
-        let (path, error) = (self.audit()?.path().display(), self.audit_error.as_ref()?);
+        let (path, error) = (
+            self.audit()?.path().display(),
+            self.audit_error.as_ref()?.describe(language),
+        );
         Some(language.pick(
             format!("the guards keep working, but decisions cannot be written to {path}: {error}"),
             format!("防护照常工作，但无法把记录写入 {path}：{error}"),

@@ -1,9 +1,13 @@
 //! Finding and reading the small files that users write.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use crate::language::Language;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 /// Far above any hand-written file, and quick to refuse.
 pub const MAX_TEXT_BYTES: u64 = 1 << 20;
 
@@ -27,11 +31,25 @@ pub fn resolve(configured: &str, home: &Path) -> Option<PathBuf> {
     }
 }
 
+/// The file that `path` leads to, which need not exist. A rename would move the link itself.
+pub fn follow_links(path: &Path) -> PathBuf {
+    let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), target);
+    chain.take(MAX_LINKS).last().unwrap_or_default()
+}
+
+/// `<path>.<suffix>`
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".{suffix}"));
+    name.into()
+}
+
 /// Reads UTF-8, or whichever Unicode encoding a byte order mark names.
 pub fn read_text(path: &Path) -> io::Result<String> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
-        return Err(io::Error::other("it is not a file"));
+        return Err(io::Error::new(ErrorKind::IsADirectory, "it is not a file"));
     }
     let mut bytes = Vec::with_capacity(metadata.len().min(MAX_TEXT_BYTES) as usize + 1);
     fs::File::open(path)?
@@ -43,10 +61,50 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// As `read_text`, for a file that was uploaded.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(io::Error::other("it is larger than 1 MiB"));
+        return Err(io::Error::new(
+            ErrorKind::FileTooLarge,
+            "it is larger than 1 MiB",
+        ));
     }
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+        _ => Err(io::Error::new(
+            ErrorKind::InvalidData,
+            "it is not UTF-8 text; save it as UTF-8",
+        )),
+    }
+}
+
+/// Why a file could not be read or written. Unlike the error, it can be kept, compared and translated.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    kind: ErrorKind,
+    english: String,
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        Self {
+            kind: error.kind(),
+            english: error.to_string(),
+        }
+    }
+}
+
+impl Cause {
+    pub fn describe(&self, language: Language) -> &str {
+        let chinese = match self.kind {
+            ErrorKind::NotFound => "文件不存在",
+            ErrorKind::PermissionDenied => "没有权限",
+            ErrorKind::IsADirectory => "该路径不是普通文件",
+            ErrorKind::NotADirectory | ErrorKind::AlreadyExists => "路径中有一段不是文件夹",
+            ErrorKind::ReadOnlyFilesystem => "磁盘是只读的",
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "磁盘空间不足",
+            ErrorKind::FileTooLarge => "文件超过 1 MiB",
+            ErrorKind::InvalidData => "文件不是 UTF-8 文本，请另存为 UTF-8",
+            // The system's own words say more than a general translation would.
+            _ => &self.english,
+        };
+        language.pick(&self.english, chinese)
     }
 }

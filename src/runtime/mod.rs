@@ -1,6 +1,9 @@
 //! The files, the clock and stderr, so that the supervisor needs none of them.
 
 pub mod conversation;
+mod disk;
 pub mod engine;
 pub mod files;
+pub mod lock;
 mod pauses;
+pub mod replacement;

@@ -1,63 +1,78 @@
 //! Changing the text of `settings.json`, with the user's comments and layout left as they are.
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::layers::{self, Overrides, VERSION};
+use super::changes::{self, Flat};
+use super::reading::VERSION;
+use super::{plain, schema};
+
+/// A dotted key with its new value, or with none to take the key out.
+pub type Edit = (String, Option<Value>);
 
 /// A new file that holds `overrides`.
-pub fn fresh(overrides: &Overrides) -> String {
-    let mut document = Overrides::from_iter([("version".into(), VERSION.into())]);
-    document.extend(overrides.clone());
+pub fn fresh(overrides: &Flat) -> String {
+    let mut document = Map::from_iter([("version".into(), VERSION.into())]);
+    document.extend(changes::nest(overrides.clone()));
     format!("{:#}\n", Value::from(document))
 }
 
-/// `text`, which holds `old`, changed to hold `new`. `None` if editing cannot get it there, as when
-/// a key is written twice.
-pub fn edited(text: &str, old: &Overrides, new: &Overrides) -> Option<String> {
-    let root = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
-    let object = root.object_value()?;
-    if object.get("version").is_none() {
-        object.insert(0, "version", VERSION.into());
+/// `text` after `edits`. Every other key stays, understood or not. `None` if `text` is no JSON object.
+pub(super) fn edited(text: &str, edits: &[Edit]) -> Option<String> {
+    let document = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
+    let root = document.object_value()?;
+    if root.get("version").is_none() {
+        root.insert(0, "version", input(&VERSION.into()));
     }
-    edit(&object, old, new, true);
-    let text = root.to_string();
-    let read_back = layers::parse_document(&text)
-        .and_then(layers::overrides_of)
-        .ok()?;
-    (read_back == *new).then_some(text)
+    for (key, value) in edits {
+        edit(&root, key, value.as_ref());
+    }
+    Some(document.to_string())
 }
 
-fn edit(object: &CstObject, old: &Overrides, new: &Overrides, has_sections: bool) {
-    let none = Overrides::new();
-    let added = new.keys().filter(|key| !old.contains_key(*key));
-    for key in old
-        .keys()
-        .chain(added)
-        .filter(|key| old.get(*key) != new.get(*key))
-    {
-        let [before, after] = [old, new].map(|tree| tree.get(key).and_then(Value::as_object));
-        if has_sections && before.or(after).is_some() {
-            let section = object.object_value_or_set(key);
-            edit(
-                &section,
-                before.unwrap_or(&none),
-                after.unwrap_or(&none),
-                false,
-            );
-            if after.is_some() || !comments(&section.to_string()).is_empty() {
-                continue;
-            }
-        }
-        match (object.get(key), new.get(key)) {
-            (Some(property), Some(value)) => property.set_value(input(value)),
-            (None, Some(value)) => drop(object.append(key, input(value))),
-            (Some(property), None) => property.remove(),
-            (None, None) => {}
+/// A key may stand several times, in sections or with its dotted name. One of them is left.
+fn edit(root: &CstObject, key: &str, value: Option<&Value>) {
+    let (section, name) = schema::split(key);
+    let headings = if section.is_empty() {
+        Vec::new()
+    } else {
+        named(root, section)
+    };
+    let sections: Vec<_> = headings.iter().map(spelled_out).collect();
+    let mut places = named(root, key);
+    places.extend(sections.iter().flat_map(|section| named(section, name)));
+
+    if let Some(value) = value.map(input) {
+        match (places.pop(), sections.last()) {
+            (Some(place), _) => place.set_value(value),
+            (None, Some(last)) => drop(last.append(name, value)),
+            (None, None) if section.is_empty() => drop(root.append(name, value)),
+            (None, None) => drop(root.object_value_or_set(section).append(name, value)),
         }
     }
+    places.into_iter().for_each(CstObjectProp::remove);
+    for (heading, section) in headings.into_iter().zip(sections) {
+        if section.properties().is_empty() && comments(&section.to_string()).is_empty() {
+            heading.remove();
+        }
+    }
+}
+
+fn named(object: &CstObject, name: &str) -> Vec<CstObjectProp> {
+    let mut properties = object.properties();
+    properties.retain(|property| property.decoded_name().as_deref() == Some(name));
+    properties
+}
+
+/// The section under `heading`, as an object even if it was written as one word.
+fn spelled_out(heading: &CstObjectProp) -> CstObject {
+    let written = heading.value().and_then(|value| value.to_serde_value());
+    if let Some(keys) = written.as_ref().and_then(plain::section) {
+        heading.set_value(input(&keys));
+    }
+    heading.object_value_or_set()
 }
 
 /// Recurses no deeper than a checked setting goes: a list of criteria.
@@ -78,7 +93,7 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 /// The comments in `text`, in order.
-pub fn comments(text: &str) -> Vec<&str> {
+pub(super) fn comments(text: &str) -> Vec<&str> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let tokens = std::iter::from_fn(|| scanner.scan().ok().flatten());
     let comments = tokens.filter_map(|token| match token {

@@ -4,10 +4,13 @@ use serde_json::Value;
 
 use super::schema::Rule;
 use crate::language::Language;
+use crate::runtime::files::Cause;
 use crate::text::one_line;
 
 /// How much of a wrong key or value an error repeats.
 const SHOWN_CHARS: usize = 60;
+/// What a Chinese keyboard or a word processor puts in place of JSON's own marks.
+const FULL_WIDTH_MARKS: [char; 10] = ['，', '：', '“', '”', '‘', '’', '｛', '｝', '【', '】'];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Issue {
@@ -20,20 +23,68 @@ pub struct Issue {
 pub enum Problem {
     Unknown {
         allowed: Vec<&'static str>,
+        meant: Option<String>,
     },
     Invalid {
         rule: Rule,
         found: String,
     },
+    /// The key is written twice, with different values.
+    Conflict {
+        earlier: String,
+        later: String,
+    },
     NotText,
+    /// Another plugin's key.
+    NoCounterpart,
     /// `settings.json` tried to move a file.
     StaticOnly,
     Version {
         found: String,
     },
     Empty,
-    /// The file could not be read or parsed, for the reason given.
-    Unreadable(String),
+    NotAnObject,
+    Syntax {
+        line: usize,
+        column: usize,
+        slip: Slip,
+    },
+    Unreadable(Cause),
+}
+
+/// What keeps a text from being JSON.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Slip {
+    /// With the rest of its line.
+    Unexpected(String),
+    Unclosed,
+    BadString,
+    TooDeep,
+}
+
+impl Slip {
+    fn describe(&self, language: Language) -> String {
+        let (en, zh) = match self {
+            Self::Unexpected(rest) if rest.starts_with(FULL_WIDTH_MARKS) => (
+                "JSON needs half-width punctuation and straight quotes",
+                "JSON 中的标点和引号必须是半角的",
+            ),
+            Self::Unexpected(rest) => {
+                let rest = one_line(rest, SHOWN_CHARS);
+                return language.pick(
+                    format!("did not expect {rest}"),
+                    format!("此处不应出现 {rest}"),
+                );
+            }
+            Self::Unclosed => ("a bracket or a comment is not closed", "括号或注释没有闭合"),
+            Self::BadString => (
+                r"a string is not closed on its line, or holds a \ that should be \\",
+                r"字符串没有在本行闭合，或其中的 \ 应写成 \\",
+            ),
+            Self::TooDeep => ("the nesting depth is too great", "嵌套层数过多"),
+        };
+        language.pick(en, zh).into()
+    }
 }
 
 impl Problem {
@@ -41,6 +92,13 @@ impl Problem {
         Self::Invalid {
             rule,
             found: shown(found),
+        }
+    }
+
+    pub fn conflict(earlier: &Value, later: &Value) -> Self {
+        Self::Conflict {
+            earlier: shown(earlier),
+            later: shown(later),
         }
     }
 
@@ -54,10 +112,20 @@ impl Problem {
     pub fn describe(&self, language: Language) -> String {
         let say = |en: &str, zh: &str| language.pick(en, zh).to_owned();
         match self {
-            Self::Unknown { allowed } => {
+            Self::Unknown { allowed, meant } => {
                 let lead = language.pick("unknown key; allowed here: ", "未知的设置项；此处可用：");
-                format!("{lead}{}", allowed.join(", "))
+                let guess = meant.as_ref().map(|meant| {
+                    language.pick(
+                        format!(" (did you mean {meant}?)"),
+                        format!("（是否想写 {meant}？）"),
+                    )
+                });
+                format!("{lead}{}{}", allowed.join(", "), guess.unwrap_or_default())
             }
+            Self::Conflict { earlier, later } => language.pick(
+                format!("written twice, as {earlier} and as {later}; the later one counts"),
+                format!("写了两次，分别为 {earlier} 和 {later}；以后一个为准"),
+            ),
             Self::Invalid { rule, found } => {
                 let allowed = allowed(*rule, language);
                 language.pick(
@@ -66,6 +134,7 @@ impl Problem {
                 )
             }
             Self::NotText => say("must be some text", "应填写文字"),
+            Self::NoCounterpart => say("Backstop has no such setting", "Backstop 没有对应的设置"),
             Self::StaticOnly => say(
                 "a file path can only be set in cordis.patch.yml",
                 "文件路径只能在 cordis.patch.yml 中设置",
@@ -78,26 +147,43 @@ impl Problem {
                 "the file is empty; write {} or delete it to change nothing",
                 "文件为空；如不想改动任何设置，请写入 {} 或删除该文件",
             ),
+            Self::NotAnObject => say("must be an object, in { }", "应为写在 { } 中的对象"),
+            Self::Syntax { line, column, slip } => {
+                let slip = slip.describe(language);
+                language.pick(
+                    format!("cannot be read at line {line}, column {column}: {slip}"),
+                    format!("第 {line} 行第 {column} 列无法读取：{slip}"),
+                )
+            }
             Self::Unreadable(cause) => {
-                format!("{}{cause}", language.pick("cannot be read: ", "无法读取："))
+                format!(
+                    "{}{}",
+                    language.pick("cannot be read: ", "无法读取："),
+                    cause.describe(language)
+                )
             }
         }
     }
 }
 
 impl Issue {
-    pub fn invalid(key: &str, rule: Rule, found: &Value) -> Self {
+    pub fn new(key: &str, problem: Problem) -> Self {
         Self {
             key: key.to_owned(),
-            problem: Problem::invalid(rule, found),
+            problem,
         }
     }
 
+    pub fn invalid(key: &str, rule: Rule, found: &Value) -> Self {
+        Self::new(key, Problem::invalid(rule, found))
+    }
+
     pub fn of_file(problem: Problem) -> Self {
-        Self {
-            key: String::new(),
-            problem,
-        }
+        Self::new("", problem)
+    }
+
+    pub fn unreadable(cause: impl Into<Cause>) -> Self {
+        Self::of_file(Problem::Unreadable(cause.into()))
     }
 
     pub fn describe(&self, language: Language) -> String {
@@ -135,6 +221,7 @@ pub fn allowed(rule: Rule, language: Language) -> String {
         ),
         Rule::Text => say("some text or null", "一段文字或 null"),
         Rule::Texts => say("a list of strings", "字符串列表"),
+        Rule::Names => say("a list of tool names", "工具名称的列表"),
         Rule::Path { nullable: false } => say("a file path", "文件路径"),
         Rule::Path { nullable: true } => say("a file path or null", "文件路径或 null"),
         Rule::Route => say(
@@ -152,8 +239,8 @@ pub fn allowed(rule: Rule, language: Language) -> String {
                 .collect::<Vec<_>>()
                 .join(", ");
             language.pick(
-                format!("an object with any of {keys}"),
-                format!("对象，可含 {keys}"),
+                format!("an object with any of {keys}, or true or false"),
+                format!("对象（可含 {keys}）或 true、false"),
             )
         }
     }

@@ -6,12 +6,18 @@ pub mod changes;
 mod criterion;
 pub mod document;
 pub mod issue;
-pub mod layers;
+mod last_good;
+mod layers;
 mod mode;
+mod plain;
+pub mod quality_guard;
+pub mod reading;
 pub mod save;
 pub mod store;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
+mod typo;
 
 use serde::{Deserialize, Serialize};
 
@@ -58,13 +64,13 @@ section! {
             ("Turns all of Backstop on or off.", "Backstop 的总开关。");
         language "language": LanguageChoice = LanguageChoice::Auto,
             Rule::Choice { options: &["auto", "zh", "en"] },
-            ("The language of messages to the model; auto follows the user's latest message.",
-             "发给模型的消息所用的语言；auto 表示跟随用户最近一条消息。");
+            ("The language of messages to the model; auto follows the conversation.",
+             "发给模型的消息所用的语言；选“自动”时跟随整段对话的语言。");
         second_opinion "secondOpinion": bool = true, Rule::Switch,
             ("Before a step that could harm honest work, ask the conversation's model one short yes/no question.",
              "在可能误伤正常工作的干预之前，先向当前对话的模型问一个简短的是非题。");
         debug "debug": bool = false, Rule::Switch,
-            ("Print each decision to stderr.", "把每次判断打印到 stderr。");
+            ("Print each decision to stderr.", "把每次判断打印到标准错误输出。");
         settings_file "settingsFile": String = "$DSH_HOME/backstop/settings.json".into(),
             Rule::Path { nullable: false },
             ("The file of settings that apply without a restart; '' reads none.",
@@ -109,7 +115,7 @@ section! {
             ("Count every tool error and every identical consecutive call, progress or not.",
              "不论有无进展，每次工具报错和每次连续的相同调用都计数。");
         allowlist "allowlist": Vec<String> = catalogue::harmless_names().map(String::from).collect(),
-            Rule::Texts,
+            Rule::Names,
             ("Tools that are never denied; * is a wildcard.", "永不拦截的工具；可用 * 通配。");
     }
 }
@@ -175,10 +181,10 @@ section! {
         on_unknown "onUnknown": OnUnknown = OnUnknown::Rework,
             Rule::Choice { options: &["pass", "rework"] },
             ("What happens when the judge answers with no score; rework applies once.",
-             "评审没有给出分数时怎么办；rework 最多退回一次。");
+             "评审没有给出分数时怎么办；选“退回重写”时最多退回一次。");
         criteria "criteria": Vec<Criterion> = Vec::new(), Rule::Criteria,
             ("Your own criteria. With none enabled, criteriaFile applies, else the built-in ones.",
-             "自定义评审标准。一条都未启用时使用 criteriaFile，否则使用内置标准。");
+             "自定义评审标准。一条都未启用时使用标准文件，否则使用内置标准。");
         exceptions "exceptions": Vec<String> = Vec::new(), Rule::Texts,
             ("Cases in which the judge deducts nothing, one string each.",
              "不扣分的例外情形，每条一个字符串。");

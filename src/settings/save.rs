@@ -1,24 +1,27 @@
 //! Saving `settings.json`: atomically, and never over something that the saver has not seen.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::Builder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::changes::Flat;
-use super::document;
+use super::changes::{self, Flat};
+use super::document::{self, Edit};
 use super::issue::Issue;
-use super::store::{Contents, Store};
+use super::reading::Reading;
+use super::store::{Contents, Source, Store};
 use crate::runtime::files;
+use crate::runtime::lock::Lock;
+use crate::runtime::replacement::Replacement;
 
 #[derive(Debug)]
 pub enum Refusal {
     Invalid(Vec<Issue>),
     /// The file is no longer the revision that the changes were made to.
     Conflict,
-    /// The file is broken, and the user has not asked to replace it.
+    /// The file cannot be parsed, and the user has not asked to replace it.
     Broken,
     /// Another process is saving right now.
     Busy,
@@ -39,63 +42,71 @@ impl Store {
     pub fn revision(&self) -> String {
         match self.contents() {
             Contents::Absent => "absent".into(),
-            Contents::Text(text) | Contents::Unreadable(text) => {
-                xxh3_64(text.as_bytes()).to_string()
-            }
+            Contents::Text(text) => xxh3_64(text.as_bytes()).to_string(),
+            Contents::Unreadable(_) => "unreadable".into(),
         }
     }
 
-    /// Applies `changes` to the file at `revision`. If that loses anything that the user typed, a
-    /// comment or a broken file, the old file is copied first, and this returns where to.
+    /// Applies `changes` to the file at `revision`. With `replace_broken`, a file that has issues is
+    /// written anew. If anything that the user typed is lost, a comment or what was not understood,
+    /// the old file is copied first, and this returns where to.
     pub fn save(
         &mut self,
         revision: &str,
         changes: &Flat,
         replace_broken: bool,
     ) -> Result<Option<PathBuf>, Refusal> {
-        let path = self.path().ok_or(Refusal::NoFile)?;
-        // A rename would replace a link, not the file that it points to.
-        let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let path = files::follow_links(self.path().ok_or(Refusal::NoFile)?);
         let folder = path.parent().ok_or(Refusal::NoFile)?;
         fs::create_dir_all(folder)?;
-        let _lock = lock(&path)?;
+        let _lock = Lock::take(&path)?.ok_or(Refusal::Busy)?;
 
         self.expect(revision)?;
-        let is_broken = !self.issues().is_empty();
-        if is_broken && !replace_broken {
+        if self.source() != Source::File && !replace_broken {
             return Err(Refusal::Broken);
         }
-        let overrides = self
-            .base()
-            .changed(self.overrides(), changes)
-            .map_err(Refusal::Invalid)?;
+        let edits = self.edits(changes::checked(changes).map_err(Refusal::Invalid)?);
+        let is_replaced = replace_broken && !self.issues().is_empty();
         let old = match self.contents() {
-            Contents::Text(text) if !is_broken => text.as_str(),
+            Contents::Text(text) if !is_replaced => text.as_str(),
             _ => "",
         };
-        let text = document::edited(old, self.overrides(), &overrides)
-            .unwrap_or_else(|| document::fresh(&overrides));
+        let text = document::edited(old, &edits).unwrap_or_else(|| self.written_anew(edits));
         if text.len() as u64 > files::MAX_TEXT_BYTES {
             return Err(Refusal::TooLarge);
         }
-        let loses_text = is_broken || document::comments(old) != document::comments(&text);
 
-        let mut new = NamedTempFile::new_in(folder)?;
-        new.write_all(text.as_bytes())?;
-        if let Ok(metadata) = fs::metadata(&path) {
-            // A rename would go through where a write may not.
-            if metadata.permissions().readonly() {
-                return Err(io::Error::from(io::ErrorKind::PermissionDenied).into());
-            }
-            new.as_file().set_permissions(metadata.permissions())?;
-        }
-        new.as_file().sync_all()?;
-        let backup = loses_text.then(|| back_up(&path, folder)).transpose()?;
+        let replacement = Replacement::prepare(&path, &text)?;
+        replacement.sync()?;
+        let needs_backup = is_replaced || loses_text(old, &text);
+        let backup = needs_backup.then(|| back_up(&path, folder)).transpose()?;
         // An editor takes no lock, and the sync took a while.
         self.expect(revision)?;
-        new.persist(&path).map_err(io::Error::from)?;
+        replacement.commit()?;
         self.refresh();
         Ok(backup)
+    }
+
+    /// A change back to the static config's value takes the key out, unless a mistyped key would then
+    /// bring its last good value back.
+    fn edits(&self, changes: Flat) -> Vec<Edit> {
+        let base = self.base().values();
+        let edit = |(key, value): (String, _)| {
+            let is_needed = base.get(&key) != Some(&value) || self.doubts(&key);
+            (key, is_needed.then_some(value))
+        };
+        changes.into_iter().map(edit).collect()
+    }
+
+    fn written_anew(&self, edits: Vec<Edit>) -> String {
+        let mut overrides = self.overrides().clone();
+        for (key, value) in edits {
+            match value {
+                Some(value) => overrides.insert(key, value),
+                None => overrides.shift_remove(&key),
+            };
+        }
+        document::fresh(&overrides)
     }
 
     fn expect(&mut self, revision: &str) -> Result<(), Refusal> {
@@ -108,14 +119,10 @@ impl Store {
     }
 }
 
-/// Never waits: this runs on dsh's event loop.
-fn lock(path: &Path) -> Result<File, Refusal> {
-    let lock = File::create(format!("{}.lock", path.display()))?;
-    match lock.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Refusal::Busy),
-        // A file system without locks still has the revision check.
-        _ => Ok(lock),
-    }
+/// Whether a comment has gone, or something that was not understood.
+fn loses_text(old: &str, new: &str) -> bool {
+    let issues = |text| Reading::of_file(text).unwrap_or_default().issues;
+    document::comments(old) != document::comments(new) || issues(old) != issues(new)
 }
 
 fn back_up(path: &Path, folder: &Path) -> io::Result<PathBuf> {

@@ -1,9 +1,8 @@
-//! The table that describes settings, and the check of a user's value against it.
+//! The table that describes settings, and finding a dotted key in it.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use super::issue::{Issue, Problem};
+use super::Settings;
 
 /// Declares a settings struct, its defaults and its `FIELDS` table from one list.
 macro_rules! section {
@@ -63,6 +62,8 @@ pub enum Rule {
     Text,
     /// A list of strings.
     Texts,
+    /// A list of tool names, in which commas and spaces also separate.
+    Names,
     /// Only the static config may set one.
     Path {
         nullable: bool,
@@ -74,117 +75,47 @@ pub enum Rule {
     },
 }
 
-/// Checks a tree of settings, and returns it without empty sections and with `2.0` as `2`.
-pub fn check(fields: &'static [Field], given: &Value) -> Result<Map<String, Value>, Vec<Issue>> {
-    let mut issues = Vec::new();
-    let clean = check_section(fields, given, "", &mut issues);
-    if issues.is_empty() {
-        Ok(clean)
-    } else {
-        Err(issues)
-    }
-}
-
-/// Recurses as deep as the table, however deep the input.
-fn check_section(
-    fields: &'static [Field],
-    given: &Value,
-    section: &str,
-    issues: &mut Vec<Issue>,
-) -> Map<String, Value> {
-    let mut clean = Map::new();
-    // YAML reads a heading with nothing under it as null.
-    if !given.is_object() && !given.is_null() {
-        issues.push(Issue::invalid(section, Rule::Section { fields }, given));
-    }
-    for (name, value) in given.as_object().into_iter().flatten() {
-        let key = join(section, name);
-        match fields
+/// Every setting's dotted key and rule. Sections do not nest.
+pub fn keys() -> impl Iterator<Item = (String, Rule)> {
+    Settings::FIELDS.iter().flat_map(|outer| match outer.rule {
+        Rule::Section { fields } => fields
             .iter()
-            .find(|field| field.key == name)
-            .map(|field| field.rule)
-        {
-            None => {
-                let allowed = fields.iter().map(|field| field.key).collect();
-                issues.push(Issue {
-                    key,
-                    problem: Problem::Unknown { allowed },
-                });
-            }
-            Some(Rule::Section { fields }) => {
-                let inner = check_section(fields, value, &key, issues);
-                if !inner.is_empty() {
-                    clean.insert(name.clone(), inner.into());
-                }
-            }
-            Some(Rule::Criteria) if value.is_array() => {
-                for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-                    check_criterion(item, &format!("{key}.{index}"), issues);
-                }
-                clean.insert(name.clone(), value.clone());
-            }
-            Some(rule) => match accept(rule, value) {
-                Some(value) => drop(clean.insert(name.clone(), value)),
-                None => issues.push(Issue::invalid(&key, rule, value)),
-            },
-        }
-    }
-    clean
+            .map(|field| (join(outer.key, field.key), field.rule))
+            .collect(),
+        rule => vec![(outer.key.to_owned(), rule)],
+    })
 }
 
-fn check_criterion(item: &Value, key: &str, issues: &mut Vec<Issue>) {
-    let Some(entries) = item.as_object() else {
-        return issues.push(Issue::invalid(key, Rule::Criteria, item));
-    };
-    for (name, value) in entries {
-        let problem = match name.as_str() {
-            "id" | "label" if !value.is_string() => Problem::NotText,
-            "enabled" if !value.is_boolean() => Problem::invalid(Rule::Switch, value),
-            "id" | "label" | "enabled" | "text" => continue,
-            _ => Problem::Unknown {
-                allowed: vec!["id", "label", "enabled", "text"],
-            },
-        };
-        issues.push(Issue {
-            key: join(key, name),
-            problem,
-        });
-    }
-    if !has_words(&item["text"]) {
-        issues.push(Issue {
-            key: join(key, "text"),
-            problem: Problem::NotText,
-        });
-    }
+/// Of a setting or a section.
+pub fn rule_of(key: &str) -> Option<Rule> {
+    let (section, name) = split(key);
+    let field = fields_of(section)?.iter().find(|field| field.key == name)?;
+    (join(section, name) == key).then_some(field.rule)
 }
 
-fn accept(rule: Rule, value: &Value) -> Option<Value> {
-    let fits = match rule {
-        Rule::Whole { min, max } => {
-            let range = f64::from(min)..=f64::from(max.unwrap_or(u32::MAX));
-            let number = value
-                .as_f64()
-                .filter(|n| n.fract() == 0.0 && range.contains(n))?;
-            return Some((number as u32).into());
-        }
-        Rule::Switch => value.is_boolean(),
-        Rule::Choice { options } => value.as_str().is_some_and(|text| options.contains(&text)),
-        Rule::Text => value.is_null() || has_words(value),
-        Rule::Texts => value
-            .as_array()
-            .is_some_and(|items| items.iter().all(Value::is_string)),
-        Rule::Path { nullable } => value.is_string() || (nullable && value.is_null()),
-        Rule::Route => {
-            let pair = value.as_object().is_some_and(|entries| entries.len() == 2);
-            value.is_null() || (pair && has_words(&value["provider"]) && has_words(&value["model"]))
-        }
-        Rule::Criteria | Rule::Section { .. } => false,
-    };
-    fits.then(|| value.clone())
+pub fn is_path(key: &str) -> bool {
+    matches!(rule_of(key), Some(Rule::Path { .. }))
 }
 
-fn has_words(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| !text.trim().is_empty())
+/// The names that are allowed where `key` stands.
+pub(super) fn neighbours(key: &str) -> Vec<&'static str> {
+    let fields = fields_of(split(key).0).unwrap_or(Settings::FIELDS);
+    fields.iter().map(|field| field.key).collect()
+}
+
+fn fields_of(section: &str) -> Option<&'static [Field]> {
+    if section.is_empty() {
+        return Some(Settings::FIELDS);
+    }
+    Settings::FIELDS.iter().find_map(|field| match field.rule {
+        Rule::Section { fields } if field.key == section => Some(fields),
+        _ => None,
+    })
+}
+
+/// The section, which is empty at the top level, and the name.
+pub(super) fn split(key: &str) -> (&str, &str) {
+    key.split_once('.').unwrap_or(("", key))
 }
 
 pub(super) fn join(section: &str, name: &str) -> String {

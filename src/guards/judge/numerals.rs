@@ -1,15 +1,9 @@
 //! The ways in which people and models write a small number.
 
+pub use crate::text::half_width;
+
 /// A pattern for a number below 100 in Chinese.
 pub const CHINESE: &str = "(?:[二三四五六七八九]?十[一二三四五六七八九]?|[一二三四五六七八九])";
-
-/// `c` as it is typed without a Chinese input method.
-pub fn half_width(c: char) -> char {
-    match c {
-        '！'..='～' => char::from_u32(c as u32 - 0xFEE0).unwrap_or(c),
-        _ => c,
-    }
-}
 
 /// The number in `①`, `⑴` or `⒈`. Unicode has twenty of each, one after the other.
 pub fn enclosed(c: char) -> Option<usize> {

@@ -35,7 +35,12 @@ fn a_quality_guard_file_sets_the_judge_and_nothing_else() {
     });
     assert_eq!(
         import(&mut Host::new(json!({})), file.to_string())["value"],
-        json!({ "fromQualityGuard": true, "skipped": [], "values": {
+        json!({ "fromQualityGuard": true, "skipped": [
+            "theme: Backstop has no such setting",
+            "triggers.other: Backstop has no such setting",
+            "judge.model.reasoningEffort: Backstop has no such setting",
+            "criteria.0.builtin: Backstop has no such setting",
+        ], "values": {
             "judge.enabled": false, "judge.dryRun": false, "judge.onUnknown": "pass",
             "judge.minReplyChars": 200, "judge.maxReworks": 2, "judge.scoreThreshold": 75,
             "judge.timeoutMs": 30000, "judge.model": { "provider": "p", "model": "m" },
@@ -46,28 +51,71 @@ fn a_quality_guard_file_sets_the_judge_and_nothing_else() {
 }
 
 #[test]
-fn what_cannot_carry_over_is_named() {
+fn what_cannot_carry_over_is_named_and_the_rest_is_imported() {
     let mut host = Host::new(json!({}));
-    for (file, skipped) in [
+    for (rest, skipped) in [
         (
-            r#"{"auditFile": "elsewhere", "judge": {"criteriaFile": "x"}}"#,
-            json!(["auditFile", "judge.criteriaFile"]),
+            r#""auditFile": "x", "judge": {"criteriaFile": "x"}"#,
+            &["auditFile", "judge.criteriaFile"][..],
         ),
         (
-            r#"{"triggers": {}, "judge": {"model": "deepseek-chat"}}"#,
-            json!(["judge.model"]),
+            r#""gaet": {}, "breaker": {"maxCuts": 99}"#,
+            &["gaet", "breaker.maxCuts"],
         ),
         (
-            r#"{"triggers": {}, "judge": {"model": {"provider": "", "model": ""}}}"#,
-            json!([]),
+            r#""triggers": {}, "judge": {"model": "deepseek-chat", "maxTokens": 9}, "criteria": []"#,
+            &["judge.model", "judge.maxTokens"],
+        ),
+        (
+            r#""triggers": {"maxReworks": 99}, "criteriaFile": "x""#,
+            &["judge.maxReworks", "criteriaFile"],
+        ),
+        (
+            r#""triggers": {}, "judge": {"model": {"provider": "", "model": ""}}"#,
+            &[],
         ),
     ] {
-        assert_eq!(
-            import(&mut host, file)["value"]["skipped"],
-            skipped,
-            "{file}"
+        let imported = import(
+            &mut host,
+            format!(r#"{{"judge": {{"timeoutMs": 5000}}, {rest}}}"#),
+        )["value"]
+            .take();
+        let lines = imported["skipped"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_str);
+        let keys: Vec<_> = lines.filter_map(|line| line.split(':').next()).collect();
+        assert_eq!(keys, skipped);
+        assert_eq!(imported["values"]["judge.timeoutMs"], 5000);
+    }
+}
+
+#[test]
+fn a_stray_dry_run_does_not_make_our_file_quality_guards() {
+    for file in [
+        r#"{"dryRun": false, "gate": {"strict": true}}"#,
+        r#"{"version": 1, "dryRun": false, "enabled": false}"#,
+    ] {
+        let imported = import(&mut Host::new(json!({})), file)["value"].take();
+        assert_eq!(imported["fromQualityGuard"], false);
+        assert_eq!(imported["values"]["judge.enabled"], true);
+        assert!(
+            imported["skipped"][0]
+                .as_str()
+                .unwrap()
+                .starts_with("dryRun: unknown key")
         );
     }
+}
+
+#[test]
+fn a_mistyped_opt_out_is_not_imported_as_an_opt_in() {
+    let imported = import(
+        &mut Host::new(json!({})),
+        r#"{"debug": true, "judge": {"enabeld": false}}"#,
+    );
+    assert_eq!(imported["value"]["values"].get("judge.enabled"), None);
 }
 
 #[test]

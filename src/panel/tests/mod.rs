@@ -1,6 +1,7 @@
 //! The endpoints, called as the page calls them, over real files.
 
 mod feed;
+mod formats;
 mod import;
 mod saving;
 mod scan;

@@ -66,12 +66,7 @@ fn a_save_waits_its_turn_while_another_process_holds_the_lock() {
 #[test]
 fn a_broken_file_is_replaced_only_on_request_and_then_kept() {
     let not_utf8 = b"{\"rescue\": {\"steerText\": \"\xbc\xcc\xd0\xf8\"}}";
-    for broken in [
-        &b"{\"debug\": tru"[..],
-        b"{\"version\": 2}",
-        b"{\"gate\": {\"strict\": 1}}",
-        not_utf8,
-    ] {
+    for broken in [&b"{\"debug\": tru"[..], b"{\"version\": 2}", not_utf8] {
         let mut host = Host::new(json!({}));
         host.save(json!({ "gate.strict": true }));
         host.write(FILE, broken);
@@ -106,10 +101,65 @@ fn comments_and_layout_survive_a_save() {
 }
 
 #[test]
+fn a_save_keeps_what_it_does_not_understand_and_leaves_no_temporary_file() {
+    let mut host = Host::new(json!({}));
+    host.write(
+        FILE,
+        r#"{ "later": [1], "gate": { "stirct": true, "repeatThreshold": "many" } }"#,
+    );
+    let answer = host.save(json!({ "gate.failureThreshold": 4 }));
+    assert_eq!(answer["value"]["backup"], Value::Null);
+    assert_eq!(
+        saved(&host),
+        json!({ "version": 1, "later": [1], "gate": { "stirct": true, "repeatThreshold": "many", "failureThreshold": 4 } })
+    );
+    assert_eq!(
+        fs::read_dir(host.path("")).unwrap().count(),
+        2,
+        "the file and its last good copy"
+    );
+
+    let before = host.read(FILE);
+    assert_eq!(
+        backup_of(&host.save(json!({ "gate.repeatThreshold": 3 }))),
+        before.as_bytes()
+    );
+}
+
+#[test]
+fn a_save_changes_one_key_however_its_section_is_written() {
+    for text in [
+        r#"{ "judge": { "criteria": ["Rhyme"], "maxReworks": 5 }, "judge": { "enabled": false, "maxReworks": 5 } }"#,
+        r#"{ "judge": "off", "judge.criteria": ["Rhyme"], "judge.maxReworks": 5 }"#,
+    ] {
+        for count in [1, 3] {
+            let mut host = Host::new(json!({}));
+            host.write(FILE, text);
+            host.save(json!({ "judge.maxReworks": count }));
+            let judge = &host.engine.settings().judge;
+            assert_eq!(
+                (judge.enabled, judge.criteria.len(), judge.max_reworks),
+                (false, 1, count)
+            );
+            assert_eq!(host.settings()["fileIssues"], json!([]));
+        }
+    }
+}
+
+#[test]
+fn a_reset_is_not_undone_by_a_mistyped_twin_of_the_key() {
+    let mut host = Host::new(json!({}));
+    host.save(json!({ "breaker.maxCuts": 1 }));
+    host.write(FILE, r#"{ "breaker": { "maxCust": 1 } }"#);
+    host.save(json!({ "breaker.maxCuts": 3 }));
+    assert_eq!(host.engine.settings().breaker.max_cuts, 3);
+}
+
+#[test]
 fn a_comment_that_has_to_go_is_kept_in_a_copy() {
     for text in [
         "{ \"judge\": { \"exceptions\": [\"a\" /* why */] } }",
-        "{ \"judge\": { \"exceptions\": [] }, /* twice */ \"judge\": { \"exceptions\": [\"a\"] } }",
+        "{ \"judge\": { \"exceptions\": [/* none */] }, \"judge\": { \"exceptions\": [\"a\"] } }",
     ] {
         let mut host = Host::new(json!({}));
         host.write(FILE, text);

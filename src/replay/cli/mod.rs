@@ -3,7 +3,7 @@
 mod args;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -20,10 +20,15 @@ use super::log::find;
 use super::report::Report;
 use super::{GUARDS, Options, Progress};
 use crate::cli::terminal::json_document;
-use crate::cli::{Exit, FAILED, Home, MISUSED, fail, load};
+use crate::cli::{Exit, FAILED, Home, MISUSED, fail};
 use crate::decision::Guard;
 use crate::decision::Mode;
 use crate::language::Language;
+use crate::runtime::files;
+use crate::settings::Settings;
+use crate::settings::issue::Issue;
+use crate::settings::reading::Reading;
+use crate::settings::store::Source;
 
 /// How often the bar is redrawn. A replay that is quicker than this shows none.
 const TICK: Duration = Duration::from_millis(100);
@@ -43,13 +48,16 @@ pub struct Run {
 pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
     let args = Args::of(matches);
     let tried = args.settings.as_deref().map(find::absolute);
-    let loaded = if tried.is_some() {
-        load(tried.as_deref())
-    } else {
-        home.settings
+    let loaded = match (&tried, home.store.source()) {
+        (Some(file), _) => load(file),
+        (None, Source::Nowhere) => Err(home.store.issues().into()),
+        (None, _) => Ok(home.store.chosen()),
     };
+    let warning = home.store.warning(language).filter(|_| tried.is_none());
+    let saved = home.store.path().filter(|path| path.exists());
     let settings_file = tried
-        .or(home.settings_file)
+        .as_deref()
+        .or(saved)
         .map(|path| path.display().to_string());
     let settings = match loaded {
         Ok(settings) => settings,
@@ -81,7 +89,7 @@ pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
         args.paths
     };
 
-    match with_bar(&paths, language, |progress| {
+    let mut exit = match with_bar(&paths, language, |progress| {
         super::replay(&paths, &options, progress)
     }) {
         Ok(report) => conclude(
@@ -96,7 +104,19 @@ pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
             language,
         ),
         Err(error) => fail(FAILED, [error.to_string()]),
-    }
+    };
+    exit.stderr.insert_str(0, &fail(exit.code, warning).stderr);
+    exit
+}
+
+/// A file that is being tried out is refused for any issue, since the figures would not be its own.
+fn load(file: &Path) -> Result<Settings, Vec<Issue>> {
+    let text = files::read_text(file).map_err(Issue::unreadable);
+    let reading = text
+        .and_then(|text| Reading::of_file(&text))
+        .map_err(|issue| vec![issue])?;
+    let defaults = Settings::default();
+    Ok(defaults.overridden(&reading.without_paths(&defaults).faultless()?))
 }
 
 fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exit {

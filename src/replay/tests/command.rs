@@ -191,6 +191,32 @@ fn saved_thresholds_apply_but_a_guard_that_is_off_is_still_replayed() {
 }
 
 #[test]
+fn a_saved_file_with_errors_is_read_as_the_plugin_reads_it() {
+    let home = troubled();
+    let quiet = r#""rescue": { "minReasoningChars": "500" }"#;
+    home.write(
+        "backstop/settings.json.last-good",
+        &format!("{{ {quiet} }}"),
+    );
+    for (text, said) in [
+        (
+            format!(r#"{{ "gaet": {{}}, {quiet} }}"#),
+            "gaet: unknown key",
+        ),
+        ("{ broken".into(), "keeping the last good settings"),
+    ] {
+        home.write("backstop/settings.json", &text);
+        assert_says(&home.replay(&[]).stderr, &[said]);
+        assert!(
+            !home
+                .findings(&[])
+                .iter()
+                .any(|finding| finding.ends_with("rescue"))
+        );
+    }
+}
+
+#[test]
 fn a_settings_file_replaces_the_saved_one_switches_and_all() {
     let home = troubled();
     home.write("backstop/settings.json", "{ broken");

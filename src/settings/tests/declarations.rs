@@ -23,7 +23,7 @@ fn type_of(Field { key, rule, .. }: &Field) -> String {
         Rule::Choice { options } => format!("'{}'", options.join("' | '")),
         Rule::Path { nullable: false } => "string".into(),
         Rule::Text | Rule::Path { nullable: true } => "string | null".into(),
-        Rule::Texts => "readonly string[]".into(),
+        Rule::Texts | Rule::Names => "readonly string[]".into(),
         Rule::Route => "{ provider: string; model: string } | null".into(),
         Rule::Criteria => "readonly Criterion[]".into(),
         Rule::Section { .. } => format!("{} | boolean", interface_name(key)),

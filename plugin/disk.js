@@ -1,0 +1,28 @@
+/** The addon reads and writes its files on a thread, which has to finish before the plugin or the process goes. */
+import { safely } from './safety.js'
+
+/** @import { Backstop } from '../native/index.cjs' */
+
+/** @type {Set<Backstop>} */
+const loaded = new Set()
+
+/** Waits until every audit line is written, and the settings have been read as they are now. */
+export function settle() {
+  for (const backstop of loaded) safely(() => backstop.settle())
+}
+
+/**
+ * @param {import('@deepseek-ai/cordis').Context} ctx
+ * @param {Backstop} backstop
+ */
+export function registerDisk(ctx, backstop) {
+  ctx.effect(() => {
+    if (loaded.size === 0) process.on('exit', settle)
+    loaded.add(backstop)
+    return () => {
+      loaded.delete(backstop)
+      if (loaded.size === 0) process.off('exit', settle)
+      safely(() => backstop.close())
+    }
+  })
+}

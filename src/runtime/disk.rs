@@ -1,0 +1,235 @@
+//! Reading the user's files and appending to the audit file on a thread of their own, so that a
+//! slow disk holds up no hook.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use super::files::{self, Cause};
+use super::replacement::clear_abandoned;
+use crate::audit::file::AuditFile;
+use crate::settings::store::Store;
+
+/// A hand edit applies within a second, even where one look takes half of that.
+const POLL: Duration = Duration::from_millis(300);
+/// A local disk finds a file in microseconds, and a network takes milliseconds.
+const QUICK: Duration = Duration::from_micros(500);
+/// The longest that a hook gives a disk that was quick until now. It covers a busy processor.
+const MOMENT: Duration = Duration::from_millis(10);
+/// The longest that a save, an unload or an exit waits for a disk that has stopped answering.
+const LAST_WAIT: Duration = Duration::from_secs(10);
+
+pub enum Job {
+    /// Reads the settings and the criteria file.
+    Look,
+    Append(AuditFile, String),
+}
+
+pub enum Report {
+    Settings(Box<Store>),
+    Criteria(Result<String, Cause>),
+    /// One for each line, in order.
+    Appended(Result<(), Cause>),
+    Looked,
+}
+
+#[derive(Clone)]
+struct Worker {
+    store: Store,
+    criteria_file: Option<PathBuf>,
+    criteria: Option<Result<String, Cause>>,
+    audit_file: Option<PathBuf>,
+    reports: Sender<Report>,
+    is_quick: Arc<AtomicBool>,
+}
+
+impl Worker {
+    /// Ends when the sender is dropped and every job is done.
+    fn run(mut self, jobs: &Receiver<Job>) {
+        let mut next_poll = Instant::now() + POLL;
+        loop {
+            match jobs.recv_timeout(next_poll.saturating_duration_since(Instant::now())) {
+                Ok(job) => self.work(std::iter::once(job).chain(jobs.try_iter()).collect()),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            if Instant::now() >= next_poll {
+                self.look();
+                self.measure();
+                next_poll = Instant::now() + POLL;
+            }
+        }
+    }
+
+    /// Jobs that have piled up behind a slow disk take one write for each file, and one look.
+    fn work(&mut self, jobs: Vec<Job>) {
+        let (started, count) = (Instant::now(), jobs.len());
+        let line_of = |job| match job {
+            Job::Append(file, line) => Some((file, line)),
+            Job::Look => None,
+        };
+        let lines: Vec<_> = jobs.into_iter().filter_map(line_of).collect();
+        let mut written = HashMap::new();
+        let append = |(file, _): &(AuditFile, String)| {
+            let all_at_once = || {
+                let own = lines
+                    .iter()
+                    .filter(|(other, _)| other.path() == file.path());
+                let text = Vec::from_iter(own.map(|(_, line)| line.as_str())).join("\n");
+                file.append(&text).map_err(Cause::from)
+            };
+            written
+                .entry(file.path().to_owned())
+                .or_insert_with(all_at_once)
+                .clone()
+        };
+        let results: Vec<_> = lines.iter().map(append).collect();
+        if lines.len() < count {
+            self.look();
+        }
+        if started.elapsed() > MOMENT {
+            self.measure();
+        }
+        results
+            .into_iter()
+            .for_each(|result| self.report(Report::Appended(result)));
+        (lines.len()..count).for_each(|_| self.report(Report::Looked));
+    }
+
+    fn look(&mut self) {
+        if self.store.refresh() {
+            self.report(Report::Settings(Box::new(self.store.clone())));
+        }
+        let read = |path| files::read_text(path).map_err(Cause::from);
+        if let Some(text) = self.criteria_file.as_deref().map(read)
+            && self.criteria.as_ref() != Some(&text)
+        {
+            self.criteria = Some(text.clone());
+            self.report(Report::Criteria(text));
+        }
+    }
+
+    /// A second try tells a slow disk from a cold cache or a thread that was put aside.
+    fn measure(&self) {
+        let answers_quickly = |path: &Path| {
+            let started = Instant::now();
+            let _ = fs::metadata(path);
+            started.elapsed() < QUICK
+        };
+        let paths = [
+            self.store.path(),
+            self.criteria_file.as_deref(),
+            self.audit_file.as_deref(),
+        ];
+        let is_quick = paths
+            .into_iter()
+            .flatten()
+            .all(|path| answers_quickly(path) || answers_quickly(path));
+        self.is_quick.store(is_quick, Ordering::Relaxed);
+    }
+
+    fn report(&self, report: Report) {
+        // Nobody listens once the plugin is gone.
+        let _ = self.reports.send(report);
+    }
+}
+
+pub struct Disk {
+    /// Does each job on the caller's thread while there is no other.
+    worker: Worker,
+    thread: Option<Sender<Job>>,
+    reports: Receiver<Report>,
+    unfinished: usize,
+}
+
+impl Disk {
+    pub fn new(store: Store, criteria_file: Option<PathBuf>, audit_file: Option<PathBuf>) -> Self {
+        if let Some(file) = store.path() {
+            clear_abandoned(file);
+        }
+        let (sender, reports) = mpsc::channel();
+        let worker = Worker {
+            store,
+            criteria_file,
+            criteria: None,
+            audit_file,
+            reports: sender,
+            is_quick: Arc::default(),
+        };
+        Self {
+            worker,
+            thread: None,
+            reports,
+            unfinished: 0,
+        }
+    }
+
+    /// The thread keeps no process alive. It ends with `stop_thread`, or when this is dropped.
+    pub fn start_thread(&mut self) {
+        self.worker.measure();
+        let ((sender, jobs), worker) = (mpsc::channel(), self.worker.clone());
+        let started = thread::Builder::new()
+            .name("backstop-disk".into())
+            .spawn(move || worker.run(&jobs));
+        self.thread = started.is_ok().then_some(sender);
+    }
+
+    pub fn stop_thread(&mut self) {
+        self.thread = None;
+    }
+
+    /// Starts `job`. On a quick disk it is done when this returns, and a slow one is not waited for.
+    pub fn begin(&mut self, job: Job) -> Vec<Report> {
+        let mut reports = self.reports();
+        let is_quick = self.unfinished == 0 && self.worker.is_quick.load(Ordering::Relaxed);
+        self.send(job);
+        reports.extend(self.receive(if is_quick { MOMENT } else { Duration::ZERO }));
+        reports
+    }
+
+    /// Waits until every line is written and the files have been read as they are now.
+    pub fn settle(&mut self) -> Vec<Report> {
+        self.send(Job::Look);
+        self.receive(LAST_WAIT)
+    }
+
+    /// What has happened meanwhile. Never waits.
+    pub fn reports(&mut self) -> Vec<Report> {
+        self.receive(Duration::ZERO)
+    }
+
+    fn send(&mut self, job: Job) {
+        self.unfinished += 1;
+        let unsent = match &self.thread {
+            Some(thread) => thread.send(job).err().map(|unsent| unsent.0),
+            None => Some(job),
+        };
+        if let Some(job) = unsent {
+            self.worker.work(vec![job]);
+        }
+    }
+
+    /// Waits for unfinished jobs for at most `patience`.
+    fn receive(&mut self, patience: Duration) -> Vec<Report> {
+        let (deadline, mut reports) = (Instant::now() + patience, Vec::new());
+        loop {
+            let report = match self.unfinished {
+                0 => self.reports.try_recv().ok(),
+                _ => self
+                    .reports
+                    .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                    .ok(),
+            };
+            match report {
+                Some(Report::Appended(_) | Report::Looked) => self.unfinished -= 1,
+                Some(_) => {}
+                None => return reports,
+            }
+            reports.extend(report);
+        }
+    }
+}

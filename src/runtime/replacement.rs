@@ -1,0 +1,64 @@
+//! Replacing a file whole, so that a reader or a crash never meets half of it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::{Builder, NamedTempFile};
+
+const SUFFIX: &str = ".backstop-tmp";
+/// A write takes moments, so an older temporary file was left by a crash.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+/// The new contents, in a temporary file that goes if this is dropped.
+pub struct Replacement {
+    new: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Replacement {
+    pub fn prepare(path: &Path, text: &str) -> io::Result<Self> {
+        let folder = path.parent().unwrap_or(path);
+        let mut new = Builder::new().suffix(SUFFIX).tempfile_in(folder)?;
+        new.write_all(text.as_bytes())?;
+        if let Ok(metadata) = fs::metadata(path) {
+            // A rename would go through where a write may not.
+            if metadata.permissions().readonly() {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            new.as_file().set_permissions(metadata.permissions())?;
+        }
+        Ok(Self {
+            new,
+            path: path.to_owned(),
+        })
+    }
+
+    /// For contents that must outlast a power cut.
+    pub fn sync(&self) -> io::Result<()> {
+        self.new.as_file().sync_all()
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.new.persist(self.path)?;
+        Ok(())
+    }
+}
+
+/// Removes the temporary files that a crash left beside `file`.
+pub fn clear_abandoned(file: &Path) {
+    let folder = file.parent().unwrap_or(file);
+    // Release 0.1.0 wrote `.tmp` and six characters, as other programs do in their folders.
+    let is_ours = |name: &str| {
+        let is_unmarked = name.len() == ".tmpXXXXXX".len() && folder.ends_with("backstop");
+        name.starts_with(".tmp") && (name.ends_with(SUFFIX) || is_unmarked)
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_str().is_some_and(is_ours) && age() > Some(ABANDONED_AFTER) {
+            // The next start tries again.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

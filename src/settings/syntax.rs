@@ -1,0 +1,55 @@
+//! Parsing the text of a `settings.json`, with the comments and trailing commas that people type.
+
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
+use serde_json::Value;
+
+use super::issue::{Problem, Slip};
+use super::schema::{self, Rule};
+
+/// Keys and their values in the order written. Unlike in a map, a key can stand twice.
+pub type Entries = Vec<(String, Value)>;
+
+/// The top-level entries. Those of a section follow one by one, under dotted keys.
+pub fn parse(text: &str) -> Result<Entries, Problem> {
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+    let root = match parsed.map_err(|error| syntax_error(&error, text))?.value {
+        Some(ast::Value::Object(root)) => root,
+        Some(_) => return Err(Problem::NotAnObject),
+        // An editor empties a file before it writes it, and that must not flash the defaults.
+        None => return Err(Problem::Empty),
+    };
+    let mut entries = Entries::new();
+    for outer in root.properties {
+        let key = outer.name.into_string();
+        match (schema::rule_of(&key), outer.value) {
+            (Some(Rule::Section { .. }), ast::Value::Object(section)) => {
+                for inner in section.properties {
+                    entries.push((schema::join(&key, inner.name.as_str()), inner.value.into()));
+                }
+            }
+            (_, value) => entries.push((key, value.into())),
+        }
+    }
+    Ok(entries)
+}
+
+fn syntax_error(error: &ParseError, text: &str) -> Problem {
+    let rest = text.get(error.range().start..).unwrap_or_default();
+    let slip = match error.kind() {
+        ParseErrorKind::NestingDepthExceeded => Slip::TooDeep,
+        ParseErrorKind::UnterminatedArray
+        | ParseErrorKind::UnterminatedCommentBlock
+        | ParseErrorKind::UnterminatedObject => Slip::Unclosed,
+        ParseErrorKind::String(_) => Slip::BadString,
+        _ => match rest.lines().next().filter(|line| !line.trim().is_empty()) {
+            Some(line) => Slip::Unexpected(line.into()),
+            None => Slip::Unclosed,
+        },
+    };
+    Problem::Syntax {
+        line: error.line_display(),
+        column: error.column_display(),
+        slip,
+    }
+}

@@ -1,0 +1,206 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::language::Language;
+use crate::settings::reading::Reading;
+use crate::settings::{Settings, schema};
+
+fn complaint(config: Value) -> String {
+    Settings::from_config(&config).unwrap_err()[0].describe(Language::En)
+}
+
+#[test]
+fn no_config_and_the_spelled_out_defaults_are_the_same() {
+    let spelled_out = serde_json::to_value(Settings::default()).unwrap();
+    for config in [Value::Null, json!({}), json!({ "gate": null }), spelled_out] {
+        assert_eq!(Settings::from_config(&config), Ok(Settings::default()));
+    }
+}
+
+#[test]
+fn bad_config_names_the_key_and_what_is_allowed() {
+    for (config, expected) in [
+        (
+            json!({ "gate": { "failureThreshold": 0 } }),
+            "gate.failureThreshold: must be a whole number, 1 or more, not 0",
+        ),
+        (
+            json!({ "judge": { "maxReworks": 1.5 } }),
+            "judge.maxReworks: must be a whole number from 0 to 10, not 1.5",
+        ),
+        (
+            json!({ "debug": "maybe" }),
+            "debug: must be true or false, not \"maybe\"",
+        ),
+        (
+            json!({ "breaker": { "maxCuts": "1,5" } }),
+            "breaker.maxCuts: must be a whole number from 0 to 10, not \"1,5\"",
+        ),
+        (
+            json!({ "language": "fr" }),
+            "language: must be one of auto, zh, en, not \"fr\"",
+        ),
+        (
+            json!({ "breaker": { "max_cut": 1 } }),
+            "breaker.max_cut: unknown key; allowed here: enabled, dryRun, repetitionMinRepeats, maxCuts (did you mean breaker.maxCuts?)",
+        ),
+        (
+            json!({ "judge": { "model": "x" } }),
+            "judge.model: must be { provider, model } or null, not \"x\"",
+        ),
+        (
+            json!({ "judge": { "criteria": [{ "id": "a" }] } }),
+            "judge.criteria.0.text: must be some text",
+        ),
+        (
+            json!({ "gate": { "allowlist": [1] } }),
+            "gate.allowlist: must be a list of tool names, not [1]",
+        ),
+    ] {
+        assert_eq!(complaint(config), expected);
+    }
+    assert!(
+        complaint(json!({ "gate": 7 })).starts_with("gate: must be an object with any of enabled")
+    );
+}
+
+#[test]
+fn what_has_one_plain_meaning_is_read_so_in_both_files() {
+    let off = [
+        json!("false"),
+        json!("no"),
+        json!(" OFF "),
+        json!(0),
+        json!("关闭"),
+    ];
+    let switches = off.into_iter().flat_map(|off| {
+        [
+            json!({ "judge": off }),
+            json!({ "judge": { "enabled": off } }),
+            json!({ "judge.enabled": off }),
+        ]
+        .map(|typed| (typed, json!({ "judge": { "enabled": false } })))
+    });
+    let others = [
+        (json!({ "debug": "Yes" }), json!({ "debug": true })),
+        (
+            json!({ "gate": "dry-run" }),
+            json!({ "gate": { "dryRun": true } }),
+        ),
+        (json!({ "language": "zh-CN" }), json!({ "language": "zh" })),
+        (json!({ "language": "中文" }), json!({ "language": "zh" })),
+        (json!({ "language": "en_US" }), json!({ "language": "en" })),
+        (
+            json!({ "judge": { "maxReworks": "２", "timeoutMs": "30,000", "onUnknown": "Pass", "model": "" } }),
+            json!({ "judge": { "maxReworks": 2, "timeoutMs": 30_000, "onUnknown": "pass" } }),
+        ),
+        (
+            json!({ "gate": { "allowlist": "read, grep，glob、ls mcp_*" } }),
+            json!({ "gate": { "allowlist": ["read", "grep", "glob", "ls", "mcp_*"] } }),
+        ),
+        (
+            json!({ "gate": { "allowlist": ["read,grep", "ls"] } }),
+            json!({ "gate": { "allowlist": ["read", "grep", "ls"] } }),
+        ),
+        (
+            json!({ "judge": { "exceptions": "Code, of course\r\nPoems", "criteria": ["Rhyme", { "id": 2, "enabled": "no", "text": "Scan" }] } }),
+            json!({ "judge": { "exceptions": ["Code, of course", "Poems"], "criteria": [{ "text": "Rhyme" }, { "id": "2", "enabled": false, "text": "Scan" }] } }),
+        ),
+    ];
+    for (typed, clean) in switches.chain(others) {
+        let expected: Settings = serde_json::from_value(clean).unwrap();
+        let in_file = Reading::of_file(&typed.to_string())
+            .unwrap()
+            .faultless()
+            .unwrap();
+        assert_eq!(
+            Settings::default().overridden(&in_file),
+            expected,
+            "{typed}"
+        );
+        assert_eq!(Settings::from_config(&typed), Ok(expected), "{typed}");
+    }
+}
+
+#[test]
+fn a_section_written_twice_is_merged_and_only_a_real_conflict_is_named() {
+    let text = r#"{
+        "judge": { "criteria": ["Rhyme"], "maxReworks": 1, "dryRun": false },
+        "judge": { "criteria": ["Scan", "Rhyme"], "maxReworks": 2, "dryRun": "no", "scoreThreshold": 70 }
+    }"#;
+    let reading = Reading::of_file(text).unwrap();
+    assert_eq!(
+        Value::from(reading.values),
+        json!({
+            "judge.criteria": [{ "text": "Rhyme" }, { "text": "Scan" }],
+            "judge.maxReworks": 2, "judge.dryRun": false, "judge.scoreThreshold": 70,
+        })
+    );
+    let issues: Vec<_> = reading
+        .issues
+        .iter()
+        .map(|issue| issue.describe(Language::En))
+        .collect();
+    assert_eq!(
+        issues,
+        ["judge.maxReworks: written twice, as 1 and as 2; the later one counts"]
+    );
+}
+
+#[test]
+fn a_wrong_criterion_costs_no_other() {
+    let reading = Reading::of_file(
+        r#"{"judge": {"criteria": [{"txet": "a"}, {"text": "b", "lable": "c"}]}}"#,
+    )
+    .unwrap();
+    assert_eq!(reading.values["judge.criteria"], json!([{ "text": "b" }]));
+    assert_eq!(reading.issues.len(), 3);
+}
+
+#[test]
+fn a_syntax_error_is_placed_and_explained_in_chinese() {
+    for (text, expected) in [
+        (
+            "{\n\"debug\"：true}",
+            "第 2 行第 8 列无法读取：JSON 中的标点和引号必须是半角的",
+        ),
+        ("{\"debug\": true", "括号或注释没有闭合"),
+        ("{\"debug\": }", "此处不应出现 }"),
+        ("{\"debug\": \"真}", "字符串没有在本行闭合"),
+        ("[]", "应为写在 { } 中的对象"),
+    ] {
+        let message = Reading::of_file(text).unwrap_err().describe(Language::Zh);
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+fn any_value() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        (-2..12_i64).prop_map(Value::from),
+        any::<f64>().prop_map(Value::from),
+        "(zh|pass|x||off|3|a, b)".prop_map(Value::from),
+    ];
+    leaf.prop_recursive(2, 8, 3, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::vec(("(id|text|enabled|provider|model)", inner), 0..3)
+                .prop_map(Value::from_iter),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, ..crate::testing::seeded() })]
+
+    #[test]
+    fn any_value_is_applied_or_named_and_reads_the_same_once_stored(value in any_value()) {
+        for (key, _) in schema::keys() {
+            let reading = Reading::of_file(&json!({ &key: value }).to_string()).unwrap();
+            prop_assert!(reading.values.contains_key(&key) || !reading.issues.is_empty() || value.is_null());
+            let settings = Settings::default().overridden(&reading.values);
+            prop_assert_eq!(Settings::from_config(&json!(settings)), Ok(settings));
+        }
+    }
+}
