@@ -12,7 +12,8 @@ permissions:
 
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: true
+  # A release is never stopped halfway.
+  cancel-in-progress: ${{ github.ref_type != 'tag' }}
 
 defaults:
   run:
@@ -23,9 +24,17 @@ jobs:
     name: Lint, types and every test from a fresh clone
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with: { node-version: 20 }
+      - name: The tag names the package's version
+        if: github.ref_type == 'tag'
+        run: |
+          version=$(jq -r .version package.json)
+          if [ "$GITHUB_REF_NAME" != "v$version" ]; then
+            echo "::error::The tag is $GITHUB_REF_NAME, but the package's version is $version. Make the tag with npm version."
+            exit 1
+          fi
       - uses: Swatinem/rust-cache@v2
       - run: bash .ci/run
 
@@ -46,8 +55,8 @@ jobs:
           - { target: x86_64-pc-windows-msvc, os: windows-2025 }
           - { target: aarch64-pc-windows-msvc, os: windows-2025 }
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with: { node-version: 24 }
       - run: rustup target add ${{ matrix.target }}
       - uses: Swatinem/rust-cache@v2
@@ -64,7 +73,7 @@ jobs:
         run: |
           newest=$(readelf --version-info native/*.node | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
           printf '%s\n' "$newest" GLIBC_2.17 | sort -V --check
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: addon-${{ matrix.target }}
           path: native/*.node
@@ -75,15 +84,21 @@ jobs:
     needs: build
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with: { node-version: 24 }
       - name: Build what all platforms share
         run: npm run build:debug && rm native/*.node
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { pattern: addon-*, path: native, merge-multiple: true }
+      # npm accepts provenance only from the repository that the package names, and dsh's plugin market shows all but `bugs`.
+      - name: Name this repository in the package
+        run: |
+          address=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
+          npm pkg set repository.type=git "repository.url=git+$address.git" "homepage=$address#readme" \
+            "bugs.url=$address/issues" "author=$GITHUB_REPOSITORY_OWNER"
       - run: npm run assemble
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: release, path: release }
 
   test:
@@ -103,10 +118,10 @@ jobs:
           - { target: x86_64-pc-windows-msvc, os: windows-2025 }
           - { target: aarch64-pc-windows-msvc, os: windows-11-arm }
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with: { node-version: 24 }
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { name: release, path: release }
       - name: Put the shipped files in place of a build
         run: tar -xzf release/dsh-backstop-*.tgz --strip-components=1
@@ -116,3 +131,42 @@ jobs:
           node scripts/test.js --no-build '__test__/loop/*.test.js' '__test__/dsh/!(panel-*).test.js'
       - if: matrix.musl
         run: docker run --rm -v "$PWD:/repo" -w /repo node:24-alpine node scripts/test.js --no-build '__test__/loop/*.test.js'
+
+  release:
+    name: Attach the tarball to the tag's release
+    if: github.ref_type == 'tag'
+    needs: [check, test]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with: { name: release, path: release }
+      # The release is already there when it was made on GitHub's page, or when this job runs again.
+      - run: |
+          gh release view "$GITHUB_REF_NAME" ||
+            gh release create "$GITHUB_REF_NAME" --verify-tag --prerelease=${{ contains(github.ref_name, '-') }} \
+              --notes "See the [changelog]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/CHANGELOG.md)."
+          gh release upload "$GITHUB_REF_NAME" --clobber release/dsh-backstop-*.tgz
+
+  publish:
+    name: Publish the tarball to npm
+    needs: release
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v7
+        with: { node-version: 24 }
+      - uses: actions/download-artifact@v8
+        with: { name: release, path: release }
+      # With no token, npm signs in as a trusted publisher.
+      - env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          if [ -n "$NPM_TOKEN" ]; then npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"; fi
+          npm publish ./release/dsh-backstop-*.tgz --provenance --access public --tag ${{ contains(github.ref_name, '-') && 'next' || 'latest' }}

@@ -37,11 +37,12 @@ test('it needs no dsh package, no platform package and no install script', () =>
   }
 })
 
-test('its title, description and icon are where dsh 0.2 looks for them', () => {
+test('its title, description, long description and icon are where dsh 0.2 looks for them', () => {
   const [en, zh] = ['en', 'zh'].map(language => require(`dsh-backstop/locale/${language}.json`).meta)
   assert.deepEqual([en.title, zh.title], ['Backstop', 'Backstop'])
   assert.match(en.description, /agent/)
   assert.match(zh.description, /\p{Script=Han}/u)
+  assert.deepEqual([en, zh].map(({ detail }) => files.includes(detail) && detail), ['README.md', 'README.zh.md'])
   assert.match(manifest.icon, /^\.\/.*\.svg$/)
   assert.ok(statSync(join(installed, manifest.icon)).size <= 256 * 1024)
 })
