@@ -10,10 +10,12 @@ use crate::settings::Criterion;
 
 /// More numbered lines than one item holds. It keeps the time for a huge file linear.
 const LOOK_AHEAD: usize = 50;
+/// The level of a title without `#`, which is below all others.
+const PLAIN_TITLE: usize = usize::MAX;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"^ (?<indent>[\ \t\u{{a0}}\u{{3000}}]*)
+        r"^ [\u{{200b}}\u{{feff}}]* (?<indent>[\ \t\u{{a0}}\u{{3000}}]*)
           (?<marker>
             (?:\#{{1,6}}\ * | [-*>|]\ +)? (?:\*\*|__)?
             (?: (?:[(（\[【第] | (?:(?i-u:rule|criterion)|标准|规则|要求)\ ?)?
@@ -109,7 +111,7 @@ struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// How deep a title is, if this line is one. One without `#` is below all others.
+    /// How deep a title is, if this line is one.
     fn title_level(&self) -> Option<usize> {
         let text = self.text.trim_end();
         let hashes = text.len() - text.trim_start_matches('#').len();
@@ -118,7 +120,7 @@ impl Line<'_> {
         let is_title = (is_dressed && self.marker.is_none()) || ASIDE.is_match(self.words());
         match hashes {
             _ if self.is_code || text.starts_with(char::is_whitespace) => None,
-            0 => is_title.then_some(usize::MAX),
+            0 => is_title.then_some(PLAIN_TITLE),
             _ => Some(hashes),
         }
     }
@@ -140,16 +142,17 @@ impl Line<'_> {
 /// The outermost numbered items, or the whole file as one criterion if it has fewer than two.
 pub fn criteria(file: &str) -> Vec<Criterion> {
     let text = COMMENT.replace_all(file, "");
-    let is_list = |items: &Vec<String>| items.len() > 1;
-    let outermost = items(&text);
+    let mut found = items(&text);
     // One item may be a title over the list, or a line that holds all of it.
-    let within = || items(outermost.first().map_or("", |item| item));
-    let inline = || items(&INLINE.replace_all(&text, "\n$1"));
-    let found = Some(outermost.clone())
-        .filter(is_list)
-        .or_else(|| Some(within()).filter(is_list))
-        .or_else(|| Some(inline()).filter(is_list))
-        .unwrap_or_else(|| vec![file.trim().trim_start_matches('#').into()]);
+    if let [only] = &found[..] {
+        found = items(only);
+    }
+    if found.len() < 2 {
+        found = items(&INLINE.replace_all(&text, "\n$1"));
+    }
+    if found.len() < 2 {
+        found = vec![file.trim().trim_start_matches('#').into()];
+    }
     let criterion = |item: &String| {
         let text = item
             .replace("**", "")
@@ -178,8 +181,7 @@ fn items(file: &str) -> Vec<String> {
             .filter_map(|line| line.marker.as_ref());
         match &line.marker {
             Some(marker)
-                if marker.is_doubtful
-                    && !fills_the_count(marker, outer.filter(|_| in_item), outer, later) => {}
+                if marker.is_doubtful && !fills_the_count(marker, outer, in_item, later) => {}
             Some(marker) if is_outer(marker, outer, inner) => {
                 items.push(marker.rest.into());
                 (outer, inner, in_item) = (Some(marker), None, true);
@@ -240,47 +242,58 @@ fn lines(file: &str) -> Vec<Line<'_>> {
 
 /// Drops the sections of exceptions, examples and notes.
 fn without_asides(mut lines: Vec<Line>) -> Vec<Line> {
-    /// The level of its title, whether it has any text yet, and its last number.
-    struct Aside(usize, bool, Option<usize>);
-    let (mut aside, mut last): (Option<Aside>, Option<Marker>) = (None, None);
+    let mut aside: Option<Aside> = None;
+    let mut last_item: Option<Marker> = None;
     lines.retain(|line| {
-        let (title, number) = (
-            line.title_level(),
-            line.marker.as_ref().map(|marker| marker.number),
-        );
-        let resumes = line
-            .marker
-            .as_ref()
-            .zip(last.as_ref())
-            .is_some_and(|(marker, last)| marker.follows(last) && marker.looks_like(last));
-        aside.take_if(|Aside(level, has_text, own)| {
-            // Under a title without `#`, the list of criteria may simply go on.
-            let goes_on =
-                *level == usize::MAX && *has_text && resumes && own.map(|own| own + 1) != number;
-            goes_on || title.is_some_and(|title| title <= *level)
+        aside.take_if(|aside| aside.ends_at(line, last_item.as_ref()));
+        if let Some(aside) = &mut aside {
+            aside.has_text = true;
+            aside.number = line
+                .marker
+                .as_ref()
+                .map(|marker| marker.number)
+                .or(aside.number);
+            return false;
+        }
+        if line.marker.as_ref().is_some_and(|marker| marker.indent < 2) {
+            last_item.clone_from(&line.marker);
+        }
+        let level = line.title_level().filter(|_| line.names_an_aside());
+        aside = level.map(|level| Aside {
+            level,
+            has_text: false,
+            number: None,
         });
-        match (&mut aside, title) {
-            (Some(Aside(_, has_text, own)), _) => (*has_text, *own) = (true, number.or(*own)),
-            (None, Some(level)) if line.names_an_aside() => aside = Some(Aside(level, false, None)),
-            (None, _) => {}
-        }
-        if let Some(marker) = line
-            .marker
-            .as_ref()
-            .filter(|marker| marker.indent < 2 && aside.as_ref().is_none_or(|aside| !aside.1))
-        {
-            last = Some(marker.clone());
-        }
         aside.is_none()
     });
     lines
 }
 
+struct Aside {
+    level: usize,
+    has_text: bool,
+    /// The last number of its own list.
+    number: Option<usize>,
+}
+
+impl Aside {
+    fn ends_at(&self, line: &Line, last_item: Option<&Marker>) -> bool {
+        // Under a title without `#`, the list of criteria may simply go on.
+        let resumes = |(marker, last): (&Marker, &Marker)| {
+            marker.follows(last) && marker.looks_like(last) && self.number != Some(last.number)
+        };
+        line.title_level().is_some_and(|level| level <= self.level)
+            || (self.level == PLAIN_TITLE
+                && self.has_text
+                && line.marker.as_ref().zip(last_item).is_some_and(resumes))
+    }
+}
+
 /// A doubtful marker is one if the count needs its number, and the next clear marker does not have it.
 fn fills_the_count<'a>(
     marker: &Marker,
-    open: Option<&Marker>,
     outer: Option<&Marker>,
+    in_item: bool,
     later: impl Iterator<Item = &'a Marker<'a>>,
 ) -> bool {
     let is_next = outer.is_some_and(|outer| marker.follows(outer) && marker.is_level_with(outer));
@@ -290,7 +303,7 @@ fn fills_the_count<'a>(
     let is_taken = later
         .find(|later| !later.is_doubtful || later.follows(marker))
         .is_some_and(|next| next.number == marker.number);
-    (is_next || (open.is_none() && marker.number == 1)) && !is_taken
+    (is_next || (!in_item && marker.number == 1)) && !is_taken
 }
 
 /// People mix `1.`, `2、` and `3)` in one list, so the count decides where the look does not.
@@ -328,6 +341,7 @@ mod tests {
             "1. 甲\n1.1 a\n2.5 seconds\n2. 乙\n```\n3. code\n```\n3. 丙",
             "# A\n1. 甲\n2. 乙\n# B\n1. 丙",
             "1 甲\n2 乙\n3 丙",
+            "1. 甲\n\u{200b}2. 乙\n\u{feff}3. 丙",
             "1\t甲\n2\t乙\n3\t丙",
             "1 - 甲\n2 - 乙\n3 - 丙",
             "1，甲\n2，乙\n3，丙",

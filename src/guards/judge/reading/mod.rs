@@ -195,16 +195,18 @@ impl Scan {
         let mut given = vec![Vec::new(); criteria];
         // Reasoning is one draft after another.
         let (mut is_corrected, mut read) = (voice == Voice::Reasoning, 0);
-        for list in lists(entries) {
+        let mut lists = lists(entries).peekable();
+        while let Some(list) = lists.next() {
             let span = list[0].span.start..list[list.len() - 1].span.end;
             let lead = &self.text[read..span.start];
-            let trail = self.text[span.end..].lines().next().unwrap_or_default();
-            let is_one_line = !self.text[span.clone()].contains('\n');
-            let is_last_on_line = !entries
-                .iter()
-                .any(|e| (span.end..span.end + trail.len()).contains(&e.span.start));
-            let after = cues::cue(trail.trim_end_matches(['.', '。']))
-                .filter(|_| is_one_line && is_last_on_line);
+            // Words after a list of one line are about it, unless they lead to another list.
+            let until = lists.peek().map(|next| next[0].span.start);
+            let between = &self.text[span.end..until.unwrap_or(self.text.len())];
+            let trail = between
+                .split_once('\n')
+                .map(|(trail, _)| trail)
+                .filter(|_| !self.text[span.clone()].contains('\n'));
+            let after = trail.and_then(|trail| cues::cue(trail.trim_end_matches(['.', '。'])));
             // The rest of the line before belongs to the list before, unless it takes that list back.
             let own_lead = lead
                 .split_once('\n')

@@ -48,6 +48,7 @@ static NUMBER_NEXT: LazyLock<Regex> =
 /// What follows a number that counts something. Chinese puts a measure word there.
 static COUNTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A(?:[a-z]+|[个处句条段行次字项点种张年月日天秒位名份篇步])"));
+/// Words that begin a reason.
 const NOT_COUNTED: [&str; 8] = [
     "and", "as", "because", "but", "no", "since", "the", "though",
 ];
@@ -93,6 +94,10 @@ fn has_words(text: &str) -> bool {
     text.contains(|c: char| c.is_alphanumeric() || named(c).is_some())
 }
 
+fn corrects(before: &str) -> bool {
+    cue(tail(before, CUE_CHARS)) == Some(Firmness::Corrected)
+}
+
 fn mentions(line: &str) -> Vec<Mention> {
     let mention = |found: Captures| {
         let whole = found.get_match();
@@ -121,8 +126,7 @@ fn mentions(line: &str) -> Vec<Mention> {
             (has_number && !(follows_word && after.trim_start().starts_with('(')))
                 || (!follows_word && after.starts_with(':'))
         };
-        let is_corrected =
-            || criterion.is_some() && cue(tail(before, CUE_CHARS)) == Some(Firmness::Corrected);
+        let is_corrected = || criterion.is_some() && corrects(before);
         (!has_words(before) || stands_out || is_corrected()).then(|| Mention {
             criterion,
             as_asked: is_paired,
@@ -165,7 +169,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
                 .map_or(line.len(), |next| next.span.start);
             let (start, remark) = (offset + mention.span.start, &line[mention.span.end..until]);
             // A correction that cannot be read still takes the earlier score back.
-            let is_corrected = || cue(&line[..mention.span.start]) == Some(Firmness::Corrected);
+            let is_corrected = || corrects(&line[..mention.span.start]);
             let unread = || {
                 (VALUE.is_match(remark) && is_corrected()).then_some(Found {
                     score: None,
@@ -203,60 +207,75 @@ fn score_in(remark: &str, as_asked: bool) -> Option<Found> {
     let (mut given, mut read, mut end) = (Vec::new(), 0, 0);
     for found in VALUE.captures_iter(remark) {
         let whole = found.get_match();
-        let (before, after) = (&remark[..whole.start()], remark[whole.end()..].trim_start());
-        let lead = &remark[std::mem::replace(&mut read, whole.end())..whole.start()];
-        let unit = found.name("unit").map(|unit| unit.as_str().trim());
-        if OTHER_LABEL.is_match(lead) || unit == Some("分钟") || after.starts_with([':', '?']) {
+        let number = Number {
+            lead: &remark[read..whole.start()],
+            after: remark[whole.end()..].trim_start(),
+            is_first: read == 0,
+            is_scaled: found
+                .name("scale")
+                .is_some_and(|scale| scale.as_str() == "10")
+                || whole.as_str().ends_with('分'),
+        };
+        read = whole.end();
+        if whole.as_str().ends_with("分钟") {
             continue;
         }
-        let ends_phrase = COUNTED
-            .find(after)
-            .is_none_or(|word| NOT_COUNTED.contains(&word.as_str()));
-        let is_scaled = found
-            .name("scale")
-            .is_some_and(|scale| scale.as_str() == "10")
-            || unit == Some("分");
-        let is_first = !has_words(before);
-        let lead = lead.trim_end();
-        let after_title = lead.ends_with(':')
-            && before.find(':') == before.rfind(':')
-            && !before.trim_start().starts_with(':');
-        let is_set_off = lead.ends_with(['-', '–', '—', '→', '>', '=', '.', '。', ',', '(']);
-        let is_changed =
-            !given.is_empty() && (lead.trim_start() == "→" || lead.trim_start() == "->");
-        // "Actually 9", but not "actually in sentence 1".
-        let is_beside_cue = LABEL.is_match(lead) || ends_with_correction(lead);
-        let firmness = match cue(lead) {
-            Some(Firmness::Corrected) | None if is_changed => Firmness::Corrected,
-            Some(Firmness::Corrected) if is_scaled || (ends_phrase && is_beside_cue) => {
-                Firmness::Corrected
-            }
-            _ if LABEL.is_match(lead) && (ends_phrase || is_scaled || lead.ends_with(':')) => {
-                match cue(lead) {
-                    Some(Firmness::Tentative) if !given.is_empty() && !lead.ends_with(':') => {
-                        Firmness::Tentative
-                    }
-                    _ => Firmness::Labelled,
-                }
-            }
-            Some(Firmness::Tentative) if is_scaled => Firmness::Tentative,
-            _ if is_scaled || (is_first && ends_phrase) => Firmness::Stated,
-            _ if is_first && as_asked => Firmness::InPassing,
-            _ if given.is_empty()
-                && ((after_title && ends_phrase) || (is_set_off && !has_words(after))) =>
-            {
-                Firmness::InPassing
-            }
-            _ => continue,
-        };
-        given.push((firmness, value(&found, 10.0)));
-        end = whole.end();
+        if let Some(firmness) = number.firmness(!given.is_empty(), as_asked) {
+            given.push((firmness, value(&found, 10.0)));
+            end = read;
+        }
     }
     Some(Found {
         firmness: given.iter().map(|given| given.0).max()?,
         score: firmest(&given).ok().flatten(),
         end,
     })
+}
+
+/// A number in a remark, and what stands around it.
+struct Number<'a> {
+    /// The text since the number before.
+    lead: &'a str,
+    after: &'a str,
+    is_first: bool,
+    /// It is written as `8/10` or `8分`.
+    is_scaled: bool,
+}
+
+impl Number<'_> {
+    /// How surely it is the score, or `None` if it is something else.
+    fn firmness(&self, follows_a_score: bool, as_asked: bool) -> Option<Firmness> {
+        if OTHER_LABEL.is_match(self.lead) || self.after.starts_with([':', '?']) {
+            return None;
+        }
+        let lead = self.lead.trim();
+        let counts = COUNTED
+            .find(self.after)
+            .is_some_and(|word| !NOT_COUNTED.contains(&word.as_str()));
+        let opens = self.is_first && !has_words(lead);
+        let is_field = LABEL.is_match(lead) && lead.ends_with(':');
+        let is_labelled = is_field || (LABEL.is_match(lead) && (self.is_scaled || !counts));
+        let is_marked = self.is_scaled || is_labelled;
+        // "the wording of the criterion: 8", or "a remark - 8" at the end of the line.
+        let ends_title =
+            self.is_first && !counts && lead.find(':').is_some_and(|at| at + 1 == lead.len());
+        let closes = lead.ends_with(['-', '–', '—', '→', '>', '=', '.', '。', ',', '('])
+            && !has_words(self.after);
+        match cue(lead) {
+            _ if follows_a_score && matches!(lead, "→" | "->") => Some(Firmness::Corrected),
+            // "Actually 9", but not "actually in sentence 1".
+            Some(Firmness::Corrected) if is_marked || (!counts && ends_with_correction(lead)) => {
+                Some(Firmness::Corrected)
+            }
+            Some(Firmness::Tentative) if is_marked && !is_field => Some(Firmness::Tentative),
+            _ if is_labelled => Some(Firmness::Labelled),
+            _ if self.is_scaled || (opens && !counts) => Some(Firmness::Stated),
+            _ if (opens && as_asked) || (!follows_a_score && (ends_title || closes)) => {
+                Some(Firmness::InPassing)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The number on a scale from 0 to `top`, rounded down.
