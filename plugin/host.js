@@ -13,6 +13,8 @@ import { randomUUID } from 'node:crypto'
 const PLUGIN = 'dsh-backstop'
 /** From this log version a plugin's name is part of the source's kind. Each shape breaks the other's logs. */
 const NAMED_KIND_VERSION = 4
+/** Enough to reach past a run of pasted logs and short answers to the user's own words. */
+const RECALLED_EXCHANGES = 30
 
 /** @param {Context} ctx */
 export function dshHome(ctx) {
@@ -120,16 +122,23 @@ export function inbound(received) {
 }
 
 /**
- * The user's last message in a session's history, and the last reply to it.
+ * The user's latest messages in a session's history, oldest first, each with the last reply to it.
  * @param {Session} session
- * @returns {[question: string, reply: string] | undefined}
+ * @param {(kind: string) => boolean} isUser
  */
-export function lastExchange(session) {
-  const history = session.deriveMessages()
-  const asked = history.findLastIndex(({ source }) => source.kind === 'user')
-  const [question, ...rest] = asked < 0 ? [] : history.slice(asked)
-  const replies = rest.filter(({ role }) => role === 'assistant').map(textOf)
-  return question && [textOf(question), replies.findLast(Boolean) ?? '']
+export function lastExchanges(session, isUser) {
+  /** @type {[question: string, reply: string][]} */
+  const exchanges = []
+  let reply = ''
+  for (const entry of session.deriveMessages().toReversed()) {
+    if (exchanges.length === RECALLED_EXCHANGES) break
+    if (entry.role === 'assistant') reply ||= textOf(entry)
+    else if (isUser(entry.source.kind)) {
+      exchanges.unshift([textOf(entry), reply])
+      reply = ''
+    }
+  }
+  return exchanges
 }
 
 /** @param {Session} session */

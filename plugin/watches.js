@@ -1,5 +1,5 @@
 /** The supervisor of each agent, held only as long as dsh holds the agent. */
-import { ancestorsOf, lastExchange } from './host.js'
+import { ancestorsOf, lastExchanges } from './host.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -65,8 +65,7 @@ export class Watches {
       const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, session))
       watch = { conversation, sessionId: session.id, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
-      const exchange = lastExchange(session)
-      if (exchange) conversation.recall(...exchange)
+      for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)
     }
     return watch
   }

@@ -83,6 +83,12 @@ impl Conversation {
 
 #[napi]
 impl Conversation {
+    /// Whether a message whose source is of this kind is the user's.
+    #[napi(catch_unwind)]
+    pub fn is_user(&self, kind: String) -> bool {
+        Sender::of(&kind, None) == Sender::User
+    }
+
     #[napi(catch_unwind)]
     pub fn recall(&mut self, question: String, reply: String) {
         self.inner.supervisor.recall(&question, &reply);

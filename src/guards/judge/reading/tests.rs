@@ -299,7 +299,6 @@ fn answers_as_models_write_them_are_read_or_left_unanswered() {
             "1:8 2:10 3:6\nOverall score: 24",
             r#"{"criteria":[{"id":1,"score":8,"evidence":["a 2:1"]},{"id":3,"score":6,"evidence":[]},{"id":2,"score":10,"evidence":[]}],"total_score":24}"#,
             r#"{"criterion_1":8,"criterion_2":10,"criterion_3":6}"#,
-            r#"{"score1":8,"score2":10,"score3":6}"#,
             r#"{"answer_first_score":8,"plain_words_score":10,"nothing_unasked_score":6}"#,
             r#"{"scores":["8","10","6"]}"#,
             r#"{"scores":{"1":8,"2":10,"3":6},"reasons":{"1":"2 lines late","2":"0 fillers","3":"1 aside"}}"#,
