@@ -3,7 +3,9 @@
 
 use std::iter::once;
 
+use crate::text::head;
 use crate::tools::digest;
+use crate::tools::query::Query;
 
 /// Programs that show what is already there. An error that they print is a quotation.
 #[rustfmt::skip]
@@ -49,6 +51,12 @@ const HISTORY_WALKS: &[&str] = &["bisect", "rebase", "cherry-pick", "checkout", 
 /// How shells name the exit code of the last program.
 const EXIT_CODES: &[&str] = &["$?", "${?}", "PIPESTATUS", "$LASTEXITCODE"];
 
+/// More files than one command is usually given.
+const MAX_FILES: usize = 8;
+
+/// A script in the command line is known by its opening, so that it stays the same while it is reworked.
+const SCRIPT_CHARS: usize = 60;
+
 /// Ordered by weight: a command of several parts has the purpose of its weightiest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
@@ -91,12 +99,16 @@ pub struct Command {
     pub exact: u64,
     /// Equal for commands that look in the same place, whatever they look for there.
     pub place: u64,
+    /// It searches, so that no output means no find.
+    pub searches: bool,
+    /// What it searches for.
+    pub query: Query,
 }
 
 impl Command {
     pub fn new(text: &str) -> Self {
         let mut command = Self::default();
-        let (mut edits, mut sets_up) = (false, false);
+        let (mut edits, mut sets_up, mut has_script) = (false, false, false);
         for part in parts(text) {
             let Some(program) = Program::new(part.text) else {
                 continue;
@@ -113,6 +125,9 @@ impl Command {
             if !part.piped {
                 command.place = fold(command.place, program.places());
             }
+            if let Some(query) = program.query() {
+                (command.searches, command.query) = (true, query);
+            }
             let Some((purpose, probe)) = class else {
                 command.hides_exit |= part.fallback || command.prints_exit;
                 continue;
@@ -122,7 +137,11 @@ impl Command {
             edits |= purpose == Purpose::Edit;
             command.purpose = command.purpose.max(purpose);
             if !part.piped {
-                command.subject = fold(command.subject, once(name).chain(program.operands()));
+                if !has_script {
+                    let operands = program.operands().map(opening);
+                    command.subject = fold(command.subject, once(name).chain(operands));
+                }
+                has_script |= program.operands().any(is_script);
                 command.exact = fold(
                     command.exact,
                     once(name).chain(program.args.iter().copied()),
@@ -138,6 +157,22 @@ impl Command {
         command.sleeps &= !edits;
         command
     }
+}
+
+/// The files that a command shows, given that it only looks.
+pub fn files_shown(text: &str) -> Vec<String> {
+    let programs = parts(text)
+        .into_iter()
+        .filter_map(|part| Program::new(part.text));
+    let places = programs
+        .filter(|program| !is_listing(&program.name))
+        .flat_map(|program| program.places());
+    let files = places.map(|place| place.trim_matches(['"', '\'']).to_owned());
+    files.take(MAX_FILES).collect()
+}
+
+fn is_listing(program: &str) -> bool {
+    matches!(program, "ls" | "dir" | "stat" | "wc" | "find") || SCENERY.contains(&program)
 }
 
 fn fold<'a>(start: u64, words: impl IntoIterator<Item = &'a str>) -> u64 {
@@ -221,6 +256,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// What it searches for, if it searches.
+    fn query(&self) -> Option<Query> {
+        match self.name.as_str() {
+            "find" => Some(Query::new(self.operands().skip(1))),
+            name => (is_probe(name) || name == "fd").then(|| Query::new([self.first()])),
+        }
+    }
+
     /// What it is run for, and whether it is a probe. Nothing for scenery.
     fn classify(&self) -> Option<(Purpose, Option<Probe>)> {
         let (name, first) = (self.name.as_str(), self.first());
@@ -287,6 +330,19 @@ impl<'a> Program<'a> {
             args: args.to_vec(),
             writes: self.writes,
         })
+    }
+}
+
+/// Whether an argument is a script of several lines, as after `python -c`.
+fn is_script(arg: &str) -> bool {
+    arg.contains('\n')
+}
+
+fn opening(arg: &str) -> &str {
+    if is_script(arg) {
+        head(arg, SCRIPT_CHARS)
+    } else {
+        arg
     }
 }
 

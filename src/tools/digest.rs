@@ -15,6 +15,36 @@ pub fn pair(first: u64, second: u64) -> u64 {
     xxh3_64_with_seed(&second.to_le_bytes(), first)
 }
 
+/// Keeps a set small. The lowest digests stay, which is a fair sample of a longer list.
+const MAX_DIGESTS: usize = 64;
+
+/// A small set of digests.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Digests(Box<[u64]>);
+
+impl Digests {
+    pub fn iter(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().copied()
+    }
+
+    /// Whether one of the two sets has everything that the other has.
+    pub fn overlaps_fully(&self, other: &Self) -> bool {
+        let within =
+            |short: &Self, long: &Self| short.iter().all(|one| long.0.binary_search(&one).is_ok());
+        within(self, other) || within(other, self)
+    }
+}
+
+impl FromIterator<u64> for Digests {
+    fn from_iter<I: IntoIterator<Item = u64>>(digests: I) -> Self {
+        let mut digests = Vec::from_iter(digests);
+        digests.sort_unstable();
+        digests.dedup();
+        digests.truncate(MAX_DIGESTS);
+        Self(digests.into())
+    }
+}
+
 /// An array or object that is still open.
 enum Open {
     Array(u64),

@@ -6,9 +6,13 @@ worded! {
     pub enum GateReason {
         ToolErrors = ("tools kept failing on one problem", "工具在同一问题上反复报错"),
         SameFailure = ("the same failure kept coming back", "同样的失败反复出现"),
+        Rotation = ("the same few failures came round in turn", "同样的几个失败轮流出现"),
+        Refusals = ("one refusal came on file after file", "换了文件仍被同样拒绝"),
         DeadEnds = ("guess after guess failed", "接连猜测，全都失败"),
         Repeat = ("one call was repeated with one result", "同一调用反复得到同一结果"),
         Cycle = ("a few calls took turns with nothing new", "几个调用来回打转，毫无新结果"),
+        Rereads = ("reads and searches showed no new line", "反复读取和搜索，没有看到新内容"),
+        EmptyHanded = ("call after call found nothing", "换着说法查找，始终一无所获"),
         Poll = ("what it waited for never changed", "等待的状态一直没有变化"),
         Undo = ("changes were undone again and again", "改动被一再撤销"),
 

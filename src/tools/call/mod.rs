@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::catalogue::{self, Kind};
-use super::command::{Command, Probe, Purpose};
+use super::command::{self, Command, Probe, Purpose};
 use super::digest;
+use super::query::Query;
 use super::work::act::{Act, Contents};
 use crate::text::{head, one_line};
 
@@ -29,6 +30,12 @@ const FILE_KEYS: [&str; 5] = ["file_path", "filePath", "path", "file", "filename
 /// Arguments that say most about a call, best first. The file ranks after them.
 const TELLING_KEYS: [&str; 9] = [
     "command", "pattern", "query", "url", "text", "job_id", "prompt", "code", "input",
+];
+/// Arguments that hold the text that an edit replaces, the text that it puts there, and a whole file.
+const CHANGE_KEYS: [[&str; 2]; 3] = [
+    ["old_string", "old_str"],
+    ["new_string", "new_str"],
+    ["content", "file_text"],
 ];
 /// Evidence lists several calls, and has to stay short.
 const PREVIEW_CHARS: usize = 100;
@@ -52,6 +59,13 @@ pub enum Arg<'a> {
     Json(&'a str),
 }
 
+/// What an edit does to its file, as digests of the texts.
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Replace { old: u64, new: u64 },
+    Overwrite(u64),
+}
+
 /// One tool call. It is small however large the arguments were.
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -72,6 +86,9 @@ pub struct Call {
     pub(crate) command: Command,
     /// What it does to the checks, the code and the todo list.
     pub(super) acts: Vec<Act>,
+    pub(crate) change: Option<Change>,
+    /// The files that its command shows.
+    shows: Vec<String>,
 }
 
 impl Call {
@@ -81,6 +98,7 @@ impl Call {
         let mut free_text = 0_u64;
         let mut telling = [None; TELLING_KEYS.len()];
         let mut files = [None; FILE_KEYS.len()];
+        let mut texts = [None; CHANGE_KEYS.len()];
         let mut quotable = Vec::new();
         let mut waits = tool
             .split(['_', '-'])
@@ -89,7 +107,8 @@ impl Call {
         let mut contents = Contents::default();
         let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
-            let entry = digest::pair(digest::text(key), value.digest());
+            let content = value.digest();
+            let entry = digest::pair(digest::text(key), content);
             let is_free = FREE_TEXT.contains(&key) && !(keeps_records && key == "description");
             if is_free && value.text().is_some() {
                 free_text = free_text.wrapping_add(entry);
@@ -98,6 +117,9 @@ impl Call {
             note(&mut telling, &TELLING_KEYS, key, value);
             note(&mut files, &FILE_KEYS, key, value);
             contents.note(key, value);
+            if let Some(at) = CHANGE_KEYS.iter().position(|keys| keys.contains(&key)) {
+                texts[at] = Some(content);
+            }
             let (Arg::Text(raw) | Arg::Json(raw)) = value;
             if raw.len() <= QUOTABLE_BYTES && quotable.len() < MAX_QUOTABLE {
                 quotable.extend(
@@ -132,6 +154,14 @@ impl Call {
             purpose,
             subject: identity,
             exact: identity,
+            place: match text {
+                Some(url) if url.starts_with("http") => digest::text(url),
+                _ => file.map_or(digest::text(tool), digest::text),
+            },
+            query: text.map_or_else(
+                || Query::new(quotable.iter().map(String::as_str)),
+                |text| Query::new([text]),
+            ),
             ..Command::default()
         };
         let command = match (kind, text) {
@@ -166,6 +196,15 @@ impl Call {
             waits: waits || command.sleeps,
             command,
             acts: contents.acts(tool, kind, text, file),
+            change: match texts {
+                [Some(old), Some(new), _] => Some(Change::Replace { old, new }),
+                [.., content] => content.map(Change::Overwrite),
+            }
+            .filter(|_| kind.writes()),
+            shows: match (kind, command.purpose, text) {
+                (Kind::Shell, Purpose::Look, Some(text)) => command::files_shown(text),
+                _ => Vec::new(),
+            },
         }
     }
 
@@ -189,9 +228,35 @@ impl Call {
         })
     }
 
-    /// Whether this call reads `file`.
+    /// Whether this call reads `file`, with a tool or with a command such as `cat`.
     pub fn reads(&self, file: &str) -> bool {
         self.kind == Kind::Read && self.works_on(file)
+            || self.shows.iter().any(|shown| is_same_file(shown, file))
+    }
+
+    /// Whether this is another go at what `earlier` tried: the same tool, on the same file if it had one.
+    pub(crate) fn retries(&self, earlier: &Self) -> bool {
+        let same_tool =
+            self.kind == earlier.kind && (self.tool == earlier.tool || self.kind.writes());
+        same_tool
+            && earlier
+                .target
+                .as_deref()
+                .is_none_or(|file| self.works_on(file))
+    }
+
+    /// Equal for calls that do the same thing, however long they wait.
+    pub(crate) fn errand(&self) -> u64 {
+        if self.waits || self.kind.polls() {
+            self.command.subject
+        } else {
+            self.identity
+        }
+    }
+
+    /// Whether it is known to change files.
+    pub(crate) fn edits(&self) -> bool {
+        matches!(self.command.purpose, Purpose::Edit | Purpose::Undo)
     }
 
     /// Whether its result ends in dsh's markers of how a command exited.
@@ -204,22 +269,25 @@ impl Call {
         self.command.purpose != Purpose::Look
     }
 
-    /// Whether `file` is the target. With no working directory at hand, a relative path matches
-    /// every path that ends in it.
+    /// Whether `file` is the target.
     pub(crate) fn works_on(&self, file: &str) -> bool {
-        self.target.as_deref().is_some_and(|target| {
-            let (mut ours, mut theirs) = (segments(target), segments(file));
-            loop {
-                match (ours.next(), theirs.next()) {
-                    (Some(a), Some(b))
-                        if a == b || a.ends_with(':') && a.eq_ignore_ascii_case(b) => {}
-                    (Some(_), Some(_)) => return false,
-                    (None, None) => return true,
-                    (None, _) => return is_relative(target),
-                    (_, None) => return is_relative(file),
-                }
-            }
-        })
+        self.target
+            .as_deref()
+            .is_some_and(|target| is_same_file(target, file))
+    }
+}
+
+/// With no working directory at hand, a relative path matches every path that ends in it.
+fn is_same_file(one: &str, other: &str) -> bool {
+    let (mut ours, mut theirs) = (segments(one), segments(other));
+    loop {
+        match (ours.next(), theirs.next()) {
+            (Some(a), Some(b)) if a == b || a.ends_with(':') && a.eq_ignore_ascii_case(b) => {}
+            (Some(_), Some(_)) => return false,
+            (None, None) => return true,
+            (None, _) => return is_relative(one),
+            (_, None) => return is_relative(other),
+        }
     }
 }
 

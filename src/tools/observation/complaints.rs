@@ -63,6 +63,9 @@ static GREEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A runner's word that one has not, where it gives no count.
 static RED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bFAIL(?:ED|URE)?\b|^ *not ok |✕|✗|✖|❌"));
+static OWN_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\A(?:\[stderr\]\n)?(?:(?:/bin/)?(?:ba|z)?sh|cat|ls|head|tail|sed): .*\z")
+});
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
 
 /// ASCII classes keep the patterns quick to build, and on the fast engine for Chinese text too.
@@ -75,12 +78,12 @@ pub fn pattern(source: &str) -> Regex {
 #[derive(Default)]
 pub struct Complaints<'a> {
     pub lines: Vec<&'a str>,
-    /// The last line that plainly reports an error.
-    pub headline: Option<&'a str>,
+    /// Some line plainly reports an error.
+    has_plain: bool,
 }
 
 impl<'a> Complaints<'a> {
-    /// The lines that complain. An error that ends in a colon brings the next line with it.
+    /// The lines that complain. An error that only opens a message brings the next line with it.
     pub fn find(text: &'a str) -> Self {
         let mut found = Self::default();
         let mut continued = false;
@@ -97,10 +100,8 @@ impl<'a> Complaints<'a> {
             if complains || continued && !wraps {
                 found.lines.push(line);
             }
-            if complains && plain {
-                found.headline = Some(line);
-            }
-            continued = plain && line.ends_with([':', '：']);
+            found.has_plain |= complains && plain;
+            continued = plain && opening(line).is_some();
         }
         found
     }
@@ -113,8 +114,23 @@ impl<'a> Complaints<'a> {
     /// The lines that complain, if some line plainly reports an error. Most output has none, and takes one scan.
     pub fn find_plain(text: &'a str) -> Option<Self> {
         let found = ERROR.is_match(text.as_bytes()).then(|| Self::find(text));
-        found.filter(|found| found.headline.is_some())
+        found.filter(|found| found.has_plain)
     }
+}
+
+/// Whether the output is one line in which the shell or a program, by name, says that it could not run.
+pub fn is_shells_own(output: &str) -> bool {
+    OWN_ERROR.is_match(output.as_bytes())
+}
+
+pub fn is_plain(line: &str) -> bool {
+    ERROR.is_match(line.as_bytes())
+}
+
+/// `line` up to its closing colon, if its message follows on the next, as after YAML's `error: |-`.
+pub fn opening(line: &str) -> Option<&str> {
+    let opening = line.trim_end_matches(['|', '>', '-', '{', '[', ' ']);
+    opening.ends_with([':', '：']).then_some(opening)
 }
 
 /// The start and end of `output`, without colours. Lines that were cut are left out.

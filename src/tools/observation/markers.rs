@@ -1,6 +1,8 @@
 //! Reading what dsh writes into a result's text. Logs keep nothing else, and a replay has to
 //! decide as the live run did.
 
+use std::borrow::Cow;
+
 use crate::text::head;
 
 /// How dsh words a refusal by the user. These results carry no error code.
@@ -18,6 +20,12 @@ const PERSISTENT_RESET: &str = " shell was reset; ";
 /// On dsh 0.2 a command that outlasts its timeout goes on as a job, under a new id each time.
 const PROMOTED: &str = "[still running after ";
 const PROMOTED_ADVICE: &str = "The command keeps running in the background.";
+/// How dsh says that a command or a subagent now runs by itself, before the id that it got.
+const LAUNCHED: [&str; 2] = ["started background ", "started subagent "];
+/// The last line of a large result says where the whole of it is, under a new name each time.
+const STORED: &str = " result stored at: ";
+/// So does this line, after each stream of a command that printed too much.
+const TRUNCATED: &str = "[output truncated; full output: ";
 /// More lines than dsh ever appends.
 const MAX_MARKERS: usize = 8;
 
@@ -35,8 +43,8 @@ pub struct Report<'a> {
     pub body: &'a str,
     /// How it ended, if the text says so.
     pub exit: Option<Exit<'a>>,
-    /// It is still running, as a background job.
-    pub promoted: bool,
+    /// It is still running, in the background.
+    pub is_running: bool,
     /// Someone stopped it from outside the call.
     pub interrupted: bool,
 }
@@ -44,10 +52,11 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     /// The result of a tool that prints no markers.
     pub fn plain(output: &'a str) -> Self {
+        let is_running = LAUNCHED.iter().any(|start| output.starts_with(start));
         Self {
-            body: output.trim_end(),
+            body: if is_running { "" } else { output.trim_end() },
             exit: None,
-            promoted: false,
+            is_running,
             interrupted: false,
         }
     }
@@ -56,12 +65,12 @@ impl<'a> Report<'a> {
     pub fn new(output: &'a str) -> Self {
         let mut report = Self::plain(output);
         for _ in 0..MAX_MARKERS {
-            let start = memchr::memrchr(b'\n', report.body.as_bytes()).map_or(0, |at| at + 1);
-            let (rest, line) = report.body.split_at(start);
+            let (rest, line) = split_last_line(report.body);
             match exit(line) {
                 Some(Exit::Code(_)) if report.exit.is_some() => break,
                 Some(exit) => report.exit = Some(exit),
-                None if line.starts_with(PROMOTED) => report.promoted = true,
+                None if line.starts_with(PROMOTED) => report.is_running = true,
+                None if line.starts_with("[status: running") => report.is_running = true,
                 None if line.starts_with("[stopped: ") => report.interrupted = true,
                 None if is_remark(line) => {}
                 None => break,
@@ -74,6 +83,37 @@ impl<'a> Report<'a> {
         }
         report
     }
+
+    /// Takes the exit code from the last line, for a command that ends in `echo $?` or its like.
+    pub fn read_printed_exit(&mut self) {
+        // dsh puts stderr below stdout, where the code was printed.
+        let stdout = self.body.split("\n[stderr]\n").next().unwrap_or("");
+        let line = split_last_line(stdout.trim_end()).1;
+        let mut numbers = line.rsplit(|c: char| !c.is_ascii_digit());
+        if let Some(code) = numbers.find_map(|number| number.parse().ok()) {
+            self.exit = Some(Exit::Code(code));
+            // Nothing else was printed.
+            if line.len() == self.body.len() {
+                self.body = "";
+            }
+        }
+    }
+}
+
+fn split_last_line(text: &str) -> (&str, &str) {
+    text.split_at(memchr::memrchr(b'\n', text.as_bytes()).map_or(0, |at| at + 1))
+}
+
+/// `output` without the notices that say where dsh has stored the rest of it.
+pub fn without_storage_notices(output: &str) -> Cow<'_, str> {
+    let (rest, last) = split_last_line(output.trim_end());
+    let is_notice = last.starts_with('(') && last.contains(STORED);
+    let output = if is_notice { rest.trim_end() } else { output };
+    if memchr::memmem::find(output.as_bytes(), TRUNCATED.as_bytes()).is_none() {
+        return Cow::Borrowed(output);
+    }
+    let lines = output.split_inclusive('\n');
+    lines.filter(|line| !line.starts_with(TRUNCATED)).collect()
 }
 
 /// The message that tells of a background job's end, taken apart.

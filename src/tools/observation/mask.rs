@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::complaints::pattern;
 use crate::text::head;
@@ -56,41 +56,60 @@ pub fn without_times(output: &str) -> Option<u64> {
     }
 }
 
-/// The digest of `line` without its times, pids, line numbers, addresses, temporary names, options
-/// and punctuation. Nothing for a line with no other words.
+/// The digest of `line` once it is masked.
 pub fn digest(line: &str) -> Option<u64> {
-    let compares = [" == ", " != ", " !== "]
-        .iter()
-        .any(|sign| line.contains(sign));
-    let mut kept = Vec::with_capacity(line.len());
-    let mut previous = "";
-    let mut tokens = line
-        .split_whitespace()
-        .filter(|token| !is_option(token))
-        .map(|token| head(token, TOKEN_CHARS))
-        .peekable();
-    while let Some(token) = tokens.next() {
-        let progress =
-            is_progress(token, tokens.peek().copied()) && !is_among(previous, RETRY_WORDS);
-        let mut inside = false;
-        for word in words(token) {
-            let keep = if word.bytes().all(|byte| byte.is_ascii_digit()) {
-                // `error:12` is a place, and `status=12` a value.
-                let follows = !inside || token.contains('=') || !previous.is_ascii();
-                let is_value =
-                    compares && !token.contains(':') || follows && is_among(previous, VALUE_WORDS);
-                progress || is_value && !is_time(token, tokens.peek().copied())
-            } else {
-                !is_generated(word) && !CALENDAR.contains(&word) && !is_in_random_name(word, token)
-            };
-            if keep {
-                kept.extend_from_slice(word.as_bytes());
-                kept.push(b' ');
+    Masked::new(line).map(|masked| masked.digest)
+}
+
+/// A line without its times, pids, line numbers, addresses, temporary names, options and punctuation.
+pub struct Masked {
+    pub digest: u64,
+    /// The digest without the numbers that are the point, too.
+    pub shape: u64,
+}
+
+impl Masked {
+    /// Nothing for a line with no other words.
+    pub fn new(line: &str) -> Option<Self> {
+        let compares = [" == ", " != ", " !== "]
+            .iter()
+            .any(|sign| line.contains(sign));
+        let mut kept = Vec::with_capacity(line.len());
+        let mut values = 0;
+        let mut previous = "";
+        let mut tokens = line
+            .split_whitespace()
+            .filter(|token| !is_option(token))
+            .map(|token| head(token, TOKEN_CHARS))
+            .peekable();
+        while let Some(token) = tokens.next() {
+            let progress =
+                is_progress(token, tokens.peek().copied()) && !is_among(previous, RETRY_WORDS);
+            let mut inside = false;
+            for word in words(token) {
+                if word.bytes().all(|byte| byte.is_ascii_digit()) {
+                    // `error:12` is a place, and `status=12` a value.
+                    let follows = !inside || token.contains('=') || !previous.is_ascii();
+                    let is_value = compares && !token.contains(':')
+                        || follows && is_among(previous, VALUE_WORDS);
+                    if progress || is_value && !is_time(token, tokens.peek().copied()) {
+                        values = xxh3_64_with_seed(word.as_bytes(), values);
+                    }
+                } else if !is_generated(word)
+                    && !CALENDAR.contains(&word)
+                    && !is_in_random_name(word, token)
+                {
+                    kept.extend_from_slice(word.as_bytes());
+                    kept.push(b' ');
+                }
+                (previous, inside) = (word, true);
             }
-            (previous, inside) = (word, true);
         }
+        (!kept.is_empty() || values != 0).then(|| Self {
+            digest: xxh3_64_with_seed(&kept, values),
+            shape: xxh3_64(&kept),
+        })
     }
-    (!kept.is_empty()).then(|| xxh3_64(&kept))
 }
 
 /// Runs of letters and digits. Chinese has no spaces, so a change of script also ends a word.

@@ -1,15 +1,22 @@
 //! What came of a call.
 
+mod cause;
 pub(super) mod complaints;
+pub(crate) mod findings;
+mod history;
 mod markers;
 mod mask;
+pub(crate) mod measures;
+mod refusal;
 pub(crate) mod signature;
+mod sites;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tool_error;
 mod transient;
 
 use self::complaints::Complaints;
+use self::findings::Findings;
 use self::markers::{Exit, JobNotice, Report};
 use self::signature::Signature;
 use self::tool_error::ToolError;
@@ -54,6 +61,13 @@ pub struct Observation {
     pub(crate) timeless: u64,
     pub(crate) is_error: bool,
     pub(crate) failure: Option<Failure>,
+    /// Equal for failures that give one reason for different files.
+    pub(crate) refusal: Option<u64>,
+    pub(crate) findings: Findings,
+    /// It has started something, or asked after it, that has not ended yet.
+    pub(crate) is_running: bool,
+    /// The commit that a bisect or a rebase has come to.
+    pub(crate) commit: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,11 +82,20 @@ pub(crate) enum Failure {
 
 impl Observation {
     pub fn new(call: Call, result: &ToolResult) -> Self {
-        let report = if call.runs_commands() {
-            Report::new(result.output)
+        let output = &*markers::without_storage_notices(result.output);
+        let result = &ToolResult { output, ..*result };
+        let mut report = if call.runs_commands() {
+            Report::new(output)
         } else {
-            Report::plain(result.output)
+            Report::plain(output)
         };
+        report.exit = report.exit.or(result.exit_code.map(Exit::Code));
+        if call.command.prints_exit
+            && !result.is_error
+            && matches!(report.exit, None | Some(Exit::Code(0)))
+        {
+            report.read_printed_exit();
+        }
         let is_void = report.interrupted
             || result.is_error && markers::is_void(result.output, result.code)
             // A teammate's news ended the wait, and arrives as a message.
@@ -85,14 +108,32 @@ impl Observation {
         let text = digest::text(match status {
             // An edit that applies twice has done the same twice, however the tool shows the file.
             Status::Succeeded if call.kind.writes() => "",
-            _ if report.promoted => report.body,
-            _ => result.output,
+            _ if report.is_running => report.body,
+            _ => output,
         });
         let ending = u64::from(result.exit_code.unwrap_or(0).cast_unsigned()) << 1
             | u64::from(result.is_error);
         let may_poll = call.kind != Kind::Read && !call.kind.writes();
-        let timeless = may_poll.then(|| mask::without_times(result.output));
+        let timeless = may_poll.then(|| {
+            mask::without_times(if report.is_running {
+                report.body
+            } else {
+                output
+            })
+        });
+        let walks = call.command.walks_history;
         Self {
+            refusal: failure
+                .as_ref()
+                .and_then(|failure| refusal::digest(&call, failure)),
+            findings: match status {
+                Status::Succeeded if !report.is_running => Findings::new(&call, report.body),
+                _ => Findings::NotSought,
+            },
+            is_running: report.is_running,
+            commit: walks
+                .then(|| history::commit_reached(&complaints::excerpt(output)))
+                .flatten(),
             call,
             status,
             result: digest::pair(text, ending),
@@ -122,6 +163,56 @@ impl Observation {
         failure.is_some_and(|failure| failure.signature().transient)
     }
 
+    /// A copy that is small enough to keep, however much the call showed.
+    pub(crate) fn without_lines(&self) -> Self {
+        let mut copy = self.clone();
+        if let Findings::Lines(lines) = &mut copy.findings {
+            *lines = Default::default();
+        }
+        copy
+    }
+
+    /// Whether it has ended, and well.
+    pub(crate) fn has_passed(&self) -> bool {
+        self.status == Status::Succeeded && !self.is_running
+    }
+
+    /// Equal for results that differ in nothing but times, or for failures, in times and ids.
+    pub(crate) fn outcome(&self) -> u64 {
+        self.failure
+            .as_ref()
+            .map_or(self.timeless, |failure| failure.signature().digest())
+    }
+
+    /// Whether this is the failure of `earlier` again, with no sign of progress.
+    pub(crate) fn fails_like(&self, earlier: &Self) -> bool {
+        let (ours, theirs) = (&self.call, &earlier.call);
+        if let (Some(Failure::Tool(now)), Some(Failure::Tool(then))) =
+            (&self.failure, &earlier.failure)
+        {
+            let same_tool = ours.tool == theirs.tool;
+            let same_object = ours
+                .target
+                .as_deref()
+                .map_or(same_tool, |file| theirs.works_on(file));
+            return same_object && now.signature.repeats(&then.signature)
+                || same_tool && now.gist.is_some() && now.gist == then.gist;
+        }
+        let Some((now, then)) = self.command_failure().zip(earlier.command_failure()) else {
+            return false;
+        };
+        if ours.command.subject != theirs.command.subject {
+            return now.repeats(then) || now.shares_cause(then);
+        }
+        let is_same = if ours.identity == theirs.identity {
+            now.repeats(then) && !now.passes_more_than(then)
+        } else {
+            now.retells(then)
+        };
+        (is_same || now.varies(then) && !now.passes_more_than(then))
+            && !now.sites.has_moved_from(&then.sites)
+    }
+
     pub(crate) fn command_failure(&self) -> Option<&Signature> {
         match self.failure.as_ref()? {
             Failure::Tool(_) => None,
@@ -133,15 +224,16 @@ impl Observation {
 impl Failure {
     fn of(call: &Call, result: &ToolResult, report: &Report) -> Option<Self> {
         let runs_commands = call.runs_commands();
-        // A patch that only partly applied is reported as a success.
-        let is_error = result.is_error
-            || call.kind.writes() && result.output.starts_with("Patch stopped after ");
+        let is_error = result.is_error || tool_error::is_unflagged(call, result.output);
         let command = call.command;
-        match report.exit.or(result.exit_code.map(Exit::Code)) {
+        match report.exit {
             None | Some(Exit::Code(0)) if is_error => {
-                Some(Self::Tool(ToolError::new(call, result)))
+                Some(Self::Tool(ToolError::new(call, result.output, result.code)))
             }
-            None | Some(Exit::Code(0)) if !runs_commands || command.purpose == Purpose::Look => {
+            None | Some(Exit::Code(0)) if !runs_commands => None,
+            None | Some(Exit::Code(0))
+                if command.purpose == Purpose::Look && !complaints::is_shells_own(report.body) =>
+            {
                 None
             }
             None | Some(Exit::Code(0)) => {

@@ -1,7 +1,12 @@
 //! What makes one tool error the same as another.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::complaints::pattern;
 use super::signature::Signature;
-use super::{MESSAGE_CHARS, ToolResult, mask};
+use super::{MESSAGE_CHARS, mask};
 use crate::text::head;
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -15,20 +20,39 @@ const ABSENT: &[&str] = &[
 ];
 /// How dsh refuses a call that does not fit the tool's schema, whichever file it names.
 const MALFORMED: &str = "invalid arguments";
+/// A longer result has more to say than an error, whatever it opens with.
+const UNFLAGGED_BYTES: usize = 2000;
+
+/// How a result opens that is an error, although the tool has not flagged it as one.
+static UNFLAGGED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\A(?:[\s#*\[]|❌)*(?:(?i:(?:\w+ )?error)(?: -?\d+)?(?:[:\]*]|\r?$| (?:executing|calling|while))|\w+(?:Error|Exception):",
+        r"|Failed(?: to |:)|Traceback \(|Patch stopped after |(?:错误|錯誤|(?:操作|请求|调用|执行)?(?:失败|失敗))(?::|：))",
+        r#"|\A\s*\{\s*(?:"error": ?(?:"[^"]|\{|true)|"(?:ok|success)": ?false|"status": ?"(?:error|failed)")"#,
+    ))
+});
+
+/// Whether a result that is not flagged as an error is one. What a file or a search shows is a quotation.
+pub fn is_unflagged(call: &Call, output: &str) -> bool {
+    let speaks_for_itself = call.kind.writes() || matches!(call.kind, Kind::Other | Kind::Search);
+    speaks_for_itself && output.len() <= UNFLAGGED_BYTES && UNFLAGGED.is_match(output.as_bytes())
+}
 
 #[derive(Clone, Debug)]
 pub struct ToolError {
     pub signature: Signature,
     /// The error apart from the call's arguments. Nothing if it is about a file, or a thing that is not there.
     pub gist: Option<u64>,
+    /// What was asked for is not there.
+    pub is_absent: bool,
 }
 
 impl ToolError {
-    pub fn new(call: &Call, result: &ToolResult) -> Self {
-        let message = head(result.output, MESSAGE_CHARS);
+    pub fn new(call: &Call, output: &str, code: Option<&str>) -> Self {
+        let message = head(output, MESSAGE_CHARS);
         let url = Some(call.preview.as_str()).filter(|preview| preview.starts_with("http"));
         let url = url.unwrap_or("");
-        let signature = match (&call.target, result.code) {
+        let signature = match (&call.target, code) {
             (Some(_), Some(code)) => Signature::keyed(digest::text(code), message),
             (Some(file), None) => {
                 let key = mask::digest(&own_words(&message.replace(file, "")));
@@ -38,28 +62,41 @@ impl ToolError {
         };
         // Two sites that both refuse are two problems.
         let site = digest::text(url.split('/').nth(2).unwrap_or(""));
-        let gist = (!is_about_its_object(call, message))
+        let is_absent = says_absent(message) || code.is_some_and(says_absent);
+        let is_malformed = message.to_lowercase().contains(MALFORMED);
+        let gist = (is_malformed || !is_absent && !is_about_its_file(call, message))
             .then(|| without_arguments(message, call))
             .and_then(|rest| Some(digest::pair(site, mask::digest(&rest)?)));
-        Self { signature, gist }
+        Self {
+            signature,
+            gist,
+            is_absent,
+        }
     }
 }
 
-fn is_about_its_object(call: &Call, message: &str) -> bool {
-    let lower = message.to_lowercase();
-    let about_file = call.target.as_deref().is_some_and(|file| {
+fn is_about_its_file(call: &Call, message: &str) -> bool {
+    call.target.as_deref().is_some_and(|file| {
         let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
         !matches!(call.kind, Kind::Other | Kind::Program)
             || mentions(message, name).next().is_some()
-    });
-    let absent = |words: &&str| mentions(&lower, words).next().is_some();
-    !lower.contains(MALFORMED) && (about_file || ABSENT.iter().any(absent))
+    })
+}
+
+fn says_absent(message: &str) -> bool {
+    let lower = message.to_lowercase();
+    ABSENT
+        .iter()
+        .any(|words| mentions(&lower, words).next().is_some())
 }
 
 /// The first line of a file tool's error, without the text of the file or the edit that it quotes.
 fn own_words(message: &str) -> String {
     const QUOTES: [char; 5] = ['"', '\'', '`', '“', '”'];
-    let line = message.lines().next().unwrap_or_default();
+    let mut lines = message.lines();
+    let line = lines
+        .find(|line| !line.eq_ignore_ascii_case("error:"))
+        .unwrap_or_default();
     // A quotation may go on over several lines.
     match (line.split_once(QUOTES), message.rsplit_once(QUOTES)) {
         (Some((before, _)), Some((_, after))) => {

@@ -1,14 +1,11 @@
 //! The rules for calls that bring nothing new.
 
-use std::collections::VecDeque;
-
+use super::latest::Latest;
 use super::streak::Streak;
 use super::ticking::Ticking;
 use super::{GateReason, Limits};
-use crate::tools::command::Purpose;
 use crate::tools::digest;
 use crate::tools::observation::Observation;
-use crate::tools::observation::signature::Signature;
 
 /// Different calls that are remembered, and so the longest cycle that is found.
 const MEMORY: usize = 32;
@@ -26,14 +23,16 @@ struct Batch {
     sum: u64,
     /// One of them polls or waits.
     patient: bool,
+    /// The repeats that it takes for the least patient of them.
+    needed: u32,
     /// The steps in a row that made exactly these calls.
     run: Streak,
 }
 
 #[derive(Debug, Default)]
 pub struct Repeats {
-    /// Calls with their results, and the steps that had them; latest first.
-    known: VecDeque<(u64, Streak)>,
+    /// Calls with their results, and the steps that had them.
+    known: Latest<Streak, MEMORY>,
     previous: Batch,
     current: Batch,
     /// Steps since the last news or wait.
@@ -43,6 +42,8 @@ pub struct Repeats {
     /// The last step that brought news.
     news: u64,
     ticking: Ticking,
+    /// The file that the last calls have all worked on, and the steps among them that were repeats.
+    on_file: (Option<String>, Streak),
 }
 
 impl Repeats {
@@ -53,34 +54,45 @@ impl Repeats {
         limits: &Limits,
     ) -> Option<(GateReason, Streak)> {
         let call = &seen.call;
-        let threshold = limits.repeat_threshold.max(2);
+        let threshold = limits.repeats();
         let polls = call.kind.polls();
         // Neither the length of a wait nor the time in an error is news.
-        let what = if call.waits || polls {
-            call.command.subject
-        } else {
-            call.identity
-        };
+        let what = call.errand();
         let (exact, gist) = if limits.strict {
             (call.identity, call.identity)
         } else {
             let result = seen
-                .command_failure()
-                .map_or(seen.result, Signature::digest);
+                .failure
+                .as_ref()
+                .map_or(seen.result, |failure| failure.signature().digest());
             (
                 digest::pair(call.identity, seen.result),
                 digest::pair(what, result),
             )
         };
         let (before, sightings) = self.remember(step, gist)?;
-        let batch = self.extend_batch(step, exact, call.waits || polls);
+        let needed = limits.repeats_of(seen);
+        let batch = self.extend_batch(step, exact, call.waits || polls, needed);
         let repeat = batch
             .run
-            .at_least(threshold)
+            .at_least(batch.needed)
             .map(|run| (GateReason::Repeat, run));
         if limits.strict {
             return repeat;
         }
+
+        // The repeats that a call is allowed do not start again with each small change to it.
+        if call.target != self.on_file.0 {
+            self.on_file = (call.target.clone(), Streak::default());
+        }
+        if call.target.is_some() && batch.run.count > 1 {
+            self.on_file.1.add(step);
+        }
+        let repeat = repeat.or(self
+            .on_file
+            .1
+            .at_least(limits.repeats().saturating_add(super::SUCCESS_REPEATS))
+            .map(|steps| (GateReason::Repeat, steps)));
 
         // A running clock may be all that a healthy job shows, so it gets the long leash.
         let ticks = self.ticking.record(step, what, seen);
@@ -108,45 +120,35 @@ impl Repeats {
             ));
         }
         // Checks that pass again after each edit are no cycle: it must come round without news.
-        let came_round = before >= self.idle.first && sightings.count > threshold;
+        let came_round =
+            before >= self.idle.first && sightings.count >= needed.max(threshold.saturating_add(1));
         let cycle = self.idle.at_least(CYCLE_STEPS).filter(|_| came_round);
-        // Going back to a clean file once or twice is ordinary care.
-        let undo = sightings.at_least(threshold.saturating_add(2));
-        let undo = undo.filter(|_| call.command.purpose == Purpose::Undo);
-        repeat
-            .or(cycle.map(|idle| {
-                (
-                    GateReason::Cycle,
-                    Streak {
-                        count: sightings.count,
-                        ..idle
-                    },
-                )
-            }))
-            .or(undo.map(|sightings| (GateReason::Undo, sightings)))
+        repeat.or(cycle.map(|idle| (GateReason::Cycle, idle)))
     }
 
     /// The step that last had `key`, and all that have. Nothing if this one already had it.
     fn remember(&mut self, step: u64, key: u64) -> Option<(u64, Streak)> {
-        let at = self.known.iter().position(|known| known.0 == key);
-        let known = at.and_then(|at| self.known.remove(at));
-        let mut sightings = known.map(|known| known.1).unwrap_or_default();
+        let mut sightings = self.known.take(key).unwrap_or_default();
         let before = sightings.last;
         sightings.add(step);
-        self.known.truncate(MEMORY - 1);
-        self.known.push_front((key, sightings));
+        self.known.put(key, sightings);
         (before != step).then_some((before, sightings))
     }
 
     /// Adds a call to its step. No event marks the end of a step, so it repeats the one before
     /// as soon as it has made all of that one's calls and no others.
-    fn extend_batch(&mut self, step: u64, key: u64, patient: bool) -> Batch {
+    fn extend_batch(&mut self, step: u64, key: u64, patient: bool, needed: u32) -> Batch {
         if self.current.run.last != step {
             self.previous = std::mem::take(&mut self.current);
         }
         let batch = &mut self.current;
         batch.sum = batch.sum.wrapping_add(key);
         batch.patient |= patient;
+        batch.needed = if batch.run.count == 0 {
+            needed
+        } else {
+            batch.needed.min(needed)
+        };
         batch.run = if batch.sum == self.previous.sum {
             self.previous.run
         } else {

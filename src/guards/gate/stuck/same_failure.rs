@@ -1,11 +1,10 @@
-//! The rule for commands that keep failing in the same way.
+//! The rules for commands that keep failing in the same way, or in a few ways by turns.
 
 use super::streak::Streak;
-use crate::tools::call::Call;
+use super::trend::{Movement, Trend};
 use crate::tools::catalogue::Kind;
 use crate::tools::command::Purpose;
-use crate::tools::observation::Observation;
-use crate::tools::observation::signature::Signature;
+use crate::tools::observation::{Observation, Status};
 
 /// Failures that are followed at once.
 const MAX_TRAILS: usize = 16;
@@ -13,28 +12,40 @@ const MAX_TRAILS: usize = 16;
 const MAX_OTHER_RUNS: u32 = 3;
 /// After more looks around than this, another command that meets the failure is another errand.
 const MAX_LOOKS: u32 = 6;
+/// A failure whose values change shows that the changes reach it, so it gets more sightings.
+const VARIED_SIGHTINGS: u32 = 2;
 
-/// One failure that has not gone away.
+/// One failure that the agent has met.
 #[derive(Debug)]
 struct Trail {
     /// The call that last met it.
-    call: Call,
-    signature: Signature,
+    last: Observation,
+    count: Count,
+    since: Since,
+}
+
+/// What has been counted against a failure since it came, or came back.
+#[derive(Debug, Default)]
+struct Count {
     /// Steps in a row that met it.
     sightings: Streak,
-    /// Times that it came back after giving way to another failure.
-    returns: Streak,
+    /// Sightings that it gets beyond the usual number.
+    grace: u32,
+    trend: Trend,
+    /// The subjects of the commands that have met it.
+    commands: Vec<u64>,
     /// It has been looked for once with the changes taken out.
     had_baseline: bool,
-    since: Since,
 }
 
 /// What has happened since a failure was last seen.
 #[derive(Debug, Default)]
 struct Since {
     effort: Effort,
-    /// The same command has failed in another way.
-    gave_way: bool,
+    /// Its command has passed, or failed in another way.
+    gone: bool,
+    /// Some command has failed in another way.
+    other_failure: bool,
     /// The last change threw changes away.
     reverted: bool,
     runs: u32,
@@ -55,84 +66,100 @@ enum Effort {
 pub struct SameFailure {
     /// Latest first.
     trails: Vec<Trail>,
+    /// Times that a failure came back after giving way to another, since the last new one.
+    returns: Streak,
 }
 
 impl SameFailure {
-    /// For a failed command, the steps in a row that have ended in its failure, or the times
-    /// that it has come back if they are more.
-    pub fn record(&mut self, step: u64, seen: &Observation) -> Option<Streak> {
+    /// For a failed command, the steps in a row that have ended in its failure, once there are `needed`.
+    pub fn record(&mut self, step: u64, seen: &Observation, needed: u32) -> Option<Streak> {
         let call = &seen.call;
-        let failure = seen.command_failure();
-        let at = failure.and_then(|failure| {
-            self.trails
-                .iter()
-                .position(|trail| trail.is_met_by(call, failure))
-        });
-        let known = at.map(|at| self.trails.remove(at));
-        self.trails.retain_mut(|trail| trail.outlasts(seen));
-        let signature = failure?.clone();
-
-        let (mut sightings, mut returns) = known
-            .as_ref()
-            .map(|known| (known.sightings, known.returns))
-            .unwrap_or_default();
-        let mut had_baseline = known.as_ref().is_some_and(|known| known.had_baseline);
-        match known.map(|known| known.since) {
-            // Checking that the failure was there before the changes is no attempt to mend it.
-            Some(Since { reverted: true, .. }) if !had_baseline => had_baseline = true,
-            // Nor is waiting for a server to come up.
-            Some(Since {
-                effort: Effort::Waited,
-                ..
-            }) => {}
-            Some(Since {
-                effort: Effort::Nothing,
-                ..
-            }) if call.waits => {}
-            Some(Since { gave_way: true, .. }) => {
-                sightings = Streak::default();
-                sightings.add(step);
-                returns.add(step);
-            }
-            _ => sightings.add(step),
+        // Work that goes on from a state in which everything passes is new work.
+        if call.edits() && self.trails.iter().all(|trail| trail.since.gone) {
+            *self = Self::default();
         }
+        let at = self.trails.iter().position(|trail| trail.is_met_by(seen));
+        let known = at.map(|at| self.trails.remove(at));
+        let mut subjects = self
+            .trails
+            .iter()
+            .chain(&known)
+            .map(|trail| trail.last.call.command.subject);
+        let is_involved = subjects.any(|subject| subject == call.command.subject);
+        self.trails
+            .retain_mut(|trail| trail.outlasts(seen, is_involved));
+        let failure = seen.command_failure()?;
+
+        // Meeting it with one more command, with nothing changed, may only show how far it reaches.
+        let probes = known.as_ref().is_some_and(|trail| {
+            trail.since.effort != Effort::Acted
+                && !trail.count.commands.contains(&call.command.subject)
+        });
+        let (mut count, is_try) = match known {
+            Some(trail) if !trail.since.gone => trail.resume(seen),
+            Some(trail) if trail.since.other_failure => {
+                self.returns.add(step);
+                (Count::default(), true)
+            }
+            _ => {
+                self.returns = Streak::default();
+                (Count::default(), true)
+            }
+        };
+        let movement = count.trend.record(failure);
+        if movement == Movement::Steady {
+            (count.sightings, self.returns) = Default::default();
+        }
+        if is_try {
+            count.sightings.add(step);
+        }
+        if !count.commands.contains(&call.command.subject) && count.commands.len() < MAX_TRAILS {
+            count.commands.push(call.command.subject);
+        }
+        let grace = count.grace.max(probes.into());
+        let sightings = count.sightings.at_least(needed.saturating_add(grace));
+        let (last, since) = (seen.clone(), Since::default());
         self.trails.truncate(MAX_TRAILS - 1);
-        let (call, since) = (call.clone(), Since::default());
-        self.trails.insert(
-            0,
-            Trail {
-                call,
-                signature,
-                sightings,
-                returns,
-                had_baseline,
-                since,
-            },
-        );
-        Some(if returns.count > sightings.count {
-            returns
-        } else {
-            sightings
-        })
+        self.trails.insert(0, Trail { last, count, since });
+        sightings.filter(|_| movement == Movement::None)
+    }
+
+    /// The steps in which an earlier failure came back, with no new one between.
+    pub fn returns(&self) -> Streak {
+        self.returns
     }
 }
 
 impl Trail {
-    fn is_met_by(&self, call: &Call, failure: &Signature) -> bool {
-        if call.identity == self.call.identity {
-            failure.repeats(&self.signature) && !failure.passes_more_than(&self.signature)
-        } else if call.command.subject == self.call.command.subject {
-            failure.retells(&self.signature)
-        } else {
-            // A broken environment shows up now and then in work that is going well.
-            !self.since.ran_clean
-                && self.since.looks <= MAX_LOOKS
-                && failure.repeats(&self.signature)
-        }
+    fn is_met_by(&self, seen: &Observation) -> bool {
+        let is_same_command = seen.call.command.subject == self.last.call.command.subject;
+        // A broken environment shows up now and then in work that is going well.
+        let follows_closely = !self.since.ran_clean && self.since.looks <= MAX_LOOKS;
+        (is_same_command || follows_closely) && seen.fails_like(&self.last)
     }
 
-    /// Whether the failure still stands after a call that did not meet it.
-    fn outlasts(&mut self, seen: &Observation) -> bool {
+    /// The count to go on with, and whether `seen` was a try at mending the failure.
+    fn resume(mut self, seen: &Observation) -> (Count, bool) {
+        let failures = seen.command_failure().zip(self.last.command_failure());
+        if failures.is_some_and(|(now, then)| now.varies(then)) {
+            self.count.grace = VARIED_SIGHTINGS;
+        }
+        let is_rerun = seen.call.command.exact == self.last.call.command.exact;
+        let is_try = match self.since.effort {
+            // Checking that the failure was there before the changes is no attempt to mend it.
+            _ if self.since.reverted && is_rerun => {
+                std::mem::replace(&mut self.count.had_baseline, true)
+            }
+            // Nor is waiting for a server to come up.
+            Effort::Waited => false,
+            Effort::Nothing => !seen.call.waits,
+            Effort::Acted => true,
+        };
+        (self.count, is_try)
+    }
+
+    /// Whether the failure is still worth following after a call that did not meet it.
+    fn outlasts(&mut self, seen: &Observation, is_involved: bool) -> bool {
         let (call, since) = (&seen.call, &mut self.since);
         if call.waits {
             since.effort = since.effort.max(Effort::Waited);
@@ -140,19 +167,21 @@ impl Trail {
             since.effort = Effort::Acted;
             since.reverted = call.command.purpose == Purpose::Undo;
         }
+        if seen.is_running {
+            return true;
+        }
         match (call.kind, call.command.purpose) {
             (Kind::Shell, Purpose::Run) => {
-                since.runs += 1;
-                since.ran_clean |= seen.failure.is_none();
+                since.runs += u32::from(!is_involved);
+                since.ran_clean |= seen.status == Status::Succeeded;
             }
             (Kind::Shell | Kind::Read | Kind::List | Kind::Search, Purpose::Look) => {
                 since.looks = since.looks.saturating_add(1)
             }
             _ => {}
         }
-        let same_command = call.command.subject == self.call.command.subject;
-        since.gave_way |= same_command;
-        let mended = same_command && seen.failure.is_none();
-        !mended && since.runs <= MAX_OTHER_RUNS
+        since.gone |= call.command.subject == self.last.call.command.subject;
+        since.other_failure |= seen.command_failure().is_some();
+        since.runs <= MAX_OTHER_RUNS
     }
 }

@@ -114,7 +114,10 @@ fn other_pids_times_and_arguments_do_not_hide_a_failure() {
     ];
     let runs =
         runs.map(|(command, n)| fails(command, &format!("[pid {n}] Error: no config ({n}ms)")));
-    assert_eq!(trip(runs.clone()), Some((3, GateReason::SameFailure)));
+    // A command that is new to the failure may only be checking how far it reaches.
+    assert_eq!(trip(runs.clone()), None);
+    let again = runs.iter().cycle().take(9).cloned();
+    assert_eq!(trip(again), Some((4, GateReason::SameFailure)));
     assert_eq!(trip(after_edits(runs)), Some((6, GateReason::SameFailure)));
 }
 
@@ -225,7 +228,7 @@ fn two_failures_that_keep_trading_places_trip() {
         .repeat(9)
         .into_iter()
         .map(|output| fails("make", output));
-    assert_eq!(trip(after_edits(runs)), Some((14, GateReason::SameFailure)));
+    assert_eq!(trip(after_edits(runs)), Some((12, GateReason::Rotation)));
 }
 
 #[test]
@@ -327,6 +330,8 @@ fn looking_for_a_missing_file_helps_once() {
         missing("a.md"),
         sh("ls -l", "a.md"),
         missing("a.md"),
+        sh("ls -a", "a.md"),
+        missing("a.md"),
     ];
-    assert_eq!(trip(calls), Some((5, GateReason::ToolErrors)));
+    assert_eq!(trip(calls), Some((7, GateReason::ToolErrors)));
 }

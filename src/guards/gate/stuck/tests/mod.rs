@@ -161,7 +161,7 @@ fn a_report_starts_the_count_afresh_from_the_next_step() {
     let mut detector = StuckDetector::default();
     let reports = [1, 2, 2, 3, 4].map(|step| {
         detector
-            .record(step, &read("a"), &Limits::default())
+            .record(step, &fails("make", "no"), &Limits::default())
             .is_some()
     });
     assert_eq!(reports, [false, true, false, false, true]);

@@ -17,10 +17,7 @@ fn first_rule(calls: impl IntoIterator<Item = Observation>) -> Option<GateReason
 
 #[test]
 fn a_new_job_id_does_not_hide_a_repeat_and_a_slow_build_is_no_failure() {
-    assert_eq!(
-        first_rule([promoted(1), promoted(2)]),
-        Some(GateReason::Repeat)
-    );
+    assert_eq!(first_rule((0..4).map(promoted)), Some(GateReason::Repeat));
     assert_eq!(
         first_rule((0..5).flat_map(|n| [edit(n), promoted(n)])),
         None

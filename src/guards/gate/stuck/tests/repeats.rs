@@ -11,17 +11,44 @@ fn rounds(calls: &[Observation]) -> impl Iterator<Item = Observation> {
 }
 
 #[test]
-fn two_identical_calls_with_one_result_trip_at_the_second() {
+fn an_identical_call_trips_at_its_second_failure_or_its_fourth_success() {
     let todo = ok("todo_write", json!({ "todos": [] }), "saved");
-    for seen in [
-        read("a"),
-        edit(1),
-        sh("ls", "a"),
-        fails("make", "error: a"),
-        todo,
-    ] {
-        assert_eq!(trip(rounds(&[seen])), Some((2, GateReason::Repeat)));
+    for seen in [read("a"), edit(1), sh("ls", "a"), todo] {
+        assert_eq!(trip(rounds(&[seen])), Some((4, GateReason::Repeat)));
     }
+    assert_eq!(
+        trip(rounds(&[fails("make", "error: a")])),
+        Some((2, GateReason::Repeat))
+    );
+}
+
+#[test]
+fn a_tool_that_only_looks_gets_one_more_try() {
+    let fail = |tool| {
+        error(
+            tool,
+            json!({ "file_path": "a" }),
+            "FS_IO",
+            "Error: bad disk",
+        )
+    };
+    assert_eq!(
+        trip(rounds(&[fail("write")])),
+        Some((2, GateReason::ToolErrors))
+    );
+    assert_eq!(
+        trip(rounds(&[fail("read")])),
+        Some((3, GateReason::ToolErrors))
+    );
+}
+
+#[test]
+fn a_small_change_to_an_edit_does_not_renew_its_repeats() {
+    assert_eq!(
+        trip((0..99).map(|n| edit(n / 3))),
+        Some((6, GateReason::Repeat))
+    );
+    assert_eq!(trip((0..99).map(|n| read(&(n / 2).to_string()))), None);
 }
 
 #[test]
@@ -51,8 +78,8 @@ fn an_edit_that_piles_up_is_a_repeat() {
         )
     };
     assert_eq!(
-        trip(["x", "x x"].map(insert)),
-        Some((2, GateReason::Repeat))
+        trip(["x", "x x", "x x x", "x x x x"].map(insert)),
+        Some((4, GateReason::Repeat))
     );
 }
 
@@ -68,17 +95,24 @@ fn a_step_repeats_only_when_all_of_it_does() {
         None
     );
     assert_eq!(
-        trip_in_steps([vec![read("a"), read("b")], vec![read("b"), read("a")]]),
-        Some((2, GateReason::Repeat))
+        trip_in_steps(
+            [["a", "b"], ["b", "a"]]
+                .repeat(2)
+                .iter()
+                .map(|files| files.map(read).into())
+        ),
+        Some((4, GateReason::Repeat))
     );
 }
 
 #[test]
-fn a_cycle_trips_as_its_third_round_begins_and_blames_all_its_calls() {
+fn a_cycle_trips_as_its_fourth_round_begins_and_blames_all_its_calls() {
     for period in 2..20 {
-        let round: Vec<_> = (0..period).map(|n| read(&n.to_string())).collect();
+        let round: Vec<_> = (0..period)
+            .map(|n| sh(&format!("./step{n}"), "ok"))
+            .collect();
         let (step, stuck) = play(Limits::default(), rounds(&round).map(|seen| vec![seen])).unwrap();
-        assert_eq!((step, stuck.rule), (2 * period + 1, GateReason::Cycle));
+        assert_eq!((step, stuck.rule), (3 * period + 1, GateReason::Cycle));
         assert_eq!(stuck.culprits.len() as u64, period);
     }
 }
@@ -91,7 +125,7 @@ fn rewriting_the_todo_list_does_not_hide_a_cycle() {
             ok("todo_write", json!({ "todos": [n] }), "saved"),
         ]
     });
-    assert_eq!(trip(calls), Some((5, GateReason::Cycle)));
+    assert_eq!(trip(calls), Some((7, GateReason::Cycle)));
 }
 
 #[test]
@@ -225,7 +259,7 @@ fn a_sleep_does_not_excuse_a_failure_that_outlives_edits() {
 
 #[test]
 fn the_repeat_threshold_sets_the_count_and_a_first_call_is_no_repeat() {
-    for (repeat_threshold, step) in [(1, 2), (3, 3), (300, 300)] {
+    for (repeat_threshold, step) in [(1, 4), (3, 5), (300, 302)] {
         let limits = Limits {
             repeat_threshold,
             ..Limits::default()

@@ -31,7 +31,7 @@ fn other_arguments_do_not_make_a_tool_error_different() {
             "the server has disconnected",
         ),
         (
-            "web_fetch",
+            "mcp__web__open",
             "url",
             "https://a.test/@",
             "https://a.test/@ refused",
