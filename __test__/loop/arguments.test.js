@@ -6,7 +6,7 @@ import { StuckDetector } from '../../plugin/core.js'
 function repeats(first, second) {
   const detector = new StuckDetector()
   const record = (args, step) => detector.record({ step, tool: 'save', args, output: 'Saved.', isError: false })
-  return [first, second].map(record)[1]?.rule === 'repeat'
+  return [first, second, first, second].map(record)[3]?.rule === 'repeat'
 }
 
 test('hundreds of arguments are one call in any order, and another if any one differs', () => {

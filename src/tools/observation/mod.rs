@@ -1,6 +1,6 @@
 //! What came of a call.
 
-mod cause;
+pub(super) mod cause;
 pub(super) mod complaints;
 pub(crate) mod findings;
 mod history;

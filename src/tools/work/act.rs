@@ -162,7 +162,9 @@ fn of_command(command: &str) -> Vec<Act> {
         let has = |wanted: &[&str]| words.iter().take(3).any(|word| wanted.contains(word));
         let mut files = words.iter().map(|word| word.trim_matches(['"', '\'']));
         match Command::new(part.text).purpose {
-            Purpose::Edit | Purpose::Run if has(&["rm", "del", "Remove-Item"]) => acts.extend(files.filter_map(of_removal)),
+            Purpose::Edit | Purpose::Run if has(&["rm", "del", "Remove-Item"]) => {
+                acts.extend(files.filter_map(of_removal))
+            }
             Purpose::Edit if has(&["sed", "perl", "cat", "echo", "printf"]) => {
                 let target = words.iter().position(|word| word.ends_with('>'));
                 let file = match target {

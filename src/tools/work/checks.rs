@@ -8,6 +8,7 @@ use super::CheckKind;
 use super::act::Act;
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
+use crate::tools::observation::cause;
 use crate::tools::observation::complaints::{self, Complaints, pattern};
 
 /// Holds a runner's summary and the last error before it.
@@ -139,7 +140,7 @@ impl Checks {
         for kind in &ran {
             self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
                 command: call.preview.clone(),
-                line: one_line(telling_line(&printed), LINE_CHARS),
+                line: one_line(&telling_line(&printed), LINE_CHARS),
                 ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
                 among: ran.clone(),
             }));
@@ -192,11 +193,12 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
     }
 }
 
-/// The count of failures, or else the last error, or else the last words.
-fn telling_line(printed: &str) -> &str {
+/// The count of failures, or else the error, or else the last words.
+fn telling_line(printed: &str) -> String {
     let counts = printed.lines().filter(|line| complaints::failing(line) > 0);
     let count = counts.max_by_key(|line| line.contains("fail"));
-    let error = || Complaints::find(printed).headline;
-    let last = || printed.trim_end().lines().next_back();
-    count.or_else(error).or_else(last).unwrap_or_default()
+    let error = || cause::find(printed, &Complaints::find_plain(printed)?.lines);
+    let last = || printed.trim_end().lines().next_back().unwrap_or_default();
+    let line = count.map(str::to_owned).or_else(error);
+    line.unwrap_or_else(|| last().to_owned())
 }

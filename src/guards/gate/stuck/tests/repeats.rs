@@ -97,11 +97,10 @@ fn a_step_repeats_only_when_all_of_it_does() {
     assert_eq!(
         trip_in_steps(
             [["a", "b"], ["b", "a"]]
-                .repeat(2)
                 .iter()
-                .map(|files| files.map(read).into())
+                .map(|files| files.map(|file| fails(file, "no")).into())
         ),
-        Some((4, GateReason::Repeat))
+        Some((2, GateReason::Repeat))
     );
 }
 
