@@ -94,7 +94,7 @@ test('in Chinese, in the dark and in a narrow window, nothing is left in English
 
 test('every reason has words of its own, in both languages', async ({ web, open }) => {
   const lines = [
-    ['gate', 'trip', 'tool-errors same-failure dead-ends repeat cycle poll undo unanswered unchanged answered user no-way-forward'],
+    ['gate', 'trip', 'tool-errors same-failure rotation refusals dead-ends repeat cycle rereads empty-handed poll undo unanswered unchanged answered user no-way-forward'],
     ['breaker', 'cut', 'cycle drift pool'],
     ['rescue', 'steer', 'silence cap repetition leaked-call unfinished'],
     ['judge', 'rework', 'pass fail unknown unavailable'],
