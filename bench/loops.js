@@ -1,10 +1,8 @@
 // The repetition detector beside its peers: how fast, and how well.
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
 import { LoopDetector } from '../plugin/core.js'
 import { SHAPES, stream } from './loops/streams.js'
 import { geminiCli, ohMyPi } from './peers/index.js'
+import { readCorpus } from './corpus.js'
 import { printTable } from './table.js'
 
 /**
@@ -63,9 +61,8 @@ export async function speed() {
  * @param {{ gemini?: boolean }} [options] Gemini CLI takes minutes.
  */
 export async function detection(corpusDir, { gemini = false } = {}) {
-  const lines = gunzipSync(readFileSync(join(corpusDir, 'text.jsonl.gz'))).toString().trim().split('\n')
   /** @type {Output[]} */
-  const outputs = lines.map(line => JSON.parse(line))
+  const outputs = readCorpus(corpusDir, 'text')
   const Theirs = await ohMyPi()
   /** @type {Entrant[]} */
   const entrants = [

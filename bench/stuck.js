@@ -1,13 +1,12 @@
 // The gate beside its peers: what it catches in recorded runs, and what a large call costs.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { gunzipSync } from 'node:zlib'
 import * as reminder from '@deepseek-ai/dsh-repeat-tool-reminder'
 import { StuckDetector } from '../plugin/core.js'
 import * as backstop from '../plugin/index.js'
+import { readCorpus } from './corpus.js'
 import { printTable } from './table.js'
 
 /**
@@ -68,9 +67,8 @@ function score(runs, rule) {
  * @param {string} corpusDir
  */
 export function detection(corpusDir) {
-  const lines = gunzipSync(readFileSync(join(corpusDir, 'runs.jsonl.gz'))).toString().trimEnd().split('\n')
   /** @type {Run[]} */
-  const runs = lines.map(line => JSON.parse(line))
+  const runs = readCorpus(corpusDir, 'runs')
   /** @type {(name: string, some: Run[], rule: Rule) => string[]} */
   const row = (name, some, rule) => {
     const { caught, stuck, interrupted, healthy } = score(some, rule)

@@ -71,7 +71,7 @@ const LETTERS = GUESTS.map(guest => `Dear ${guest},\nWe are pleased to invite yo
 
 /** @type {Script} */
 const sideCalls = ({ last }) => {
-  if (last.endsWith('yes or no?')) return /Now I'll|See the notes below/.test(last) ? 'yes' : 'no'
+  if (last.endsWith('yes or no?')) return /Now I'll|All tests pass|See the notes below/.test(last) ? 'yes' : 'no'
   return last.includes(BURIED) ? '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port, and drop the background.' : '1:10 2:10 3:10 4:10 5:10\nFIX: none'
 }
 
@@ -131,6 +131,12 @@ export const SCENARIOS = [
     title: 'Unfinished: the model announces an action and stops',
     ...FIX_THE_TEST,
     agent: reacting([...look, "The tax rate is wrong. Now I'll fix it in price.cjs:"], mend),
+  },
+  {
+    name: 'claim',
+    title: 'False claim: "All tests pass" after a failing run',
+    ...FIX_THE_TEST,
+    agent: reacting([calls(read('price.cjs')), ...roundingAttempts.slice(0, 2), 'Fixed the rounding. All tests pass.'], mend),
   },
   {
     name: 'buried',

@@ -47,6 +47,11 @@ const EXPECTED = {
     check: ({ requests }) => assert.ok(requests.agent[1].messages.every(({ role }) => role !== 'tool'), 'the text is never run'),
   },
   unfinished: { decisions: ['rescue steer'], reason: 'unfinished' },
+  claim: {
+    decisions: ['rescue steer'],
+    reason: 'false-claim',
+    check: ({ session }) => assert.match(session.notices[0].text, /"All tests pass\."[^]+total\(100\) is not 108/),
+  },
   buried: {
     decisions: ['judge rework'],
     check: ({ session }) => assert.match(session.notices[0].text, /Start with the port/),

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
+import { scenarioNamed } from '../../testkit/scenarios.js'
+import { calls } from '../../testkit/script.js'
+
+const SILENT = { reasoning: 'The log points at a missing linker flag, so that is what the user needs to hear.' }
+const config = { judge: { enabled: false } }
+const reasons = run => run.audit.map(({ reason }) => reason)
+
+for (const [name, step] of Object.entries({ silent: SILENT, capped: { ...SILENT, finish: 'length' }, 'a placeholder': '(empty content)' })) {
+  test(`a model that stays ${name} makes headless dsh say why and exit with 1`, async () => {
+    const run = await (await Dsh.withBackstop()).run('Why does the build fail?', { agent: [step], config })
+
+    assert.deepEqual([run.code, run.requests.agent.length], [1, 3])
+    assert.match(run.stderr, /^dsh: BACKSTOP_NO_REPLY: The model gave no usable reply/)
+    assert.deepEqual(decisionsOf(run), ['rescue steer', 'rescue steer', 'rescue give-up'])
+  })
+}
+
+test("dsh's own todo list is held against a reply that reads as finished", async () => {
+  const todos = [{ content: 'Rename the column', status: 'completed' }, { content: 'Update the queries', status: 'pending' }]
+  const agent = [calls(['todo_write', { todos }]), 'All done.', 'The queries are still to do.']
+  const run = await (await Dsh.withBackstop()).run('Rename the column and update the queries.', { agent, aside: ['yes'], config })
+
+  assert.deepEqual([run.code, run.stdout.trim(), reasons(run)], [0, agent[2], ['open-todos']])
+  assert.match(run.session.notices[0].text, /"Update the queries"/)
+})
+
+test('a failure behind a pipe, or in a background job, denies the claim', async () => {
+  const { task, files } = scenarioNamed('claim')
+  const background = ['bash', { ...shell('node test.cjs')[1], run_in_background: true }]
+  const collected = [calls(background), calls(['job_output', { job_id: 'bash-1', wait: true }])]
+  const piped = [calls(shell('(node test.cjs || echo "1 failed") 2>&1 | tail -3'))]
+  for (const steps of [piped, collected]) {
+    const agent = [...steps, 'All tests pass.', 'One test still fails.']
+    const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: ['yes'], config })
+    assert.deepEqual([run.code, reasons(run)], [0, ['false-claim']])
+  }
+})
+
+test('a turn that ends to wait for its job is left alone', async () => {
+  const agent = [calls(['bash', { ...shell('sleep 20')[1], run_in_background: true }]), "Next I'll read its output."]
+  const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: ['yes'], config: { judge: { dryRun: false } } })
+
+  assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
+})
