@@ -381,7 +381,11 @@ export type SettingsView = { fields: Array<Field>, defaults: Values, values: Val
 /**
  * What is in force while the file has issues.
  */
-consequence: string, faults: Array<string>, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
+consequence: string, faults: Array<string>,
+/**
+ * If not, one of the faults says why.
+ */
+judgeWorks: boolean, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
 
 export type Summary = {
 /**

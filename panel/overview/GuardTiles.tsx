@@ -21,7 +21,11 @@ export function GuardTiles({ summary }: { summary?: Summary }) {
           <section key={guard} className="bs-card bs-tile" aria-label={guardName(guard)}>
             <header>
               <h3><GuardLabel guard={guard} /></h3>
-              <span className="bs-tag" data-tone={{ on: 'success', 'dry-run': 'warn', off: 'none' }[mode]}>{modeName(mode)}</span>
+              {guard === 'judge' && mode !== 'off' && !settings.judgeWorks ? (
+                <span className="bs-tag" data-tone="error">{say('Not working', '无法工作')}</span>
+              ) : (
+                <span className="bs-tag" data-tone={{ on: 'success', 'dry-run': 'warn', off: 'none' }[mode]}>{modeName(mode)}</span>
+              )}
             </header>
             {summary ? (
               <p className="bs-note">

@@ -91,6 +91,11 @@ impl Backstop {
             ))),
             Rc::default(),
         );
+        let given: Value = serde_json::from_str(&config_json).unwrap_or_default();
+        // `judge: false` is a key too, and a heading with nothing under it is none.
+        shared.0.borrow_mut().config_sets_judge = given["judge"]
+            .as_object()
+            .map_or(!given["judge"].is_null(), |keys| !keys.is_empty());
         shared.with(env, Engine::start_thread);
         Ok(Self { shared })
     }

@@ -56,6 +56,8 @@ pub struct SettingsView {
     /// What is in force while the file has issues.
     consequence: String,
     faults: Vec<String>,
+    /// If not, one of the faults says why.
+    judge_works: bool,
     built_in_criteria: Vec<Criterion>,
     built_in_exceptions: Vec<String>,
     has_criteria_file: bool,
@@ -82,17 +84,12 @@ pub fn view(call: Call, ViewRequest { cursor }: ViewRequest) -> Answer<Polled<Se
 
 fn describe(engine: &Engine, language: Language) -> SettingsView {
     let criteria_file = engine.read_criteria_file(language);
-    let (file_criteria, criteria_fault) = match &criteria_file {
-        Some(Ok(text)) => (
-            Some(Rubric::choose(&Default::default(), Some(text), language).criteria),
-            None,
-        ),
-        Some(Err(fault)) if engine.settings().judge.uses_criteria_file() => {
-            (None, Some(fault.clone()))
-        }
-        _ => (None, None),
-    };
-    let faults: Vec<_> = criteria_fault
+    let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
+    let file_criteria =
+        text.map(|text| Rubric::choose(&Default::default(), Some(text), language).criteria);
+    let judge_fault = engine.judge_fault(language);
+    let judge_works = judge_fault.is_none();
+    let faults: Vec<_> = judge_fault
         .into_iter()
         .chain(engine.audit_fault(language))
         .collect();
@@ -111,6 +108,7 @@ fn describe(engine: &Engine, language: Language) -> SettingsView {
         file_issues: issues,
         consequence: store.consequence(language),
         faults,
+        judge_works,
         built_in_criteria: criteria::built_in(language),
         built_in_exceptions: criteria::built_in_exceptions(language),
         has_criteria_file: criteria_file.is_some(),

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::disk::{Disk, Job, Report};
 use super::files::{self, Cause};
+use super::judge_fault::JudgeFault;
 use super::pauses::Pauses;
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
@@ -46,6 +47,9 @@ pub struct Engine {
     settings_alarm: Alarm,
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
+    judge_fault: JudgeFault,
+    /// Whether the static config sets any key of the judge, even to its default.
+    pub config_sets_judge: bool,
     /// Lines for stderr that the host has yet to print.
     messages: Vec<String>,
 }
@@ -96,6 +100,8 @@ impl Engine {
             criteria_file,
             audit_alarm: Alarm::default(),
             criteria_alarm: Alarm::default(),
+            judge_fault: JudgeFault::default(),
+            config_sets_judge: false,
             messages: Vec::new(),
             store,
         }
@@ -149,6 +155,21 @@ impl Engine {
         }
     }
 
+    pub fn user_has_set_judge(&self) -> bool {
+        self.config_sets_judge || self.store.sets_a_key_of("judge")
+    }
+
+    /// Why the judge cannot work, and where to mend it.
+    pub fn judge_fault(&self, language: Language) -> Option<String> {
+        let settings = self.settings();
+        let file = settings
+            .judge
+            .uses_criteria_file()
+            .then(|| self.read_criteria_file(language)?.err());
+        file.flatten()
+            .or_else(|| self.judge_fault.describe(settings, language))
+    }
+
     /// The text of `judge.criteriaFile`, as it was last read, if the judge goes by it.
     pub fn criteria_text(&mut self) -> Option<String> {
         if !self.settings().judge.uses_criteria_file() {
@@ -170,8 +191,8 @@ impl Engine {
         };
         let path = path.display();
         Some(Err(language.pick(
-            format!("not judging until judge.criteriaFile {path} can be read: {cause}"),
-            format!("无法读取 judge.criteriaFile {path}，暂停评审：{cause}"),
+            format!("not judging until judge.criteriaFile {path} can be read: {cause}. Mend the file, or its path in cordis.patch.yml."),
+            format!("无法读取 judge.criteriaFile {path}，暂停评审：{cause}。请修好该文件，或在 cordis.patch.yml 中更正路径。"),
         )))
     }
 
@@ -201,6 +222,15 @@ impl Engine {
     /// `language` is that of the summary which other plugins get.
     pub fn record(&mut self, mut record: Record, language: Language) {
         self.announcements.push(Announcement::of(&record, language));
+        if self
+            .judge_fault
+            .observe(&record.decision, self.store.current())
+        {
+            self.messages.extend(
+                self.judge_fault
+                    .describe(self.store.current(), self.language()),
+            );
+        }
         let text = &mut record.decision.details.text;
         let withheld = text.take_if(|_| !self.settings().audit_text);
         let Ok(line) = serde_json::to_string(&record) else {

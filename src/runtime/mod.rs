@@ -4,6 +4,7 @@ pub mod conversation;
 mod disk;
 pub mod engine;
 pub mod files;
+mod judge_fault;
 pub mod lock;
 mod pauses;
 pub mod replacement;

@@ -107,6 +107,13 @@ impl Store {
         &self.reading.values
     }
 
+    /// Whether the file sets any key of `section`, even to its default.
+    pub fn sets_a_key_of(&self, section: &str) -> bool {
+        self.overrides()
+            .keys()
+            .any(|key| key.split('.').next() == Some(section))
+    }
+
     pub(super) fn doubts(&self, key: &str) -> bool {
         self.reading.doubted.contains_key(key)
     }
