@@ -1,5 +1,7 @@
-// The repetition detector beside its peers: how fast, and how well.
+// The repetition detector beside its peers, and the whole breaker: how fast, and how well.
 import { LoopDetector } from '../plugin/core.js'
+import * as breaker from './loops/breaker.js'
+import { cut, DELTA } from './loops/host.js'
 import { SHAPES, stream } from './loops/streams.js'
 import { geminiCli, ohMyPi } from './peers/index.js'
 import { readCorpus } from './corpus.js'
@@ -15,9 +17,7 @@ const LENGTHS = [400, 4_000, 100_000]
 /** The fastest round counts, since noise only ever adds time. */
 const ROUNDS = 7
 const CHARACTERS_A_ROUND = 100_000
-
-/** @type {(text: string, step: number) => string[]} */
-const cut = (text, step) => text.match(new RegExp(`.{1,${step}}`, 'gsu')) ?? []
+const SPEEDS = ['Backstop, ns each', 'oh-my-pi, ns each', 'Times faster']
 
 /** Unlike the wall clock, this stands still while other programs have the core. */
 function cpuNanoseconds() {
@@ -25,8 +25,14 @@ function cpuNanoseconds() {
   return (user + system) * 1e3
 }
 
-export async function speed() {
-  const Theirs = await ohMyPi()
+/**
+ * Our time and oh-my-pi's for each character of `texts`, and their ratio.
+ * @param {string[]} texts
+ * @param {Awaited<ReturnType<typeof ohMyPi>>} Theirs
+ */
+function race(texts, Theirs) {
+  const streams = texts.map(text => cut(text, DELTA))
+  const characters = DELTA * streams.reduce((sum, deltas) => sum + deltas.length, 0)
   // Each has a loop of its own, so that neither call site sees two classes.
   /** @type {((deltas: string[]) => void)[]} */
   const feeds = [
@@ -39,21 +45,26 @@ export async function speed() {
       for (const delta of deltas) detector.push(delta)
     },
   ]
+  const best = feeds.map(() => Infinity)
+  for (let round = 0; round < ROUNDS; round++) {
+    feeds.forEach((feed, index) => {
+      const start = cpuNanoseconds()
+      for (const deltas of streams) feed(deltas)
+      best[index] = Math.min(best[index], (cpuNanoseconds() - start) / characters)
+    })
+  }
+  return [best[0].toFixed(1), best[1].toFixed(0), (best[1] / best[0]).toFixed(0)]
+}
+
+/** @param {{ files?: string }} [options] a folder whose files are played as `write` calls */
+export async function speed({ files } = {}) {
+  const Theirs = await ohMyPi()
   const rows = Object.entries(SHAPES).flatMap(([name, shape]) =>
-    LENGTHS.map(length => {
-      const deltas = cut(stream(shape, length), 4)
-      const best = feeds.map(() => Infinity)
-      for (let round = 0; round < ROUNDS; round++) {
-        feeds.forEach((feed, index) => {
-          const start = cpuNanoseconds()
-          for (let fed = 0; fed < CHARACTERS_A_ROUND; fed += length) feed(deltas)
-          best[index] = Math.min(best[index], (cpuNanoseconds() - start) / CHARACTERS_A_ROUND)
-        })
-      }
-      return [name, length, best[0].toFixed(1), best[1].toFixed(0), (best[1] / best[0]).toFixed(0)]
-    }),
+    LENGTHS.map(length => [name, length, ...race(Array(CHARACTERS_A_ROUND / length).fill(stream(shape, length)), Theirs)]),
   )
-  printTable(['Stream', 'Characters', 'Backstop, ns each', 'oh-my-pi, ns each', 'Times faster'], rows)
+  printTable(['Stream', 'Characters', ...SPEEDS], rows)
+  await breaker.runaways()
+  if (files) await breaker.files({ 'Files in the folder': breaker.filesIn(files) })
 }
 
 /**
@@ -66,9 +77,9 @@ export async function detection(corpusDir, { gemini = false } = {}) {
   const Theirs = await ohMyPi()
   /** @type {Entrant[]} */
   const entrants = [
-    { name: 'Backstop', step: 4, make: output => new LoopDetector(output.channel) },
-    { name: 'oh-my-pi, all rules', step: 4, make: () => new Theirs(true) },
-    { name: 'oh-my-pi, exact cycles only', step: 4, make: () => new Theirs(false) },
+    { name: 'LoopDetector', step: DELTA, make: output => new LoopDetector(output.channel) },
+    { name: 'oh-my-pi, all rules', step: DELTA, make: () => new Theirs(true) },
+    { name: 'oh-my-pi, exact cycles only', step: DELTA, make: () => new Theirs(false) },
   ]
   if (gemini) entrants.push({ name: 'Gemini CLI', step: 16, make: await geminiCli() })
 
@@ -76,7 +87,14 @@ export async function detection(corpusDir, { gemini = false } = {}) {
   const measures = ['Loops caught', 'False alarms, ordinary', 'False alarms, hard', 'Mean waste']
   printTable(['Detector', ...measures], entrants.map(({ name }, index) => [name, ...score(results[index])]))
   const bySource = Map.groupBy(results[0], ({ output }) => output.source.split(':')[0])
-  printTable(['Backstop, by source', ...measures], [...bySource].map(([source, played]) => [source, ...score(played)]))
+  printTable(['LoopDetector, by source', ...measures], [...bySource].map(([source, played]) => [source, ...score(played)]))
+
+  const healthy = results[0].filter(({ output, alarm }) => output.label === 'healthy' && output.channel === 'reasoning' && !alarm)
+  printTable(['Stream', ...SPEEDS], [['Healthy reasoning (target: 40 times)', ...race(healthy.map(({ output }) => output.text), Theirs)]])
+
+  await breaker.corpus(outputs)
+  const steps = readCorpus(corpusDir, 'turns').flatMap(({ steps }) => steps)
+  await breaker.files({ 'The calls in turns.jsonl.gz': steps.flatMap(({ tool, args }) => (tool === 'write' && args?.content) || []) })
 }
 
 /**

@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- [--corpus DIR] [--only NAME] [--gemini]]
+// Usage: npm run bench [-- [--corpus DIR] [--files DIR] [--only NAME] [--gemini]]
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util'
 import { run } from '../scripts/lib/run.js'
 import { buildAddon, nodeForDsh } from '../scripts/lib/setup.js'
 
-/** Each names a module here that exports `speed()`, and may export `detection(corpusDir, options)`. */
+/** Each names a module here that exports `speed(options)`, and may export `detection(corpusDir, options)`. */
 const BENCHMARKS = [
   'endings',
   'loops',
@@ -18,14 +18,14 @@ const BENCHMARKS = [
 
 /** @type {(message: string) => never} */
 const refuse = message => {
-  console.error(`${message}\nUsage: npm run bench -- [--corpus DIR] [--only ${BENCHMARKS.join('|')}] [--gemini]`)
+  console.error(`${message}\nUsage: npm run bench -- [--corpus DIR] [--files DIR] [--only ${BENCHMARKS.join('|')}] [--gemini]`)
   process.exit(2)
 }
 
 function readOptions() {
   try {
     return parseArgs({
-      options: { corpus: { type: 'string' }, only: { type: 'string' }, gemini: { type: 'boolean' }, built: { type: 'boolean' } },
+      options: { corpus: { type: 'string' }, files: { type: 'string' }, only: { type: 'string' }, gemini: { type: 'boolean' }, built: { type: 'boolean' } },
     }).values
   } catch (error) {
     return refuse(/** @type {Error} */ (error).message)
@@ -34,19 +34,19 @@ function readOptions() {
 
 const { only, gemini, built, ...options } = readOptions()
 // npm starts scripts in the project's root, but the path was typed where the user stood.
-const corpus = options.corpus && resolve(process.env.INIT_CWD ?? '.', options.corpus)
+const [corpus, files] = [options.corpus, options.files].map(path => path && resolve(process.env.INIT_CWD ?? '.', path))
 if (only && !BENCHMARKS.includes(only)) refuse(`There is no benchmark called ${only}.`)
-if (corpus && !existsSync(corpus)) refuse(`There is no folder ${corpus}.`)
+for (const folder of [corpus, files]) if (folder && !existsSync(folder)) refuse(`There is no folder ${folder}.`)
 
 if (built && only) {
   const benchmark = await import(`./${only}.js`)
   console.log(`## ${only}\n`)
-  await benchmark.speed()
+  await benchmark.speed({ files })
   if (corpus) await benchmark.detection?.(corpus, { gemini })
 } else {
   buildAddon()
   // A process for each, on the Node that dsh runs on, so that none inherits another's heap.
   const script = ['--disable-warning=ExperimentalWarning', fileURLToPath(import.meta.url), '--built']
-  const rest = [...(corpus ? ['--corpus', corpus] : []), ...(gemini ? ['--gemini'] : [])]
+  const rest = [...(corpus ? ['--corpus', corpus] : []), ...(files ? ['--files', files] : []), ...(gemini ? ['--gemini'] : [])]
   for (const name of only ? [only] : BENCHMARKS) run(nodeForDsh(), [...script, '--only', name, ...rest])
 }

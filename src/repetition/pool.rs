@@ -14,7 +14,7 @@ const AGAIN: f32 = 7.0;
 /// Letters of evidence that a new short sentence takes away...
 const NEW: f32 = 14.0;
 /// ...and that any other line does.
-const OTHER_LINE: f32 = 30.0;
+pub const OTHER_LINE: f32 = 30.0;
 
 #[derive(Debug)]
 pub struct Pool {
@@ -33,12 +33,12 @@ impl Pool {
         }
     }
 
-    /// The evidence that a line adds or takes away.
+    /// The evidence that a line adds or takes away, inside a code fence or not.
     pub fn note(&mut self, line: &Line) -> f32 {
         if line.verbatim.is_empty() {
             return 0.0;
         }
-        let is_talk = line.opening == Opening::Prose && !line.fenced && !line.has_digits;
+        let is_talk = line.opening == Opening::Prose && !line.has_digits;
         if !is_talk || line.verbatim.len() > SHORT * usize::from(line.stops) {
             self.hash = 0;
             return -OTHER_LINE;

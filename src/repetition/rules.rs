@@ -4,16 +4,20 @@ use super::class::{LINE_FEED, code_points};
 use super::evidence::{Evidence, Finding};
 use super::line::{Line, PIECE, Reader};
 use super::phrase::Phrase;
-use super::pool::Pool;
+use super::pool::{OTHER_LINE, Pool};
 use super::spelling::Spellings;
 use super::{Loop, LoopKind};
 use crate::model::Channel;
+
+/// What each rule finds: verbatim, by wording, and as short sentences.
+pub const KINDS: [LoopKind; 3] = [LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool];
 
 /// A piece that the rules have looked at.
 pub struct Piece<'a> {
     pub line: Line<'a>,
     pub code_points: u64,
-    pub unweighted: Finding,
+    /// What it would mean to each rule with no allowance for code, tables and layout.
+    pub eager: [Finding; 3],
 }
 
 #[derive(Debug)]
@@ -28,7 +32,7 @@ pub struct Rules {
     pool: Pool,
     /// Verbatim, and by wording.
     phrases: [Phrase; 2],
-    /// Verbatim, by wording, and as short sentences.
+    /// One for each of `KINDS`.
     evidence: [Evidence; 3],
     last_had_digits: bool,
     pub code_points: u64,
@@ -78,8 +82,7 @@ impl Rules {
 
     /// The repetition, if a rule has this many `letters` of evidence for one.
     pub fn repetition(&self, letters: f32) -> Option<Loop> {
-        let kinds = [LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool];
-        let mut rules = self.evidence.iter().zip(kinds);
+        let mut rules = self.evidence.iter().zip(KINDS);
         let (evidence, kind) = rules.find(|(evidence, _)| evidence.letters >= letters)?;
         // An exact cycle meets every rule, and any of them may be first.
         let is_exact =
@@ -103,12 +106,17 @@ impl Rules {
         self.last_had_digits = line.has_digits;
 
         let spelled = self.spellings.note(&line, self.channel);
-        let change = self.pool.note(&line);
-        let pool = Finding {
+        let as_finding = |change: f32| Finding {
             change,
             has_news: change < 0.0,
         };
-        let findings = [spelled.verbatim, spelled.wording, pool];
+        let talk = self.pool.note(&line);
+        let pool = if line.fenced && !line.verbatim.is_empty() {
+            -OTHER_LINE
+        } else {
+            talk
+        };
+        let findings = [spelled.verbatim, spelled.wording, as_finding(pool)];
         // Copies are counted up to the start of this piece, which may be where they end.
         let mut rules = self.evidence.iter().zip(findings);
         let held = rules.any(|(evidence, finding)| evidence.nears_alarm(finding))
@@ -121,7 +129,7 @@ impl Rules {
         Piece {
             line,
             code_points,
-            unweighted: spelled.unweighted,
+            eager: [spelled.unweighted, spelled.unfenced, as_finding(talk)],
         }
     }
 }

@@ -14,7 +14,7 @@ const SAMPLED: u64 = 16;
 /// Enough that few samples of the longest period lose their slot.
 const SLOTS: usize = 1 << 14;
 /// Text keeps its shape while less than this share of it is new.
-const TOLERATED: f32 = 0.2;
+const TOLERATED: f32 = 0.15;
 /// This many new units beyond the tolerated share end the shape.
 const BREAK: f32 = 400.0;
 /// A row has at least this many separators.
@@ -39,7 +39,7 @@ pub struct Shape {
 
 impl Shape {
     pub fn note(&mut self, line: &Line, code_points: u64) {
-        self.news += self.new_units(line.wording) - TOLERATED * line.units.len() as f32;
+        self.news += self.new_units(line.wording) - TOLERATED * line.wording.len() as f32;
         self.news = self.news.max(0.0);
         self.same_wording += code_points;
         if self.news > BREAK {

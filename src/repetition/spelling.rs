@@ -33,6 +33,8 @@ const ENTRY: f32 = 0.1;
 pub struct Findings {
     pub verbatim: Finding,
     pub wording: Finding,
+    /// By wording, as if there were no code fence around it.
+    pub unfenced: Finding,
     /// Verbatim, with every unit weighing one letter, whether it is prose, code or layout.
     pub unweighted: Finding,
 }
@@ -71,10 +73,10 @@ impl Spellings {
                 weight.verbatim *= leeway * if line.is_step() { ENTRY } else { 1.0 };
             }
             let is_entry = line.is_step() || line.opening == Opening::Item;
-            if is_entry && !self.wording.order.is_circular() {
-                weight.wording *= ENTRY;
-            }
-            weight.wording *= leeway * WORDING;
+            let is_entry = is_entry && !self.wording.order.is_circular();
+            let share = leeway * WORDING * if is_entry { ENTRY } else { 1.0 };
+            weight.wording *= share;
+            weight.unfenced_wording *= share;
         }
 
         let relief = if renumbered { DRIFT_RELIEF } else { RELIEF };
@@ -86,6 +88,7 @@ impl Spellings {
         Findings {
             verbatim,
             wording: finding(echoed, weight.wording, DRIFT_RELIEF),
+            unfenced: finding(echoed, weight.unfenced_wording, DRIFT_RELIEF),
             unweighted: finding(copied, line.units.len() as f32, UNWEIGHTED_RELIEF),
         }
     }

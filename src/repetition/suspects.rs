@@ -3,7 +3,7 @@
 use super::evidence::{ALARM, Evidence};
 use super::period::{Copies, Period};
 use super::phrase::SHORT;
-use super::rules::Rules;
+use super::rules::{KINDS, Rules};
 use super::shape::Shape;
 use super::sightings::HONEST;
 use super::{Loop, LoopKind};
@@ -11,14 +11,14 @@ use crate::model::Channel;
 
 /// Letters of evidence at which one of the three rules has a suspect.
 const DOUBT: f32 = 200.0;
-/// The same for code, symbols and white space, which those rules weigh lightly.
-const UNWEIGHTED_DOUBT: f32 = 1_200.0;
+/// The same with no allowance for code, tables and layout. Verbatim, every unit then weighs a letter.
+const EAGER_DOUBT: [f32; 3] = [800.0, DOUBT, DOUBT];
 /// Code points of exact copies that make a suspect.
 const COPIED: u64 = 1_000;
 /// Code points of exact copies that make a verbatim loop even of a grid or of padding.
 const SURELY_COPIED: u64 = 3_000;
 /// Files are full of boilerplate, so in a tool call all but exact copies must run this many code points.
-const BOILERPLATE: u64 = 2_500;
+const BOILERPLATE: u64 = 3_000;
 /// Code points for which a table, a list or code may keep its shape before it is a suspect.
 const SAME_SHAPE: u64 = 20_000;
 
@@ -44,7 +44,7 @@ impl Suspect {
 #[derive(Debug)]
 pub struct SuspectFinder {
     rules: Rules,
-    unweighted: Evidence,
+    eager: [Evidence; 3],
     period: Period,
     shape: Shape,
 }
@@ -54,7 +54,7 @@ impl SuspectFinder {
     pub fn new(channel: Channel, min_repeats: u32) -> Self {
         Self {
             rules: Rules::new(channel, min_repeats),
-            unweighted: Evidence::default(),
+            eager: Default::default(),
             period: Period::default(),
             shape: Shape::default(),
         }
@@ -64,8 +64,9 @@ impl SuspectFinder {
     /// So a repetition is reported again and again for as long as it goes on.
     pub fn next(&mut self, delta: &mut &[u16]) -> Option<Suspect> {
         while self.rules.advance(delta, |piece| {
-            self.unweighted
-                .add(piece.unweighted, piece.code_points, false);
+            for (evidence, finding) in self.eager.iter_mut().zip(piece.eager) {
+                evidence.add(finding, piece.code_points, false);
+            }
             self.period.note(piece.line.units);
             self.shape.note(&piece.line, piece.code_points);
         }) {
@@ -111,11 +112,11 @@ impl SuspectFinder {
             None => copies.repeated >= COPIED,
         });
         let exact = copies.map(|copies| of(LoopKind::Cycle, copies.repeated));
-        let unweighted = (self.unweighted.letters >= UNWEIGHTED_DOUBT)
-            .then(|| of(LoopKind::Cycle, self.unweighted.run));
+        let eager = (0..KINDS.len()).find(|&rule| self.eager[rule].letters >= EAGER_DOUBT[rule]);
+        let eager = eager.map(|rule| of(KINDS[rule], self.eager[rule].run));
         let is_call = self.rules.channel == Channel::Arguments;
         let inexact = reported
-            .or(doubted.or(unweighted).filter(|_| short.is_none()))
+            .or(doubted.or(eager).filter(|_| short.is_none()))
             .filter(|found| !is_call || found.length >= BOILERPLATE);
         let shape = self.shape.length();
         let shape = (shape >= SAME_SHAPE).then(|| of(LoopKind::Shape, shape));

@@ -47,6 +47,8 @@ pub fn has_letters(text: &str, letters: u32) -> bool {
 pub struct Weight {
     pub verbatim: f32,
     pub wording: f32,
+    /// What the wording would weigh outside a code fence.
+    pub unfenced_wording: f32,
     /// Whether the line is a row of fields, though it does not open like one.
     pub has_fields: bool,
 }
@@ -110,6 +112,7 @@ impl Weight {
         Self {
             verbatim: copy * verbatim,
             wording: (shape * prose).max(least),
+            unfenced_wording: prose.max(least),
             has_fields,
         }
     }

@@ -37,7 +37,7 @@ pub struct Breaker {
     cuts: Budget,
     /// The length of the repetition that led to the latest cut.
     last_cut: u64,
-    attempt: Option<Attempt>,
+    attempt: Option<Box<Attempt>>,
 }
 
 impl Breaker {
@@ -53,8 +53,13 @@ impl Breaker {
     pub fn begin_attempt(&mut self, context: &Context) -> bool {
         let settings = context.settings;
         let min_repeats = settings.breaker.repetition_min_repeats;
-        self.attempt = (context.mode(Guard::Breaker) != Mode::Off)
-            .then(|| Attempt::new(min_repeats, self.bar(), settings.second_opinion));
+        self.attempt = (context.mode(Guard::Breaker) != Mode::Off).then(|| {
+            Box::new(Attempt::new(
+                min_repeats,
+                self.bar(),
+                settings.second_opinion,
+            ))
+        });
         self.attempt.is_some()
     }
 
@@ -80,7 +85,7 @@ impl Breaker {
     }
 
     pub fn is_wary(&self) -> bool {
-        self.attempt.as_ref().is_some_and(Attempt::is_wary)
+        self.attempt.as_deref().is_some_and(Attempt::is_wary)
     }
 
     pub fn respond(&mut self, alarm: &Alarm, context: &mut Context) -> Option<Response> {
