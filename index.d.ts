@@ -25,11 +25,12 @@ export interface Decision {
   turn: number
   step: number
   guard: 'gate' | 'breaker' | 'rescue' | 'judge'
-  /** `halt` means that Backstop ended the turn. */
   action: 'trip' | 'deny' | 'unlock' | 'cut' | 'steer' | 'rework' | 'halt' | 'give-up' | 'pass'
   reason: string
   /** If true, the action was only recorded. */
   dryRun: boolean
+  /** Backstop ended the turn with an error, so the run waits for someone. */
+  endsTurn?: true
   /** The agent's model. */
   model?: string
   /** What happened and why, in one line for the user. */

@@ -1,6 +1,6 @@
 /** The endpoints of `src/panel/`, and how to reach them. */
 import type * as Generated from './generated.ts'
-import { host, language, NAME } from './host.ts'
+import { host, language, NAME, say } from './host.ts'
 
 export interface Provider { id: string; name: string; models: { id: string; name: string }[] }
 
@@ -21,16 +21,16 @@ export async function call<Name extends keyof Endpoints>(
   input: Endpoints[Name][0],
   signal?: AbortSignal,
 ): Promise<Result<Endpoints[Name][1]>> {
-  let message = ''
   for (const route of routes) {
     try {
       const { value } = await host.connection.rpc.call(...route, { endpoint, language: language(), input }, signal)
       if (!value) continue
       routes = [route]
       return value as Result<Endpoints[Name][1]>
-    } catch (error) {
-      message = error instanceof Error ? error.message : String(error)
+    } catch {
+      // The browser's own words, such as "Failed to fetch", are in English and name no cause.
     }
   }
+  const message = say('dsh does not answer. Check that it is still running.', 'dsh 没有响应，请检查它是否仍在运行。')
   return { error: { kind: 'unreachable', message } }
 }

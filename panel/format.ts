@@ -27,8 +27,9 @@ export function date(time: number | string, options: Intl.DateTimeFormatOptions)
   return format.format(new Date(time))
 }
 
-/** The time of day, led by the date unless that is today. */
+/** The time of day, led by the date unless that is today, and by the year unless it is this one. */
 export function moment(time: string): string {
-  const isToday = new Date(time).toDateString() === new Date().toDateString()
-  return date(time, { hour: '2-digit', minute: '2-digit', ...(isToday ? { second: '2-digit' } : { month: 'short', day: 'numeric' }) })
+  const [then, now] = [new Date(time), new Date()]
+  const day = { month: 'short', day: 'numeric', year: then.getFullYear() === now.getFullYear() ? undefined : 'numeric' } as const
+  return date(time, { hour: '2-digit', minute: '2-digit', ...(then.toDateString() === now.toDateString() ? { second: '2-digit' } : day) })
 }

@@ -19,6 +19,10 @@ export const ACTIONS_THAT_STEP_IN = ["trip","cut","steer","rework","halt"] as co
 
 export const TURN_RESULT_WORDS = {"completed":["completed","正常完成"],"max-tokens":["at the output cap","达到输出上限"],"aborted":["cancelled","被取消"],"error":["with an error","出错"],"halted":["ended by Backstop","被 Backstop 结束"],"blocked":["blocked by a hook","被钩子阻止"],"interrupted":["dsh stopped midway","dsh 中途退出"],"open":["not ended yet","尚未结束"],"other":["otherwise","其他"]} as const
 
+export const FOLLOWED = ["went-on","came-back","ended","overruled","not-known"] as const
+
+export const FOLLOWED_WORDS = {"went-on":["the work went on","工作继续"],"came-back":["it came back","问题再现"],"ended":["Backstop ended the turn","Backstop 结束回合"],"overruled":["overruled","被否决"],"not-known":["not known","未知"]} as const
+
 export const PASS_MARK = 6 as const
 
 export const MAX_ROWS = 1000 as const
@@ -34,14 +38,22 @@ export interface Endpoints {
   summary: [input: SummaryRequest, output: Polled<Summary>]
   feed: [input: FeedRequest, output: Polled<Feed>]
   exportFeed: [input: ExportRequest, output: ExportPiece]
+  evidence: [input: Place, output: FromLog<Evidence>]
+  requests: [input: RequestsRequest, output: FromLog<{ [key in number]: string }>]
   scan: [input: ScanRequest, output: ScanStatus]
   trial: [input: TrialRequest, output: Worded<Decision> | null]
+  control: [input: ControlRequest, output: Polled<Standing>]
 }
 
 /**
  * What a guard did or, in a dry run, would have done.
  */
 export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass";
+
+/**
+ * One figure in all, and by guard and by the agent's model.
+ */
+export type Breakdown<T> = { total: T, guards: { [key in Guard]?: T }, models: { [key in string]: T }, };
 
 /**
  * One of the worst findings, with its reason in the page's language.
@@ -76,6 +88,10 @@ tool?: string, count?: number,
  */
 trips?: number,
 /**
+ * Rescue: giving up failed the turn.
+ */
+endsTurn?: boolean,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -94,6 +110,12 @@ text?: Excerpts, };
 
 export type Channel = "reasoning" | "text" | "arguments";
 
+export type ControlRequest = { session: string, cursor?: string,
+/**
+ * What to do first, as it would follow `/backstop`.
+ */
+command?: "off" | "on" | "unlock", };
+
 /**
  * The side calls behind a decision. Effort and finish are those of the last one.
  */
@@ -102,6 +124,11 @@ export type Cost = { route: Route | null, effort: string | null, finish: Finish,
  * The host's code for a call that failed.
  */
 error?: string | null, calls: number, tokens: Tokens, durationMs: number, };
+
+/**
+ * How often each thing followed.
+ */
+export type Counts = Record<Followed, number>;
 
 export type Criterion = { id: string, label: string, enabled: boolean, text: string, };
 
@@ -118,6 +145,10 @@ tool?: string, count?: number,
  * Gate: how often it has tripped on this problem, from 1.
  */
 trips?: number,
+/**
+ * Rescue: giving up failed the turn.
+ */
+endsTurn?: boolean,
 /**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
@@ -139,6 +170,20 @@ text?: Excerpts, };
  * What the user has changed on the page and not yet saved.
  */
 export type Draft = { changes: Values, };
+
+export type Evidence = { request: string | null,
+/**
+ * The turn's last calls up to that step.
+ */
+calls: Array<LoggedCall>,
+/**
+ * What the model wrote just before the alarm, or else last in that step.
+ */
+output: string | null,
+/**
+ * What Backstop told the model as the next step began.
+ */
+message: string | null, };
 
 /**
  * Everything in a decision that comes from the conversation.
@@ -215,6 +260,10 @@ tool?: string, count?: number,
  */
 trips?: number,
 /**
+ * Rescue: giving up failed the turn.
+ */
+endsTurn?: boolean,
+/**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
 channel?: Channel, at?: number, length?: number,
@@ -240,6 +289,11 @@ export type Followed = "went-on" | "came-back" | "ended" | "overruled" | "not-kn
 
 export type Format = "csv" | "json";
 
+/**
+ * What a log holds, or why it cannot be read.
+ */
+export type FromLog<T> = { found: T | null, fault: string | null, };
+
 export type Guard = "gate" | "breaker" | "rescue" | "judge";
 
 export type ImportRequest = {
@@ -254,13 +308,32 @@ export type Imported = { values: Values,
  */
 skipped: Array<string>, fromQualityGuard: boolean, };
 
-export type JudgeCost = { replies: number, calls: number, inputTokens: number, outputTokens: number, durationMs: number, };
+export type LoggedCall = { call: string, result: string | null, };
 
 export type Meaning = { en: string, zh: string, };
 
 export type Mode = "off" | "dry-run" | "on";
 
 export type ModelTally = { turns: number, trips: number, loops: number, emptyEndings: number, };
+
+export type OverruledRule = { why: string, overruled: number,
+/**
+ * The times that it is known what followed.
+ */
+known: number,
+/**
+ * The key of the setting that tunes it, or else of its guard's section.
+ */
+setting: string, guard: Guard, reason: string, };
+
+/**
+ * Where a decision was made.
+ */
+export type Place = { session: string, turn: number, step: number,
+/**
+ * For the breaker: the channel, and the characters that it held at the alarm.
+ */
+channel?: Channel, at?: number, };
 
 /**
  * The answer to a request that the page repeats.
@@ -316,6 +389,8 @@ candidates: Array<Finding>, skipped: Array<Remark>,
  */
 damaged: Array<Remark>, };
 
+export type RequestsRequest = { session: string, };
+
 export type Route = { provider: string, model: string, };
 
 export type Row = { id: string, followed: Followed | null, version: number, time: string, session: string,
@@ -335,6 +410,10 @@ tool?: string, count?: number,
  * Gate: how often it has tripped on this problem, from 1.
  */
 trips?: number,
+/**
+ * Rescue: giving up failed the turn.
+ */
+endsTurn?: boolean,
 /**
  * Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
  */
@@ -368,7 +447,7 @@ export type ScanRequest = {
  */
 start: boolean, };
 
-export type ScanStatus = { "state": "idle" } | { "state": "running", bytes: number, totalBytes: number, } | { "state": "done", worst: Array<Case>, folder: string, report: Report, counts: ScanCounts, };
+export type ScanStatus = { "state": "idle" } | { "state": "running", bytes: number, totalBytes: number, } | { "state": "done", worst: Array<Case>, folder: string, started: string, report: Report, counts: ScanCounts, };
 
 /**
  * What the judge gave one criterion, 0 to 10.
@@ -387,15 +466,31 @@ consequence: string, faults: Array<string>,
  */
 judgeWorks: boolean, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
 
+export type Spent = {
+/**
+ * Retries included.
+ */
+calls: number, inputTokens: number, outputTokens: number, durationMs: number, };
+
+export type Standing = { "state": "watching" } | { "state": "gate-shut" } | { "state": "paused", session: string, } | { "state": "off" };
+
 export type Summary = {
 /**
  * One for each span between two edges.
  */
-buckets: Array<{ [key in Guard]?: Tally }>, scores: [ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin], cost: JudgeCost,
+buckets: Array<{ [key in Guard]?: Tally }>, scores: [ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin, ScoreBin],
 /**
- * Of all time, the latest first.
+ * Of all time, the latest first. A subagent counts for the conversation at the top.
  */
-sessions: Array<string>, };
+sessions: Array<string>, followed: Breakdown<Counts>,
+/**
+ * The most overruled first.
+ */
+oftenOverruled: Array<OverruledRule>,
+/**
+ * Dry runs included, since their calls are made too.
+ */
+sideCalls: Breakdown<Spent>, };
 
 export type SummaryRequest = { cursor?: string, edges: Array<number>, };
 

@@ -14,7 +14,9 @@ export interface SlotOptions {
 
 export interface Host {
   effect(setUp: () => Dispose): unknown
-  get(name: 'sessions'): { list?: { getSnapshot(): { byId?: Record<string, { displayTitle?: string }> } } } | undefined
+  get(name: 'sessions'): { open?(id: string): void; list?: { getSnapshot(): { byId?: Record<string, { displayTitle?: string }> } } } | undefined
+  /** From dsh 0.2. */
+  get(name: 'uiWorkspace'): { openSession?(id: string): void } | undefined
   slots: {
     inject(name: string, setUp: () => Dispose): unknown
     register<Props>(options: SlotOptions, component: ComponentType<Props>): Dispose
@@ -44,7 +46,7 @@ export const say = (en: string, zh: string): string => (language() === 'zh' ? zh
 
 export const pick = ([en, zh]: readonly [en: string, zh: string]): string => say(en, zh)
 
+export const listed = (session: string) => host.get('sessions')?.list?.getSnapshot().byId?.[session]
+
 /** A conversation that this dsh does not list, such as a deleted one, goes by the end of its id. */
-export function titleOf(session: string): string {
-  return host.get('sessions')?.list?.getSnapshot().byId?.[session]?.displayTitle ?? `#${session.slice(-8)}`
-}
+export const titleOf = (session: string): string => listed(session)?.displayTitle ?? `#${session.slice(-8)}`

@@ -1,6 +1,6 @@
 /** The panel's place in dsh's web UI. A throw from here would take down all of that UI. */
 import type { ComponentType } from 'react'
-import { HeaderCount } from './conversation/HeaderCount.tsx'
+import { BeforeHeader, Header } from './conversation/Header.tsx'
 import { ReplyScore } from './conversation/ReplyScore.tsx'
 import { Timeline } from './conversation/Timeline.tsx'
 import { connect, host, NAME, type Host, type SlotOptions } from './host.ts'
@@ -28,7 +28,8 @@ export function apply(context: Host): void {
     fill({ name: 'sidebar.footer.action' }, SidebarButton)
     fill({ name: 'shell.overlay' }, PageDialog)
     fill({ name: 'conversation.view' }, Timeline)
-    fill({ name: 'conversation.session.header.actions' }, HeaderCount)
+    fill({ name: 'conversation.session.header.actions' }, Header)
+    fill({ name: 'conversation.input.left' }, BeforeHeader)
     fill({ name: 'conversation.chat.assistant-actions' }, ReplyScore)
 
     // dsh 0.2 has pages of its own kind, which take the place of the button and its dialog.

@@ -1,6 +1,6 @@
 /** Short polls, while the tab is visible. Long ones would use up the browser's six connections. */
 import { useEffect, useState } from 'react'
-import { call, type Refusal } from './api.ts'
+import { call, type Refusal, type Result } from './api.ts'
 import type { Endpoints, Polled } from './generated.ts'
 import { language } from './host.ts'
 import { Store } from './store.ts'
@@ -75,4 +75,15 @@ export function usePoll<Name extends PolledName>(endpoint: Name, input: Endpoint
 /** Asks again now, after a change of our own. */
 export async function refresh(endpoint: PolledName): Promise<void> {
   await Promise.all([...pollers.values()].filter(poller => poller.endpoint === endpoint).map(poller => poller.ask()))
+}
+
+/** Asks once, and again when `input` or `version` changes. The old answer stays until the new arrives. */
+export function useAnswer<Name extends keyof Endpoints>(endpoint: Name, input: Endpoints[Name][0], version?: unknown) {
+  const [answer, setAnswer] = useState<Result<Endpoints[Name][1]>>()
+  useEffect(() => {
+    const stale = new AbortController()
+    void call(endpoint, input).then(result => stale.signal.aborted || setAnswer(result))
+    return () => stale.abort()
+  }, [JSON.stringify([endpoint, input, version, language()])])
+  return answer
 }

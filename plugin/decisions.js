@@ -22,7 +22,7 @@ export function registerDecisions(ctx, backstop, watches) {
     if (event.type !== 'turn/end') return
     safely(() => {
       const { reason } = event.data
-      const watch = watches.find(ctx.get('agents')?.get(session.id))
+      const watch = watches.named(session.id)
       watch?.conversation.endTurn(reason.kind, reason.kind === 'aborted' ? reason.reason?.kind : undefined)
     })
   })

@@ -35,12 +35,12 @@ export const Config = {
 export function apply(ctx, config) {
   if (advice) warn(advice)
   const backstop = addon && safely(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))
-  registerPanel(ctx, () => backstop && new addon.Panel(backstop), advice)
-  if (!backstop) return
+  if (!backstop) return registerPanel(ctx, () => undefined, advice)
 
   registerDisk(ctx, backstop)
   const watches = new Watches(ctx, backstop)
   ctx.effect(() => () => watches.close())
+  registerPanel(ctx, () => ({ panel: new addon.Panel(backstop), conversationOf: id => watches.conversationOf(id) }), advice)
   registerHooks(ctx, watches)
   registerDecisions(ctx, backstop, watches)
   registerCommand(ctx, watches)

@@ -7,7 +7,8 @@ import { safely, reportFault } from './safety.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
- * @import { Panel } from '../native/index.cjs'
+ * @import { Conversation, Panel } from '../native/index.cjs'
+ * @typedef {{ panel: Panel, conversationOf(sessionId: string): Conversation }} Endpoints
  * @typedef {(request: unknown, signal: AbortSignal) => Promise<unknown>} Answerer
  */
 
@@ -16,18 +17,18 @@ const CHANNEL = '/dsh-backstop'
 /**
  * Does nothing until dsh has a web UI.
  * @param {Context} ctx
- * @param {() => Panel | undefined} open
+ * @param {() => Endpoints | undefined} open
  * @param {string | undefined} advice why there is no addon, for the page's banner
  */
 export function registerPanel(ctx, open, advice) {
   ctx.inject(['connection'], scope => {
     safely(() => {
-      const panel = safely(open)
+      const endpoints = safely(open)
       listen(scope.get('connection'), async (request, signal) => {
         // rc.8's client rejects error codes that it does not know, so ours travel as values.
-        if (!panel) return { error: { kind: 'addon', message: advice ?? "dsh's stderr has the cause." } }
+        if (!endpoints) return { error: { kind: 'addon', message: advice ?? "dsh's stderr has the cause." } }
         try {
-          return await answer(ctx, panel, request, signal)
+          return await answer(ctx, endpoints, request, signal)
         } catch (error) {
           reportFault(error)
           return { error: { kind: 'failed', message: String(error) } }
@@ -64,16 +65,17 @@ function listen(connection, respond) {
 }
 
 /**
- * Two endpoints need dsh's `llm` service. The rest are the addon's alone.
+ * Two endpoints need dsh's `llm` service, and one a conversation. The rest are the addon's alone.
  * @param {Context} ctx
- * @param {Panel} panel
+ * @param {Endpoints} endpoints
  * @param {any} request
  * @param {AbortSignal} signal
  */
-async function answer(ctx, panel, request, signal) {
+async function answer(ctx, { panel, conversationOf }, request, signal) {
   if (request?.endpoint === 'models') return { value: await models(ctx) }
   // Half an emoji is valid in JavaScript and nowhere else.
   const json = JSON.stringify(request ?? null, (_key, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value))
+  if (request?.endpoint === 'control') return JSON.parse(panel.control(json, conversationOf(String(request.input?.session))))
   if (request?.endpoint !== 'trial') return JSON.parse(await panel.call(json))
 
   const opened = panel.openTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())

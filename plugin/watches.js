@@ -71,6 +71,15 @@ export class Watches {
   }
 
   /**
+   * For the user's switches. A pause is stored by id, so it needs no live agent.
+   * @param {string} sessionId
+   */
+  conversationOf(sessionId) {
+    const agent = this.#ctx.get('agents')?.get(/** @type {Agent['id']} */ (sessionId))
+    return agent ? this.open(agent).conversation : this.#backstop.open(sessionId, false, [])
+  }
+
+  /**
    * @param {Watch} watch
    * @param {AbortSignal} signal the turn's
    */

@@ -5,4 +5,5 @@ import { buildAddon } from './lib/setup.js'
 // The shim is checked against the types that the build generates from the Rust exports.
 buildAddon({ debug: true })
 tool('typescript', 'tsc', [])
-tool('typescript', 'tsc', ['--project', 'panel'])
+// dsh supplies React 18, and from after 0.2.3 React 19.
+for (const project of ['panel', 'panel/tsconfig.react19.json']) tool('typescript', 'tsc', ['--project', project])

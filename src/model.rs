@@ -63,6 +63,13 @@ impl ModelOutput {
             .trim()
     }
 
+    /// What it said or, if nothing, what it reasoned.
+    pub fn last_words(&self) -> &str {
+        Some(self.said())
+            .filter(|said| !said.is_empty())
+            .unwrap_or(self.reasoning())
+    }
+
     /// The reasoning, wherever it came.
     pub fn reasoning(&self) -> &str {
         tagged_reasoning(&self.text)

@@ -50,5 +50,14 @@ export async function startWeb(dsh, options) {
       await post('/api', 'session.rename', { sessionId, title })
       return sessionId
     },
+    /**
+     * Branches a conversation at its end.
+     * @param {string} parentId
+     * @param {string} title
+     */
+    async fork(parentId, title) {
+      const { sessionId } = await post('/api', 'session.fork', { sessionId: parentId })
+      await post('/api', 'session.rename', { sessionId, title })
+    },
   }
 }

@@ -15,7 +15,12 @@ const FAILURE = [{ stdout: 'Error: no such rate', exitCode: 1 }]
 /** A script whose steps may be functions, which stand for what the user does meanwhile. */
 const playing = steps => (_request, index) => (typeof steps[index] === 'function' ? steps[index]() : steps[index])
 
-const stats = ({ home }) => JSON.parse(execFileSync(process.execPath, [CLI, 'stats', '--json'], { env: { DSH_HOME: home } }))
+function stats(run) {
+  // This waits for the lines that are on their way to the disk.
+  run.audit()
+  return JSON.parse(execFileSync(process.execPath, [CLI, 'stats', '--json'], { env: { DSH_HOME: run.home } }))
+}
+
 const followed = run => Object.fromEntries(Object.entries(stats(run).followed.total).filter(([, count]) => count > 0))
 
 test('work that goes on is recorded so, by guard and by model, and the audit file holds only decisions', async t => {
@@ -30,6 +35,14 @@ test('a loop that keeps coming back ends with Backstop ending the turn', async t
   const run = await start(t, { config: { ...QUIET, breaker: { maxCuts: 2 } }, agent: [LOOP] })
   await run.say('Go')
   assert.deepEqual(followed(run), { 'came-back': 2, ended: 1 })
+})
+
+test('a turn that stays empty is ended too, and other plugins can tell', async t => {
+  const run = await start(t, { config: QUIET, agent: [SILENT] })
+  const endings = []
+  run.ctx.on('backstop/decision', ({ endsTurn }) => endings.push(endsTurn))
+  await run.say('Go')
+  assert.deepEqual([followed(run), endings], [{ 'came-back': 2, ended: 1 }, [undefined, undefined, true]])
 })
 
 test('the stop button overrules, and a provider error says nothing', async t => {

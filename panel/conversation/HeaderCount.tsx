@@ -13,10 +13,10 @@ export function HeaderCount({ sessionId }: { sessionId: string }) {
   const { data, partial } = useRecord(sessionId)
   if (!data || (partial && data.matched === 0)) return null
   const { tally } = data
-  const latest = data.rows.filter(stepsIn).slice(0, SHOWN_ROWS)
+  const latest = data.rows.filter(row => stepsIn(row) || row.endsTurn).slice(0, SHOWN_ROWS)
   return (
     <Popover
-      label={`Backstop: ${tallied(tally)}`}
+      label={say(`Backstop: ${tallied(tally)}`, `Backstop：${tallied(tally)}`)}
       tone={tally.enforced > 0 ? 'info' : undefined}
       summary={
         <>
@@ -27,7 +27,7 @@ export function HeaderCount({ sessionId }: { sessionId: string }) {
       }
     >
       <h3>{tallied(tally)}</h3>
-      {latest.length > 0 ? <Rows rows={latest} /> : <p className="bs-note">{say('Backstop has not had to step in here.', 'Backstop 尚未在本对话中干预。')}</p>}
+      {latest.length > 0 ? <Rows rows={latest} within={sessionId} /> : <p className="bs-note">{say('Backstop has not had to step in here.', 'Backstop 尚未在本对话中干预。')}</p>}
     </Popover>
   )
 }

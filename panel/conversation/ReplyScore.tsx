@@ -23,7 +23,7 @@ export function ReplyScore({ sessionId, messageId }: { sessionId: string; messag
         </p>
       )}
       {drafts.length > 0 && <h3>{say('Earlier drafts', '之前的草稿')}</h3>}
-      <Rows rows={drafts} />
+      <Rows rows={drafts} within={sessionId} />
     </Popover>
   )
 }

@@ -1,38 +1,68 @@
 /** The facts behind one decision. */
 import type { ReactNode } from 'react'
 import { duration, number } from '../format.ts'
-import { PASS_MARK, type Cost, type Decision, type Worded } from '../generated.ts'
+import { PASS_MARK, type Cost, type Decision, type Evidence as Logged, type Followed, type Worded } from '../generated.ts'
 import { say } from '../host.ts'
+import { useAnswer } from '../poll.ts'
+import { followedName, stepsIn, turnName } from './words.ts'
+
+/** A record of the audit trail, or a case of a scan. */
+type Placed = Omit<Decision, 'model'> & Partial<Cost> & { session: string; model?: string | null; followed?: Followed | null }
+
+type Fact = [name: string, value: ReactNode]
 
 export const toneOf = ({ reason }: Decision): string => ({ pass: 'success', fail: 'error' })[reason] ?? 'none'
 
-export function Evidence({ decision }: { decision: Decision }) {
-  const { guard, action, turn, step, model, tool, count, at, length, text, scores } = decision
-  const hadText = (guard === 'gate' && action === 'trip') || (guard === 'judge' && decision.reason === 'fail')
+export function Evidence({ decision }: { decision: Placed }) {
+  const { session, guard, turn, step, model, tool, count, trips, channel, at, length, scores, opinion, followed } = decision
+  const { value, error } = useAnswer('evidence', { session, turn, step, channel, at }) ?? {}
+  const fault = value?.fault ?? error?.message
   return (
-    <div className="bs-evidence">
+    <div className="bs-evidence" aria-busy={!value && !error}>
       {scores && <Scores scores={scores} />}
       <Facts
         facts={[
-          [say('Kept failing', '反复出现的失败'), text?.failure && <code>{text.failure}</code>],
-          [say('Tried', '试过的调用'), text?.tried?.map((call, index) => <code key={index}>{call}</code>)],
+          [say('Request', '请求'), value?.found?.request],
+          ...quoted(decision, value?.found),
           [say('Tool', '工具'), tool],
           [say('Attempts', '尝试次数'), count],
+          [say('Trips on this problem', '同一问题触发次数'), trips !== 1 && trips],
           [say('Repetition', '重复'), at && length && say(`${number(length)} of ${number(at)} characters`, `${number(at)} 个字符中有 ${number(length)} 个重复`)],
+          [say('Second opinion', '模型复核'), opinion !== undefined && (opinion ? say('Yes, step in', '应当干预') : say('No, let it be', '不应干预'))],
           ...sideCall(decision),
-          [say('Where', '位置'), [say(`Turn ${turn}, step ${step}`, `第 ${turn} 回合，第 ${step} 步`), model].filter(Boolean).join(' · ')],
+          [say('What followed', '之后'), followed && followedName(followed)],
+          [say('Where', '位置'), [turnName(turn) + say(`, step ${step}`, `，第 ${step} 步`), model].filter(Boolean).join(' · ')],
         ]}
       />
-      {hadText && !text && (
+      {fault && <p className="bs-hint">{say("The request and the evidence come from dsh's log, which cannot be read: ", '请求和证据取自 dsh 的日志，但无法读取：')}{fault}</p>}
+      {guard === 'judge' && decision.reason === 'fail' && !wasSent(decision) && (
         <p className="bs-hint">
           {say(
-            'No text is on record. It lasts only while the dsh that saw it runs, unless “Store conversation text” is on.',
-            '没有留存的文字。除非开启“保存对话内容”，文字只保留在当时那个 dsh 进程的内存中。',
+            "The judge's advice was not sent to the model, so it is in no log. It lasts only until dsh stops, unless “Store conversation text” is on.",
+            '评审的修改意见没有发给模型，因此不在日志里。除非开启“保存对话内容”，它只保留到 dsh 退出为止。',
           )}
         </p>
       )}
     </div>
   )
+}
+
+const wasSent = (decision: Placed): boolean => stepsIn(decision) && !decision.dryRun
+
+/** What the guard saw, from the record while that has it, and else from the log. */
+function quoted(decision: Placed, logged?: Logged | null): Fact[] {
+  const { guard, text } = decision
+  const code = (words?: string | null, key?: number) => words && <code key={key}>{words}</code>
+  const message = wasSent(decision) && !text && guard !== 'breaker' ? logged?.message : null
+  const calls = guard === 'gate' && !text && !message ? logged?.calls : undefined
+  return [
+    [say('Kept failing', '反复出现的失败'), guard === 'gate' && code(text?.failure)],
+    [say('Tried', '试过的调用'), text?.tried?.map(code)],
+    [say('Last calls', '最近的调用'), calls?.length && calls.map(({ call, result }, index) => <div key={index}>{code(call)}{result && <samp>{result}</samp>}</div>)],
+    [say('What repeated', '重复的内容'), guard === 'breaker' && code(logged?.output)],
+    [say('Last words', '最后的输出'), guard === 'rescue' && code(logged?.output)],
+    [say('Told the model', '发给模型的消息'), code(message)],
+  ]
 }
 
 /** A judge's decision on its own, away from a feed. */
@@ -49,14 +79,12 @@ export function Verdict({ decision }: { decision: Worded<Decision> }) {
   )
 }
 
-type Fact = [name: string, value: ReactNode]
-
-function sideCall({ text, route, tokens, durationMs = 0, error }: Decision & Partial<Cost>): Fact[] {
+function sideCall({ text, route, tokens, durationMs = 0, error }: Pick<Decision, 'text'> & Partial<Cost>): Fact[] {
   const used = tokens && number(tokens.input + tokens.output)
   return [
-    ['FIX', text?.fix],
+    [say('Advice', '修改意见'), text?.fix],
     [say('Error', '错误'), error && [error, text?.failure].filter(Boolean).join(': ')],
-    [say('Cost', '开销'), used && [`${used} tokens`, duration(durationMs), route?.model].filter(Boolean).join(' · ')],
+    [say('Cost', '开销'), used && [`${used} ${say('tokens', '词元')}`, duration(durationMs), route?.model].filter(Boolean).join(' · ')],
   ]
 }
 

@@ -1,7 +1,7 @@
-/** Interventions over time, the spread of the judge's scores, and what the judge cost. */
+/** Interventions over time, and the spread of the judge's scores. */
 import { GuardLabel } from '../decisions/Rows.tsx'
 import { guardName, modeName } from '../decisions/words.ts'
-import { compact, counted, date, duration, number } from '../format.ts'
+import { compact, date, number } from '../format.ts'
 import { GUARDS, type Guard, type Summary } from '../generated.ts'
 import { say } from '../host.ts'
 import { Card } from '../ui/controls.tsx'
@@ -19,7 +19,7 @@ interface Bar {
 export function InterventionsChart({ summary, period, edges }: { summary: Summary; period: Period; edges: number[] }) {
   const dryRun = modeName('dry-run')
   const bars = edges.slice(0, -1).map((edge, index): Bar => {
-    const name = date(edge, PERIODS[period].format)
+    const name = edge === 0 ? say('Earlier', '更早') : date(edge, PERIODS[period].format)
     const parts = GUARDS.flatMap(guard => {
       const tally = summary.buckets[index]?.[guard]
       return [
@@ -27,7 +27,7 @@ export function InterventionsChart({ summary, period, edges }: { summary: Summar
         { guard, name: `${guardName(guard)} (${dryRun})`, count: tally?.dryRun ?? 0, dryRun: true },
       ]
     })
-    return { name, tick: name, parts }
+    return { name, tick: period === 'year' ? date(edge, { month: 'short' }) : name, parts }
   })
   return (
     <Card title={say('Interventions', '干预次数')}>
@@ -54,28 +54,6 @@ export function ScoresChart({ summary }: { summary: Summary }) {
         <span className="bs-guard" data-tone="success">{passed}</span>
         <span className="bs-guard" data-tone="error">{failed}</span>
       </p>
-    </Card>
-  )
-}
-
-export function JudgeCost({ summary: { cost } }: { summary: Summary }) {
-  const [input, output] = [compact(cost.inputTokens), compact(cost.outputTokens)]
-  const each = duration(cost.durationMs / Math.max(cost.replies, 1))
-  const figures = [
-    [compact(cost.inputTokens + cost.outputTokens), 'tokens', say(`${input} in, ${output} out`, `输入 ${input}，输出 ${output}`)],
-    [duration(cost.durationMs), say('in all', '总耗时'), say(`${each} a reply`, `平均每条 ${each}`)],
-    [compact(cost.replies), say(cost.replies === 1 ? 'reply' : 'replies', '条回复'), counted(cost.calls, 'model call', 'model calls', '次模型调用')],
-  ]
-  return (
-    <Card title={say('Judge cost', '评审开销')}>
-      <ul className="bs-figures">
-        {figures.map(([figure, unit, detail]) => (
-          <li key={unit}>
-            <p className="bs-note"><strong>{figure}</strong> {unit}</p>
-            <p className="bs-hint">{detail}</p>
-          </li>
-        ))}
-      </ul>
     </Card>
   )
 }

@@ -10,23 +10,29 @@ import { ACTIONS, GUARDS, MAX_ROWS, type ExportPiece, type Filter, type Format }
 import { say, titleOf } from '../host.ts'
 import { exportFailed } from '../notice.ts'
 import { usePoll } from '../poll.ts'
+import { Store, useStore } from '../store.ts'
 import { Card, Select } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { Enforce } from './GuardTiles.tsx'
 
 const PAGE_ROWS = 40
 
-export function Feed({ sessions }: { sessions: string[] }) {
-  const [filter, setFilter] = useState<Filter>({})
+type Choices = Omit<Filter, 'since'>
+
+/** Outlives a visit to another part of the page, or to a conversation. */
+const choices = new Store<Choices>({})
+
+export function Feed({ sessions, since }: { sessions: string[]; since?: number }) {
+  const filter = { ...useStore(choices), since }
   const [limit, setLimit] = useState(PAGE_ROWS)
   const { data } = usePoll('feed', { filter, limit })
 
-  const choice = (key: keyof Filter, label: string, all: string, options: string[][]) => (
+  const choice = (key: keyof Choices, label: string, all: string, options: string[][]) => (
     <Select
       aria-label={label}
       value={filter[key] ?? ''}
       onChange={({ target }) => {
-        setFilter({ ...filter, [key]: target.value || undefined })
+        choices.set({ ...choices.value, [key]: target.value || undefined })
         setLimit(PAGE_ROWS)
       }}
     >
@@ -48,9 +54,9 @@ export function Feed({ sessions }: { sessions: string[] }) {
       </div>
       {data && (
         <>
-          <Rows rows={data.rows} titled footer={row => row.dryRun && stepsIn(row) && <Enforce guard={row.guard} />} />
+          <Rows rows={data.rows} footer={row => row.dryRun && stepsIn(row) && <Enforce guard={row.guard} />} />
           <div className="bs-feed-end bs-hint">
-            {data.matched === 0 && <p>{say('No record matches these filters.', '没有符合筛选条件的记录。')}</p>}
+            {data.matched === 0 && <p>{say('No record in this period matches these filters.', '这段时间没有符合筛选条件的记录。')}</p>}
             {data.matched > limit &&
               (limit < MAX_ROWS ? (
                 <Button variant="outline" size="sm" onClick={() => setLimit(Math.min(limit * 2, MAX_ROWS))}>{say('Show more', '显示更多')}</Button>
@@ -58,6 +64,12 @@ export function Feed({ sessions }: { sessions: string[] }) {
                 <p>{say('Filter or export to see older records.', '更早的记录请通过筛选或导出查看。')}</p>
               ))}
             {data.skipped > 0 && <p>{counted(data.skipped, 'line of the audit file could not be read.', 'lines of the audit file could not be read.', '行审计记录无法读取。')}</p>}
+            <p>
+              {say(
+                "A row's request and evidence are read from dsh's log, so they go when the conversation is deleted.",
+                '每条记录的请求和证据取自 dsh 的日志，删除对话后将无法查看。',
+              )}
+            </p>
           </div>
         </>
       )}
@@ -65,7 +77,7 @@ export function Feed({ sessions }: { sessions: string[] }) {
   )
 }
 
-/** Every record that the filters take, not only those shown. */
+/** Every record that the period and the filters take, not only those shown. */
 function Export({ filter }: { filter: Filter }) {
   const [isBusy, setBusy] = useState(false)
   const save = async (format: Format) => {

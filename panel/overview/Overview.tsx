@@ -1,17 +1,22 @@
 /** What Backstop did. */
-import { useState } from 'react'
 import { Empty } from '../decisions/Empty.tsx'
 import { say } from '../host.ts'
 import { usePoll } from '../poll.ts'
+import { Store, useStore } from '../store.ts'
 import { Segments } from '../ui/controls.tsx'
-import { InterventionsChart, JudgeCost, ScoresChart } from './Charts.tsx'
+import { InterventionsChart, ScoresChart } from './Charts.tsx'
 import { Feed } from './Feed.tsx'
+import { Followed } from './Followed.tsx'
 import { GuardTiles } from './GuardTiles.tsx'
 import { edgesOf, PERIODS, type Period } from './periods.ts'
 import { Scan } from './Scan.tsx'
+import { SideCalls } from './SideCalls.tsx'
+
+/** Outlives a visit to another part of the page, or to a conversation. */
+const chosenPeriod = new Store<Period>('week')
 
 export function Overview() {
-  const [period, setPeriod] = useState<Period>('week')
+  const period = useStore(chosenPeriod)
   const edges = edgesOf(period)
   const { data: summary, partial } = usePoll('summary', { edges })
   if (!summary) return null
@@ -31,18 +36,21 @@ export function Overview() {
           label={say('Period', '时间范围')}
           value={period}
           options={Object.entries(PERIODS).map(([key, { name }]) => [key as Period, name()])}
-          onChange={setPeriod}
+          onChange={period => chosenPeriod.set(period)}
         />
         <span className="bs-hint" role="status">{partial && say('Reading older records…', '正在读取更早的记录…')}</span>
+      </div>
+      <div className="bs-lead">
+        <Followed summary={summary} />
+        <SideCalls summary={summary} />
       </div>
       <GuardTiles summary={summary} />
       <div className="bs-charts">
         <InterventionsChart summary={summary} period={period} edges={edges} />
         <ScoresChart summary={summary} />
-        <JudgeCost summary={summary} />
       </div>
       <Scan />
-      <Feed sessions={summary.sessions} />
+      <Feed sessions={summary.sessions} since={edges[0]} />
     </>
   )
 }

@@ -1,25 +1,31 @@
 /** A finished scan, in the parts that `dsh-backstop replay` prints. */
-import { GuardLabel } from '../decisions/Rows.tsx'
-import { counted, moment, number } from '../format.ts'
+import { Evidence } from '../decisions/Evidence.tsx'
+import { Openable } from '../decisions/Rows.tsx'
+import { modelName } from '../decisions/words.ts'
+import { capitalised, counted, date, number } from '../format.ts'
 import { TURN_RESULT_WORDS, type Case, type Remark, type Report, type ScanStatus, type TurnResult } from '../generated.ts'
-import { pick, say, titleOf } from '../host.ts'
+import { pick, say } from '../host.ts'
 import { Banner } from '../ui/controls.tsx'
+import { Table } from '../ui/Table.tsx'
 
 const share = (part: number, whole: number): string => `${((100 * part) / Math.max(whole, 1)).toFixed(1)}%`
 
-export function ScanResult({ folder, report, counts, worst }: ScanStatus & { state: 'done' }) {
+export function ScanResult({ started, folder, report, counts, worst }: ScanStatus & { state: 'done' }) {
   const remarks = (
     <>
       <Remarks title={say('Logs skipped: ', '已跳过的日志：')} count={counts.skipped} remarks={report.skipped} />
       <Remarks title={say('Logs read only in part: ', '只读取了一部分的日志：')} count={counts.damaged} remarks={report.damaged} />
     </>
   )
+  const when = <time dateTime={started}>{date(started, { dateStyle: 'medium', timeStyle: 'short' })}</time>
+  const ran = <p className="bs-hint">{say('Scanned on ', '扫描时间：')}{when}</p>
   if (report.logs === 0) {
     const nothing = say(`No session logs could be read in ${folder}. dsh's SQLite store is not read.`, `在 ${folder} 中没有可读的会话日志。不读取 dsh 的 SQLite 存储。`)
-    return <div className="bs-scan"><p className="bs-note" role="status">{nothing}</p>{remarks}</div>
+    return <div className="bs-scan">{ran}<p className="bs-note" role="status">{nothing}</p>{remarks}</div>
   }
   return (
     <div className="bs-scan">
+      {ran}
       <div className="bs-scan-figures bs-note" role="status">
         <p><strong>{number(counts.findings)}</strong> {say(`${counts.findings === 1 ? 'time' : 'times'} Backstop would have stepped in`, '次本会介入')}</p>
         <p><strong>{number(report.turns)}</strong> {say(report.turns === 1 ? 'turn in' : 'turns in', '个回合，来自')} {counted(report.sessions, 'conversation', 'conversations', '个对话')}</p>
@@ -32,7 +38,7 @@ export function ScanResult({ folder, report, counts, worst }: ScanStatus & { sta
       {worst.length > 0 && (
         <div>
           <h4>{say('Worst cases', '最严重的情况')}</h4>
-          <ul className="bs-rows">{worst.map((finding, index) => <CaseRow key={index} {...finding} />)}</ul>
+          <ul className="bs-rows">{worst.map((found, index) => <CaseRow key={index} found={found} />)}</ul>
         </div>
       )}
       {remarks}
@@ -59,7 +65,7 @@ function Tables({ endings, models, turns }: Report) {
     <div className="bs-scan-tables">
       <Table
         heads={[say('Model', '模型'), say('Turns', '回合'), say('Gate trips', '闸门触发'), say('Loops', '输出循环'), say('Empty endings', '空结尾')]}
-        rows={byUse.map(([name, tally]) => [name, ...[tally.turns, tally.trips, tally.loops, tally.emptyEndings].map(number)])}
+        rows={byUse.map(([name, tally]) => [modelName(name), ...[tally.turns, tally.trips, tally.loops, tally.emptyEndings].map(number)])}
       />
       <Table
         heads={[say('How turns ended', '回合如何结束'), say('Turns', '回合'), say('Share', '占比')]}
@@ -69,27 +75,16 @@ function Tables({ endings, models, turns }: Report) {
   )
 }
 
-function Table({ heads, rows }: { heads: string[]; rows: string[][] }) {
-  return (
-    <table aria-label={heads[0]}>
-      <thead><tr>{heads.map(head => <th key={head} scope="col">{head}</th>)}</tr></thead>
-      <tbody>{rows.map(cells => <tr key={cells[0]}>{cells.map((cell, column) => <td key={column}>{cell}</td>)}</tr>)}</tbody>
-    </table>
-  )
-}
-
-function CaseRow({ guard, why, session, turn, time, charsAfter, callsAfter }: Case) {
+function CaseRow({ found }: { found: Case }) {
+  const { why, charsAfter, callsAfter } = found
   const more = charsAfter
     ? counted(charsAfter, 'more character', 'more characters', '个字符')
     : callsAfter && counted(callsAfter, 'more call', 'more calls', '次调用')
+  const what = <><b>{capitalised(why)}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</>
   return (
-    <li>
-      <GuardLabel guard={guard} />
-      <span className="bs-what"><b>{why}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</span>
-      <span className="bs-title" title={session}>{titleOf(session)}</span>
-      <span className="bs-hint">{say(`turn ${turn}`, `第 ${turn} 回合`)}</span>
-      {time && <time dateTime={time}>{moment(time)}</time>}
-    </li>
+    <Openable place={found} what={what} stepsIn titled>
+      <Evidence decision={{ ...found, action: found.action ?? 'pass', dryRun: true }} />
+    </Openable>
   )
 }
 

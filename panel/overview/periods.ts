@@ -27,14 +27,23 @@ export const PERIODS = {
     name: () => say('12 months', '12 个月'),
     bars: 12,
     start: (now, ahead) => new Date(now.getFullYear(), now.getMonth() + ahead),
-    format: { month: 'short' },
+    format: { year: 'numeric', month: 'short' },
+  },
+  all: {
+    name: () => say('All', '全部'),
+    bars: 5,
+    start: (now, ahead) => new Date(now.getFullYear() + ahead, 0),
+    format: { year: 'numeric' },
   },
 } satisfies Record<string, Span>
 
 export type Period = keyof typeof PERIODS
 
+/** Where each bar starts, and where the last one ends. */
 export function edgesOf(period: Period): number[] {
   const { bars, start } = PERIODS[period]
   const now = new Date()
-  return Array.from({ length: bars + 1 }, (_, edge) => start(now, edge - bars + 1).getTime())
+  const edges = Array.from({ length: bars + 1 }, (_, edge) => start(now, edge - bars + 1).getTime())
+  // Its first bar takes all earlier years too.
+  return period === 'all' ? edges.with(0, 0) : edges
 }

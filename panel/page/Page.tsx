@@ -1,15 +1,17 @@
 /** The page: its three parts, between the banners and the save bar. */
-import { useId, useState, type KeyboardEvent } from 'react'
+import { useId, type KeyboardEvent } from 'react'
 import { say } from '../host.ts'
 import { Overview } from '../overview/Overview.tsx'
 import { usePoll } from '../poll.ts'
 import { Criteria } from '../settings/Criteria.tsx'
 import { FormContext, useFormOf } from '../settings/form.ts'
 import { Guards } from '../settings/Guards.tsx'
+import { useStore } from '../store.ts'
 import { Boundary } from '../ui/Boundary.tsx'
 import { IconButton } from '../ui/controls.tsx'
 import { useKeptFocus } from '../ui/focus.ts'
 import { Banners, Unavailable } from './Banners.tsx'
+import { shownPart } from './parts.ts'
 import { SaveBar } from './SaveBar.tsx'
 import { Transfer } from './Transfer.tsx'
 
@@ -21,7 +23,7 @@ const PARTS = [
 
 export function Page({ onClose }: { onClose?: () => void }) {
   const id = useId()
-  const [shown, show] = useState(0)
+  const shown = useStore(shownPart)
   const { data, error } = usePoll('settings', {})
   const form = useFormOf(data)
   const page = useKeptFocus('[role=tabpanel]')
@@ -32,7 +34,7 @@ export function Page({ onClose }: { onClose?: () => void }) {
     const next = { ArrowLeft: shown ? shown - 1 : last, ArrowRight: shown < last ? shown + 1 : 0, Home: 0, End: last }[event.key]
     if (next === undefined) return
     event.preventDefault()
-    show(next)
+    shownPart.set(next)
     document.getElementById(`${id}${next}`)?.focus()
   }
 
@@ -51,7 +53,7 @@ export function Page({ onClose }: { onClose?: () => void }) {
                 aria-selected={index === shown}
                 aria-controls={id}
                 tabIndex={index === shown ? 0 : -1}
-                onClick={() => show(index)}
+                onClick={() => shownPart.set(index)}
               >
                 {name()}
               </button>

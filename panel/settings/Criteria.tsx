@@ -24,7 +24,7 @@ export function Criteria() {
   const exceptions = sectionOf(settings, 'judge').fields.filter(({ key }) => key === 'exceptions' || key === 'builtInExceptions')
 
   // The focus follows a criterion that moves, and stays in the list when one goes.
-  const focusNext = useRef<string>()
+  const focusNext = useRef<string | undefined>(undefined)
   useEffect(() => {
     if (focusNext.current) document.getElementById(id + focusNext.current)?.focus()
     focusNext.current = undefined

@@ -53,6 +53,7 @@ function GuardCard({ guard }: { guard: Guard }) {
   const usual = modeName(modeIn(settings.defaults, guard))
   return (
     <Card
+      setting={guard}
       title={<GuardLabel guard={guard} />}
       note={<>{meaning} <span className="bs-hint">{say(`Default: ${usual}`, `默认：${usual}`)}</span></>}
       actions={

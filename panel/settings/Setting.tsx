@@ -30,7 +30,7 @@ export function Setting({ field, section }: { field: Field; section?: string }) 
   const wiring = { id, 'aria-describedby': `${id}meaning ${id}issue`, 'aria-invalid': Boolean(issue) }
   const usual = Array.isArray(fallback) && fallback.length > 0 ? counted(fallback.length, 'entry', 'entries', '项') : spelledOut(key, fallback)
   return (
-    <div className="bs-setting" data-type={field.type} data-changed={key in changes}>
+    <div className="bs-setting" data-setting={key} data-type={field.type} data-changed={key in changes}>
       <div>
         <label htmlFor={id}>{labelOf(key)}</label>
         <code>{key}</code>

@@ -14,6 +14,8 @@ export function Dialog(props: { label: string; className: string; style?: CSSPro
       className={`bs ${props.className}`}
       style={props.style}
       aria-label={props.label}
+      // In the macOS app, a click above dsh's header would otherwise drag the window.
+      data-window-drag-exclude=""
       onClose={props.onClose}
       // dsh's own use of Escape must not fire as well.
       onKeyDown={event => event.key === 'Escape' && event.stopPropagation()}

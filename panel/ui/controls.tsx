@@ -42,10 +42,12 @@ export function Segments<Value extends string>(props: {
   )
 }
 
-export function Card({ title, note, actions, children }: { title: ReactNode; note?: ReactNode; actions?: ReactNode; children?: ReactNode }) {
+/** `setting` is the key by which a link finds it. */
+export function Card(props: { title: ReactNode; note?: ReactNode; actions?: ReactNode; setting?: string; children?: ReactNode }) {
+  const { title, note, actions, setting, children } = props
   const id = useId()
   return (
-    <section className="bs-card" aria-labelledby={id}>
+    <section className="bs-card" aria-labelledby={id} data-setting={setting}>
       <header>
         <div>
           <h3 id={id}>{title}</h3>

@@ -35,6 +35,7 @@ impl Announcement {
     pub fn of(record: &Record, language: Language) -> Self {
         let mut record = record.clone();
         record.decision.details.text = None;
+        record.decision.details.ends_turn = record.decision.ends_turn();
         Self {
             summary: record.decision.summary(language),
             record,

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use serde::Serialize;
 
 use super::history::History;
 use super::index::Entry;
 use crate::decision::{Followed, Guard, Reason};
+use crate::language::Language;
 
 /// A rule is often overruled from this many times on, if that is also this share of what is known.
 /// Fewer may be chance, and a guard that suspects eagerly is meant to hear some noes.
@@ -88,6 +90,7 @@ impl<T: Default> Breakdown<T> {
 pub struct OverruledRule {
     #[serde(flatten)]
     pub reason: Reason,
+    pub why: String,
     pub overruled: u32,
     /// The times that it is known what followed.
     pub known: u32,
@@ -107,11 +110,14 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Of the records from `since` on, in milliseconds.
-    pub fn of(history: &History, since: Option<i64>) -> Self {
+    /// Of the records within `period`, in milliseconds.
+    pub fn of(history: &History, period: Range<i64>, language: Language) -> Self {
         let mut stats = Self::default();
         let mut rules = HashMap::<&Reason, Counts>::new();
-        for entry in history.entries().filter(|entry| entry.is_since(since)) {
+        for entry in history
+            .entries()
+            .filter(|entry| period.contains(&entry.time.as_millisecond()))
+        {
             if entry.calls > 0 {
                 stats.side_calls.add(entry, |spent| spent.add(entry));
             }
@@ -120,21 +126,29 @@ impl Stats {
                 rules.entry(&entry.reason).or_default().add(followed);
             }
         }
-        stats.often_overruled = rules.into_iter().filter_map(if_often_overruled).collect();
+        stats.often_overruled = rules
+            .into_iter()
+            .filter_map(|(reason, counts)| if_often_overruled(reason, &counts, language))
+            .collect();
         stats
             .often_overruled
-            .sort_by_cached_key(|rule| (Reverse(rule.overruled), format!("{:?}", rule.reason)));
+            .sort_by_cached_key(|rule| (Reverse(rule.overruled), rule.why.clone()));
         stats
     }
 }
 
-fn if_often_overruled((reason, counts): (&Reason, Counts)) -> Option<OverruledRule> {
+fn if_often_overruled(
+    reason: &Reason,
+    counts: &Counts,
+    language: Language,
+) -> Option<OverruledRule> {
     let overruled = counts.0[&Followed::Overruled];
     let known = counts.total() - counts.0[&Followed::NotKnown];
     let is_often =
         overruled >= OFTEN_TIMES && f64::from(overruled) >= OFTEN_SHARE * f64::from(known);
     is_often.then(|| OverruledRule {
         reason: reason.clone(),
+        why: reason.describe(language).into(),
         overruled,
         known,
         setting: reason.setting(),

@@ -1,12 +1,15 @@
-//! The figures behind the overview's charts.
+//! The figures behind the overview.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use super::history::History;
 use super::index::Entry;
+use super::stats::Stats;
 use crate::decision::{Action, Guard};
+use crate::language::Language;
 
 /// As many as a drop-down list can usefully hold.
 const MAX_SESSIONS: usize = 200;
@@ -42,38 +45,34 @@ pub struct ScoreBin {
 
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct JudgeCost {
-    replies: u32,
-    calls: u64,
-    input_tokens: u64,
-    output_tokens: u64,
-    duration_ms: u64,
-}
-
-#[derive(Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Summary {
     /// One for each span between two edges.
     buckets: Vec<BTreeMap<Guard, Tally>>,
     scores: [ScoreBin; SCORE_BINS],
-    cost: JudgeCost,
-    /// Of all time, the latest first.
+    #[serde(flatten)]
+    stats: Stats,
+    /// Of all time, the latest first. A subagent counts for the conversation at the top.
     sessions: Vec<String>,
 }
 
 impl Summary {
     /// `edges` are rising times in milliseconds. The browser picks them, as it knows the user's days.
-    pub fn of<'a>(entries: impl Iterator<Item = &'a Entry>, edges: &[i64]) -> Self {
+    pub fn of(history: &History, edges: &[i64], language: Language) -> Self {
         let buckets = vec![BTreeMap::new(); edges.len().saturating_sub(1)];
+        let edge = |edge: Option<&i64>| edge.copied().unwrap_or_default();
         let mut summary = Self {
             buckets,
+            stats: Stats::of(history, edge(edges.first())..edge(edges.last()), language),
             ..Self::default()
         };
         let mut latest = HashMap::new();
-        for entry in entries {
+        for entry in history.entries() {
             let time = entry.time.as_millisecond();
-            let seen = latest.entry(&*entry.session).or_insert(time);
+            let root = entry
+                .ancestors
+                .last()
+                .map_or(&*entry.session, String::as_str);
+            let seen = latest.entry(root).or_insert(time);
             *seen = time.max(*seen);
             let span = edges.partition_point(|&edge| edge <= time).checked_sub(1);
             if let Some(bucket) = span.and_then(|span| summary.buckets.get_mut(span)) {
@@ -94,11 +93,6 @@ impl Summary {
     }
 
     fn add_verdict(&mut self, entry: &Entry) {
-        self.cost.replies += 1;
-        self.cost.calls += u64::from(entry.calls);
-        self.cost.input_tokens += u64::from(entry.tokens.input);
-        self.cost.output_tokens += u64::from(entry.tokens.output);
-        self.cost.duration_ms += u64::from(entry.duration_ms);
         if let Some(total) = entry.total {
             let bin = &mut self.scores[(total as usize / 10).min(SCORE_BINS - 1)];
             *if entry.action == Action::Pass {

@@ -6,11 +6,12 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use serde_json::Value;
 
+use super::conversation::Conversation;
 use super::plugin::{Backstop, Shared};
 use super::shapes::Route;
 use super::side_call::SideCall;
 use crate::model;
-use crate::panel::{self, Response, envelope, trial};
+use crate::panel::{self, Response, control, envelope, trial};
 
 /// Runs on a worker thread.
 pub struct Later(Option<panel::Later<Value>>);
@@ -61,6 +62,14 @@ impl Panel {
             Response::Now(answer) => Either::A(answer.to_string()),
             Response::Later(work) => Either::B(AsyncTask::new(Later(Some(work)))),
         }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn control(&self, env: &Env, request: String, conversation: &mut Conversation) -> String {
+        let answer = self.shared.with(env, |engine| {
+            control::control(engine, &mut conversation.inner, &request)
+        });
+        envelope(answer).to_string()
     }
 
     /// The call to carry out and pass to `closeTrial`, or else the answer.

@@ -71,7 +71,7 @@ pub fn run(mut args: ArgMatches, home: &Home, language: Language) -> Exit {
             fail(FAILED, [format!("{lead}{}: {error}", path.display())])
         }
         _ => {
-            let run = count(path, args.remove_one("since"));
+            let run = count(path, args.remove_one("since"), language);
             let stdout = if args.get_flag("json") {
                 json_document(&run)
             } else {
@@ -92,7 +92,7 @@ fn check(path: &Path) -> io::Result<()> {
     File::open(path).map(drop)
 }
 
-fn count(path: PathBuf, since: Option<Timestamp>) -> Run {
+fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
     let file = path.display().to_string();
     let (mut index, recent) = (Index::default(), Recent::default());
     let history = History::new(index.catch_up(&AuditFile::new(path), u64::MAX), &recent);
@@ -104,7 +104,7 @@ fn count(path: PathBuf, since: Option<Timestamp>) -> Run {
             .entries()
             .filter(|entry| entry.is_since(since_ms))
             .count() as u64,
-        stats: Stats::of(&history, since_ms),
+        stats: Stats::of(&history, since_ms.unwrap_or(i64::MIN)..i64::MAX, language),
         skipped_lines: history.skipped_lines(),
     }
 }
@@ -236,13 +236,14 @@ fn breakdown<'a, T>(
 fn overruled(
     OverruledRule {
         reason,
+        why,
         overruled,
         known,
         setting,
     }: &OverruledRule,
     language: Language,
 ) -> String {
-    let (guard, why) = (reason.guard().describe(language), reason.describe(language));
+    let guard = reason.guard().describe(language);
     language.pick(
         format!("  {guard}: {why}; {overruled} of {known} times. Setting: {setting}"),
         format!("  {guard}：{why}；{known} 次中有 {overruled} 次。相关设置：{setting}"),

@@ -18,6 +18,11 @@ pub struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trips: Option<u32>,
 
+    /// Rescue: giving up failed the turn.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
+    pub ends_turn: bool,
+
     /// Breaker: the channel, the characters it held at the alarm, and how many of them repeated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub channel: Option<Channel>,

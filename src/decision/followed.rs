@@ -1,6 +1,6 @@
 //! What followed an intervention. It does not say what would have happened without one.
 
-use super::{Action, Decision};
+use super::Decision;
 
 worded! {
     pub enum Followed {
@@ -21,7 +21,7 @@ impl Decision {
     pub fn followed(&self) -> Option<Followed> {
         match self.action {
             _ if self.dry_run => None,
-            Action::Halt => Some(Followed::Ended),
+            _ if self.ends_turn() => Some(Followed::Ended),
             action if action.steps_in() => Some(Followed::NotKnown),
             _ => (self.details.opinion == Some(false)).then_some(Followed::Overruled),
         }

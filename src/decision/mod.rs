@@ -89,11 +89,21 @@ impl Decision {
         self.reason.guard()
     }
 
+    /// Whether Backstop ended the turn with an error.
+    pub fn ends_turn(&self) -> bool {
+        !self.dry_run && (self.action == Action::Halt || self.details.ends_turn)
+    }
+
     /// What the guard did, or what it would have done.
     pub fn what(&self, language: Language) -> String {
         let lead = language.pick("would have ", "本会");
         let lead = (self.dry_run && self.action.steps_in()).then_some(lead);
-        [lead.unwrap_or_default(), self.action.describe(language)].concat()
+        let action = if self.ends_turn() {
+            Action::Halt
+        } else {
+            self.action
+        };
+        [lead.unwrap_or_default(), action.describe(language)].concat()
     }
 
     pub fn why(&self, language: Language) -> String {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::decision::Decision;
 use crate::language::Language;
@@ -67,6 +68,18 @@ pub struct Polled<T> {
     pub partial: bool,
     /// Only if it has changed since the request's cursor.
     pub data: Option<T>,
+}
+
+impl<T: Serialize> Polled<T> {
+    /// For data that is cheap to make anew each time.
+    pub(super) fn whole(data: T, cursor: Option<String>) -> Self {
+        let stamp = xxh3_64(json!(data).to_string().as_bytes()).to_string();
+        Self {
+            data: (cursor.as_ref() != Some(&stamp)).then_some(data),
+            cursor: stamp,
+            partial: false,
+        }
+    }
 }
 
 /// A decision with its wording in the page's language.

@@ -3,10 +3,10 @@
 use csv::{Terminator, WriterBuilder};
 use serde_json::{Value, json};
 
-use crate::audit::record::Record;
+use crate::audit::history::Row;
 
 /// A column's heading, and where in the audit line its value is.
-const COLUMNS: [(&str, &str); 25] = [
+const COLUMNS: [(&str, &str); 29] = [
     ("time", "/time"),
     ("session", "/session"),
     ("turn", "/turn"),
@@ -29,6 +29,10 @@ const COLUMNS: [(&str, &str); 25] = [
     ("outputTokens", "/tokens/output"),
     ("durationMs", "/durationMs"),
     ("error", "/error"),
+    ("parent", "/ancestors/0"),
+    ("trips", "/trips"),
+    ("opinion", "/opinion"),
+    ("followed", "/followed"),
     ("tried", "/text/tried"),
     ("failure", "/text/failure"),
     ("fix", "/text/fix"),
@@ -37,15 +41,15 @@ const COLUMNS: [(&str, &str); 25] = [
 /// What starts a formula. Chinese and Japanese spreadsheets take the full-width forms too.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-pub fn piece(records: &[Record], is_first: bool) -> String {
+pub fn piece(rows: &[Row], is_first: bool) -> String {
     // Without a byte order mark Excel reads the file in the system's legacy encoding.
     let opening = if is_first { "\u{feff}" } else { "" };
     let mut writer = WriterBuilder::new()
         .terminator(Terminator::CRLF)
         .from_writer(Vec::from(opening));
     let headings = is_first.then(|| COLUMNS.map(|(heading, _)| heading.to_owned()));
-    let rows = records.iter().map(|record| {
-        let line = json!(record);
+    let rows = rows.iter().map(|row| {
+        let line = json!(row);
         COLUMNS.map(|(_, pointer)| line.pointer(pointer).map(cell).unwrap_or_default())
     });
     for row in headings.into_iter().chain(rows) {

@@ -1,14 +1,12 @@
 //! The endpoints that read the audit trail.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::trail::Trail;
 use super::{Answer, Call, Later, Polled, Worded, csv};
 use crate::audit::history::{Filter, History, Page, Position, Row};
-use crate::audit::index::{CHUNK_BYTES, Index};
-use crate::audit::record::Record;
+use crate::audit::index::CHUNK_BYTES;
 use crate::audit::summary::{Summary, Tally};
 
 /// What a poll reads once its page is up: short enough not to keep another page's first look waiting.
@@ -71,76 +69,86 @@ pub struct ExportPiece {
     done: bool,
 }
 
-pub type Reader = Arc<Mutex<Index>>;
-
 pub fn summary(
     call: Call,
     SummaryRequest { cursor, edges }: SummaryRequest,
 ) -> Answer<Later<Polled<Summary>>> {
-    Ok(poll(&call, cursor, move |history| {
-        Summary::of(history.entries(), &edges)
+    let (trail, language) = (Trail::of(&call), call.language);
+    Ok(Later::new(move || {
+        poll(&trail, cursor, 0, |history| {
+            Summary::of(history, &edges, language)
+        })
     }))
 }
 
 pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
-    let (filter, language) = (request.filter, call.language);
-    Ok(poll(&call, request.cursor, move |history| {
-        let (mut matched, mut tally) = (0, Tally::default());
-        for entry in history.entries().filter(|entry| filter.takes(entry)) {
-            matched += 1;
-            tally.add(entry);
-        }
-        let rows = history
-            .page(&filter, None, request.limit.min(MAX_ROWS))
-            .rows;
-        Feed {
-            rows: rows
-                .into_iter()
-                .map(|row| Worded::new(row, language))
-                .collect(),
-            matched,
-            tally,
-            skipped: history.skipped_lines(),
-        }
+    let (trail, language) = (Trail::of(&call), call.language);
+    Ok(Later::new(move || {
+        let filter = trail.with_inherited(request.filter);
+        poll(&trail, request.cursor, filter.inherited.len(), |history| {
+            let (mut matched, mut tally) = (0, Tally::default());
+            for entry in history.entries().filter(|entry| filter.takes(entry)) {
+                matched += 1;
+                tally.add(entry);
+            }
+            let rows = history
+                .page(&filter, None, request.limit.min(MAX_ROWS))
+                .rows;
+            Feed {
+                rows: rows
+                    .into_iter()
+                    .map(|row| Worded::new(row, language))
+                    .collect(),
+                matched,
+                tally,
+                skipped: history.skipped_lines(),
+            }
+        })
     }))
 }
 
 pub fn export(call: Call, request: ExportRequest) -> Answer<Later<ExportPiece>> {
-    let (before, with_text) = (request.before, call.engine.settings().audit_text);
-    Ok(read(&call, POLL_BYTES, move |history| {
-        if !history.is_complete() {
+    let (trail, with_text) = (Trail::of(&call), call.engine.settings().audit_text);
+    Ok(Later::new(move || {
+        let (filter, before) = (trail.with_inherited(request.filter), request.before);
+        let page = trail.read(POLL_BYTES, |history| {
+            history
+                .is_complete()
+                .then(|| history.page(&filter, before.as_ref(), EXPORT_ROWS))
+        });
+        let Some(Page { mut rows, next }) = page else {
             return ExportPiece {
                 text: String::new(),
                 next: before,
                 done: false,
             };
-        }
-        let Page { rows, next } = history.page(&request.filter, before.as_ref(), EXPORT_ROWS);
-        let mut records: Vec<_> = rows.into_iter().map(|row| row.record).collect();
-        for record in &mut records {
-            record.decision.details.text.take_if(|_| !with_text);
+        };
+        for row in &mut rows {
+            row.record.decision.details.text.take_if(|_| !with_text);
         }
         let done = next.is_none();
         let text = match request.format {
-            Format::Csv => csv::piece(&records, before.is_none()),
-            Format::Json => json_piece(&records, before.is_none(), done),
+            Format::Csv => csv::piece(&rows, before.is_none()),
+            Format::Json => json_piece(&rows, before.is_none(), done),
         };
         ExportPiece { text, next, done }
     }))
 }
 
+/// `variant` tells apart two answers from the same history.
 fn poll<T>(
-    call: &Call,
+    trail: &Trail,
     cursor: Option<String>,
-    data: impl FnOnce(&History) -> T + Send + 'static,
-) -> Later<Polled<T>> {
+    variant: usize,
+    data: impl FnOnce(&History) -> T,
+) -> Polled<T> {
     let budget = if cursor.is_some() {
         POLL_BYTES
     } else {
         CHUNK_BYTES
     };
-    read(call, budget, move |history| {
-        let stamp = history.stamp();
+    trail.read(budget, |history| {
+        let stamp = format!("{}-{variant}", history.stamp());
         Polled {
             data: (cursor.as_ref() != Some(&stamp)).then(|| data(history)),
             cursor: stamp,
@@ -149,29 +157,12 @@ fn poll<T>(
     })
 }
 
-fn read<T>(
-    call: &Call,
-    budget: u64,
-    work: impl FnOnce(&History) -> T + Send + 'static,
-) -> Later<T> {
-    let index = Arc::clone(&call.panel.reader);
-    let audit = call.engine.audit().cloned();
-    let recent = call.engine.recent.clone().unwrap_or_default();
-    Later::new(move || {
-        let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
-        let segments = audit
-            .map(|audit| index.catch_up(&audit, budget))
-            .unwrap_or_default();
-        work(&History::new(segments, &recent))
-    })
-}
-
 /// Part of one array, with a record on each line.
-fn json_piece(records: &[Record], is_first: bool, is_last: bool) -> String {
+fn json_piece(rows: &[Row], is_first: bool, is_last: bool) -> String {
     let mut text = String::from(if is_first { "[" } else { "" });
-    for (index, record) in records.iter().enumerate() {
+    for (index, row) in rows.iter().enumerate() {
         text += if is_first && index == 0 { "\n" } else { ",\n" };
-        text += &json!(record).to_string();
+        text += &json!(row.record).to_string();
     }
     text + if is_last { "\n]\n" } else { "" }
 }

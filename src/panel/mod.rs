@@ -4,14 +4,19 @@
 //! [`Answer`], list it under `endpoints!`, and regenerate the page's types.
 
 mod answer;
+pub mod control;
 mod csv;
 mod feed;
 mod import;
+mod logs;
 mod scan;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod trail;
 pub mod trial;
+
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -48,6 +53,8 @@ endpoints! {
     "summary" => feed::summary,
     "feed" => feed::feed,
     "exportFeed" => feed::export,
+    "evidence" => logs::evidence,
+    "requests" => logs::requests,
     "scan" => scan::scan,
 }
 
@@ -78,7 +85,7 @@ struct Call<'a> {
 }
 
 pub struct Panel {
-    reader: feed::Reader,
+    cache: Arc<trail::Cache>,
     scanner: scan::Scanner,
 }
 
@@ -87,7 +94,7 @@ impl Panel {
     pub fn new(engine: &mut Engine) -> Self {
         engine.recent.get_or_insert_default();
         Self {
-            reader: feed::Reader::default(),
+            cache: Arc::default(),
             scanner: scan::Scanner::default(),
         }
     }

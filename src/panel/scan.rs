@@ -5,9 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{panic, thread};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::trail::Trail;
 use super::{Answer, Call, Refusal, RefusalKind};
+use crate::audit::history::History;
 use crate::decision::why;
 use crate::language::Language;
 use crate::replay::report::{Finding, Report};
@@ -49,6 +52,8 @@ pub enum ScanStatus {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Scanned {
     folder: String,
+    #[cfg_attr(test, ts(type = "string"))]
+    started: Timestamp,
     report: Report,
     counts: ScanCounts,
 }
@@ -82,14 +87,15 @@ struct Scan {
     result: OnceLock<Result<Scanned, String>>,
 }
 
-pub fn scan(
-    Call {
-        panel,
-        engine,
-        language,
-    }: Call,
-    ScanRequest { start }: ScanRequest,
-) -> Answer<ScanStatus> {
+pub fn scan(call: Call, ScanRequest { start }: ScanRequest) -> Answer<ScanStatus> {
+    let (
+        trail,
+        Call {
+            panel,
+            engine,
+            language,
+        },
+    ) = (Trail::of(&call), call);
     let mut latest = panel
         .scanner
         .0
@@ -100,7 +106,11 @@ pub fn scan(
         .is_some_and(|scan| scan.result.get().is_none());
     if start && !is_running {
         let options = Options::new(engine.settings(), &GUARDS, language);
-        *latest = Some(Scan::start(replay::logs_folder(&engine.home), options)?);
+        *latest = Some(Scan::start(
+            replay::logs_folder(&engine.home),
+            options,
+            trail,
+        )?);
     }
     latest
         .as_ref()
@@ -117,11 +127,11 @@ impl Drop for Scanner {
 }
 
 impl Scan {
-    fn start(folder: PathBuf, options: Options) -> Answer<Arc<Self>> {
+    fn start(folder: PathBuf, options: Options, trail: Trail) -> Answer<Arc<Self>> {
         let scan = Arc::<Self>::default();
         let running = Arc::clone(&scan);
         let work = move || {
-            let result = panic::catch_unwind(|| running.run(folder, &options));
+            let result = panic::catch_unwind(|| running.run(folder, &options, &trail));
             running
                 .result
                 .get_or_init(|| result.unwrap_or_else(|_| Err("the scan panicked".into())));
@@ -150,8 +160,8 @@ impl Scan {
         }
     }
 
-    fn run(&self, folder: PathBuf, options: &Options) -> Result<Scanned, String> {
-        let paths = [folder];
+    fn run(&self, folder: PathBuf, options: &Options, trail: &Trail) -> Result<Scanned, String> {
+        let (paths, started) = ([folder], Timestamp::now());
         self.total_bytes
             .store(replay::total_bytes(&paths), Ordering::Relaxed);
         let mut report =
@@ -159,6 +169,12 @@ impl Scan {
         if report.found_nothing() {
             report.skipped.clear();
         }
+        trail.read(u64::MAX, |history| {
+            report
+                .worst
+                .iter_mut()
+                .for_each(|finding| take_recorded_reason(finding, history))
+        });
         let counts = ScanCounts {
             findings: std::mem::take(&mut report.findings).len(),
             candidates: std::mem::take(&mut report.candidates).len(),
@@ -169,8 +185,22 @@ impl Scan {
         report.damaged.truncate(MAX_REMARKS);
         Ok(Scanned {
             folder: paths[0].display().to_string(),
+            started,
             report,
             counts,
         })
+    }
+}
+
+/// Where Backstop was running, it saw more than the log kept, such as the delta that raised an alarm.
+fn take_recorded_reason(finding: &mut Finding, history: &History) {
+    let in_turn = history.entries().filter(|entry| {
+        (entry.turn, entry.guard()) == (finding.turn, finding.reason.guard())
+            && entry.action.steps_in()
+            && *entry.session == *finding.session
+    });
+    if let Some(entry) = in_turn.min_by_key(|entry| (entry.step.abs_diff(finding.step), entry.time))
+    {
+        finding.reason = entry.reason.clone();
     }
 }

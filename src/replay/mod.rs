@@ -7,6 +7,7 @@
 
 pub mod cli;
 mod log;
+pub mod place;
 mod playback;
 mod read;
 pub mod report;

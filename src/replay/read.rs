@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::Options;
-use super::log::event::Batch;
+use super::log::event::{Batch, Event};
 use super::log::fault::Fault;
 use super::log::find::Log;
 use super::log::header::Header;
@@ -30,6 +30,22 @@ pub struct Progress {
     pub abandoned: AtomicBool,
 }
 
+/// Hears the events of one log, in order.
+pub trait Listener: Send {
+    fn hear(&mut self, event: Event) -> Result<(), Fault>;
+
+    /// Whether the rest of the log need not be read.
+    fn has_enough(&self) -> bool {
+        false
+    }
+}
+
+impl Listener for Playback<'_> {
+    fn hear(&mut self, event: Event) -> Result<(), Fault> {
+        self.play(event)
+    }
+}
+
 /// Why a log is not read to its end.
 enum Stop {
     /// What came before counts.
@@ -48,13 +64,14 @@ pub fn read(
     progress: &Progress,
 ) -> Report {
     let remark = |fault| vec![Remark::new(&path, &fault, options.language)];
+    let open = |header: &Header| Playback::new(options, header, path.display().to_string());
     match size
         .map_err(Fault::from)
-        .and_then(|size| play(&path, size, options, progress))
+        .and_then(|size| listen(&path, size, progress, &open))
     {
-        Ok((report, damage)) => Report {
+        Ok((playback, damage)) => Report {
             damaged: damage.map(remark).unwrap_or_default(),
-            ..report
+            ..playback.finish()
         },
         Err(Fault::NotALog) if !is_claimed => Report::default(),
         Err(fault) => Report {
@@ -64,20 +81,20 @@ pub fn read(
     }
 }
 
-fn play(
+/// Shows a log to the listener that `open` makes for its header. Gives that back, with any damage.
+pub fn listen<L: Listener>(
     path: &Path,
     size: u64,
-    options: &Options,
     progress: &Progress,
-) -> Result<(Report, Option<Fault>), Fault> {
+    open: &(dyn Fn(&Header) -> L + Sync),
+) -> Result<(L, Option<Fault>), Fault> {
     if size > MAX_LOG_BYTES {
         return Err(Fault::TooLarge);
     }
     let mut pieces = Pieces::new(Counted(File::open(path)?, &progress.bytes));
     let mut reader = Reader {
-        path,
-        options,
-        playback: None,
+        open,
+        listener: None,
         line: Vec::new(),
         allowance: limits::allowance(size),
         bad_lines: 0,
@@ -94,6 +111,9 @@ fn play(
         };
         let decided;
         (decided, spans) = rayon::join(decide, parse);
+        if reader.listener.as_ref().is_some_and(L::has_enough) {
+            break None;
+        }
         if decided.is_err() || Vec::is_empty(&spans) || progress.abandoned.load(Ordering::Relaxed) {
             break decided.err();
         }
@@ -102,18 +122,17 @@ fn play(
 }
 
 /// Joins spans into lines, and holds a log to its limits.
-struct Reader<'a> {
-    path: &'a Path,
-    options: &'a Options,
+struct Reader<'a, L> {
+    open: &'a (dyn Fn(&Header) -> L + Sync),
     /// From the header on.
-    playback: Option<Playback<'a>>,
+    listener: Option<L>,
     /// The line that the last span did not finish.
     line: Vec<u8>,
     allowance: u64,
     bad_lines: u64,
 }
 
-impl Reader<'_> {
+impl<L: Listener> Reader<'_, L> {
     fn take(&mut self, span: Result<Span, Piece>) -> Result<(), Stop> {
         match span {
             Ok(span) => self.join(span).map_err(Stop::Refused),
@@ -140,14 +159,10 @@ impl Reader<'_> {
 
     fn end_line(&mut self, next: Vec<u8>) -> Result<(), Fault> {
         let line = std::mem::replace(&mut self.line, next);
-        if self.playback.is_some() {
+        if self.listener.is_some() {
             return self.play(Batch::parse(&line));
         }
-        self.playback = Some(Playback::new(
-            self.options,
-            &Header::parse(&line)?,
-            self.path.display().to_string(),
-        ));
+        self.listener = Some((self.open)(&Header::parse(&line)?));
         Ok(())
     }
 
@@ -156,21 +171,21 @@ impl Reader<'_> {
         if self.bad_lines > MAX_BAD_LINES {
             return Err(Fault::TooManyBadLines);
         }
-        let playback = self.playback.as_mut().ok_or(Fault::NotALog)?;
+        let listener = self.listener.as_mut().ok_or(Fault::NotALog)?;
         events
             .into_iter()
-            .try_for_each(|event| playback.play(event))
+            .try_for_each(|event| listener.hear(event))
     }
 
-    fn finish(mut self, stop: Option<Stop>) -> Result<(Report, Option<Fault>), Fault> {
+    fn finish(mut self, stop: Option<Stop>) -> Result<(L, Option<Fault>), Fault> {
         let damage = match stop {
-            Some(Stop::Broken(fault)) if self.playback.is_some() => Some(fault),
+            Some(Stop::Broken(fault)) if self.listener.is_some() => Some(fault),
             Some(Stop::Broken(fault) | Stop::Refused(fault)) => return Err(fault),
             None => (self.bad_lines > 0).then_some(Fault::BadLines(self.bad_lines)),
         };
         // A last line with no break is whole or torn, and neither is damage.
         self.end_line(Vec::new())?;
-        Ok((self.playback.ok_or(Fault::NotALog)?.finish(), damage))
+        Ok((self.listener.ok_or(Fault::NotALog)?, damage))
     }
 }
 

@@ -45,8 +45,7 @@ impl Conversation {
         event: impl FnOnce(&mut Supervisor, &Settings) -> T,
     ) -> T {
         engine.catch_up();
-        let mut family = std::iter::once(&self.session).chain(&self.ancestors);
-        let is_paused = family.any(|session| engine.pauses.holds(session));
+        let is_paused = self.paused_in(engine).is_some();
         if is_paused {
             self.follower.close(Close::ByUser);
         }
@@ -55,6 +54,12 @@ impl Conversation {
         let result = event(&mut self.supervisor, engine.settings());
         self.record(engine);
         result
+    }
+
+    /// The conversation whose pause applies here: this one, or else one above it.
+    pub fn paused_in(&self, engine: &Engine) -> Option<&String> {
+        let mut family = std::iter::once(&self.session).chain(&self.ancestors);
+        family.find(|session| engine.pauses.holds(session))
     }
 
     pub fn end_turn(&mut self, engine: &mut Engine, close: Close) {
@@ -76,7 +81,8 @@ impl Conversation {
                 ancestors: self.ancestors.clone(),
                 decision,
             };
-            engine.record(record, self.supervisor.language(engine.settings()));
+            let language = self.supervisor.language(engine.settings());
+            engine.record(record, language);
         }
         for (time, followed) in self.follower.take() {
             engine.record_sequel(&self.session, time, followed);

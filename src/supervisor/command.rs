@@ -37,14 +37,15 @@ impl Supervisor {
         self.state.paused = is_paused;
     }
 
-    pub fn language(&self, settings: &Settings) -> Language {
-        settings.language_for(self.state.spoken.language())
+    /// The language of what only the user reads.
+    pub fn language(&mut self, settings: &Settings) -> Language {
+        self.split(settings).1.user_language()
     }
 
     /// Returns what to print.
     pub fn command(&mut self, settings: &Settings, command: Command) -> Result<String, String> {
         let (guards, context) = &mut self.split(settings);
-        let language = context.language();
+        let language = context.user_language();
         let say = |en: &str, zh: &str| Ok(language.pick(en, zh).to_owned());
         match command {
             Command::Status => Ok(self.status(settings, language)),

@@ -54,7 +54,7 @@ impl Gate {
                 )));
             }
             _ => {
-                let message = wording::halt_denied(steps, &self.missing(), context.language());
+                let message = wording::halt_denied(steps, &self.missing(), context.user_language());
                 let halt = context.draft(Action::Halt, GateReason::NoWayForward, details);
                 self.end_turn(halt, message, Stage::Now, context);
             }
@@ -108,7 +108,7 @@ impl Gate {
         Settled { mut draft, may_act }: Settled,
         context: &mut Context,
     ) -> Check {
-        let (opinion, language) = (draft.details.opinion, context.language());
+        let (opinion, language) = (draft.details.opinion, context.user_language());
         // After a cancel the opinion is missing through no fault of the model that was asked.
         let doubt = self.doubt.take().filter(|_| may_act);
         let is_round = matches!(doubt, Some(Doubt::Idle(_)));
@@ -116,7 +116,7 @@ impl Gate {
             None => None,
             Some(Doubt::Stuck(stuck)) => self.problems.find(&stuck).and_then(|problem| {
                 problem.ends(opinion).then(|| {
-                    let (text, summary) = wording::last_word(problem, language);
+                    let (text, summary) = wording::last_word(problem, context.language(), language);
                     (
                         wording::halt_stuck(problem, language),
                         Stage::BeforeLastWord(Notice { summary, text }),
@@ -196,7 +196,7 @@ impl Gate {
     }
 
     fn end_turn(&mut self, halt: Decision, message: String, stage: Stage, context: &mut Context) {
-        let summary = halt.summary(context.language());
+        let summary = halt.summary(context.user_language());
         if context.record(halt) {
             let error = Interruption {
                 code: ErrorCode::STUCK,

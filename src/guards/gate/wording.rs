@@ -108,14 +108,18 @@ pub(super) fn unchanged(held: &Observation, language: Language) -> String {
 }
 
 /// The message before the last step, which has no tools, and the chat's line for it.
-pub(super) fn last_word(problem: &Problem, language: Language) -> (String, String) {
+pub(super) fn last_word(
+    problem: &Problem,
+    language: Language,
+    user_language: Language,
+) -> (String, String) {
     let mut lines = evidence(problem, language);
     let ask = language.pick(
         "This turn ends after your next reply, and you have no tools for it. Tell the user what you tried, what is in the way, and what you need from them.",
         "本回合将在你的下一条回复之后结束，这一步不能使用工具。请告诉用户：你试过什么，卡在哪里，需要用户提供什么。",
     );
     lines.push(ask.into());
-    let summary = language.pick(
+    let summary = user_language.pick(
         "Still stuck: asked the model to tell you what it needs",
         "仍然卡住：已要求模型说明它需要什么",
     );

@@ -81,10 +81,15 @@ impl Rescue {
 
     /// Fails the turn, so that neither a script nor a parent agent takes it for a success.
     fn give_up(&self, reason: RescueReason, is_quiet: bool, context: &mut Context) -> Check {
-        if !context.decide(Action::GiveUp, reason, Details::default()) {
+        let ends_turn = !(is_quiet && context.state.work.has_reported);
+        let details = Details {
+            ends_turn: ends_turn && context.mode(Guard::Rescue) == Mode::On,
+            ..Details::default()
+        };
+        if !context.decide(Action::GiveUp, reason, details) {
             return Check::Pass;
         }
-        if is_quiet && context.state.work.has_reported {
+        if !ends_turn {
             return Check::End;
         }
         let halt = context.draft(Action::Halt, reason, Details::default());

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::Host;
 use crate::audit::index::CHUNK_BYTES;
 use crate::audit::recent::MAX_KEPT;
+use crate::decision::Followed;
 use crate::language::Language;
 
 const FILE: &str = "audit.jsonl";
@@ -49,6 +50,10 @@ impl Host {
         file.unwrap().write_all(text.as_ref()).unwrap();
     }
 
+    pub(super) fn append_record(&self, n: u32, fields: Value) {
+        self.append(format!("{}\n", record(n, fields)));
+    }
+
     fn decide(&mut self, n: u32, fix: &str) {
         let fields = json!({ "time": self.engine.stamp(), "text": { "fix": fix } });
         let record = serde_json::from_value(record(n, fields)).unwrap();
@@ -56,7 +61,7 @@ impl Host {
     }
 
     /// Polls as the page does, until nothing older is left to read.
-    fn feed(&mut self, filter: Value) -> Value {
+    pub(super) fn feed(&mut self, filter: Value) -> Value {
         let mut cursor = Value::Null;
         loop {
             let mut poll = self.call(
@@ -218,8 +223,8 @@ fn the_summary_counts_what_falls_between_its_edges() {
         [1, 0, 1]
     );
     assert_eq!(
-        summary["cost"],
-        json!({ "replies": 2, "calls": 4, "inputTokens": 200, "outputTokens": 14, "durationMs": 60 })
+        summary["sideCalls"]["total"],
+        json!({ "calls": 4, "inputTokens": 200, "outputTokens": 14, "durationMs": 60 })
     );
     assert_eq!(summary["sessions"], json!(["b", "a"]));
 }
@@ -312,4 +317,26 @@ fn a_poll_brings_a_record_that_ends_like_the_one_before() {
         json!({ "filter": {}, "limit": 5, "cursor": cursor }),
     );
     assert_eq!(turns(&poll["value"]["data"]["rows"]), [2, 1]);
+}
+
+#[test]
+fn what_followed_reaches_an_open_feed_from_any_process_and_with_no_audit_file() {
+    let mut host = Host::new(json!({}));
+    host.append_record(1, json!({}));
+    let mut first = host.call("feed", json!({ "filter": {}, "limit": 1 }))["value"].take();
+    assert_eq!(first["data"]["rows"][0]["followed"], "not-known");
+    host.twin()
+        .engine
+        .record_sequel("a", Timestamp::from_second(1).unwrap(), Followed::CameBack);
+    let next = host.call(
+        "feed",
+        json!({ "filter": {}, "limit": 1, "cursor": first["cursor"].take() }),
+    );
+    assert_eq!(next["value"]["data"]["rows"][0]["followed"], "came-back");
+
+    let mut host = Host::new(json!({ "auditFile": "" }));
+    host.decide(1, "");
+    let time = serde_json::from_value(host.feed(json!({}))["rows"][0]["time"].take()).unwrap();
+    host.engine.record_sequel("a", time, Followed::WentOn);
+    assert_eq!(host.feed(json!({}))["rows"][0]["followed"], "went-on");
 }

@@ -3,6 +3,7 @@
 mod feed;
 mod formats;
 mod import;
+mod logs;
 mod saving;
 mod scan;
 pub(super) mod types;

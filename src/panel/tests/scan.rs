@@ -6,11 +6,17 @@ use serde_json::{Value, json};
 use super::Host;
 use crate::replay::tests::writer::Log;
 
+impl Host {
+    pub(super) fn store(&self, log: &Log) {
+        let path = self.home.path().join(log.name());
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, log.frames().concat()).unwrap();
+    }
+}
+
 fn with_history(config: Value) -> Host {
-    let (host, log) = (Host::new(config), Log::troubled("a", 4));
-    let path = host.home.path().join(log.name());
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, log.frames().concat()).unwrap();
+    let host = Host::new(config);
+    host.store(&Log::troubled("a", 4));
     host
 }
 
@@ -59,4 +65,15 @@ fn a_home_without_logs_gives_an_empty_result_and_a_path_is_refused() {
         host.call("scan", json!({ "start": true, "path": "elsewhere" }))["error"]["kind"],
         "request"
     );
+}
+
+#[test]
+fn a_case_has_the_reason_that_was_recorded_for_its_turn() {
+    let mut host = with_history(json!({}));
+    host.append_record(
+        2,
+        json!({ "guard": "breaker", "action": "cut", "reason": "drift", "channel": "reasoning" }),
+    );
+    let feed = host.feed(json!({}));
+    assert_eq!(scan(&mut host)["worst"][0]["why"], feed["rows"][0]["why"]);
 }

@@ -6,10 +6,11 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::decision::{Action, Cost, Decision, Guard, Mode, Reason, word};
+use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, Reason, word};
 use crate::language::Language;
+use crate::panel::control::{ControlRequest, Standing};
 use crate::panel::trial::TrialRequest;
-use crate::panel::{Answer, Call, Output, Refusal, Worded, declare_endpoints, feed};
+use crate::panel::{Answer, Call, Output, Polled, Refusal, Worded, declare_endpoints, feed};
 use crate::replay::report::TurnResult;
 use crate::runtime::files::MAX_TEXT_BYTES;
 use crate::settings::PASS_MARK;
@@ -102,6 +103,8 @@ fn constants() -> String {
             "TURN_RESULT_WORDS",
             wording(TurnResult::ALL, TurnResult::describe),
         ),
+        ("FOLLOWED", json!(Followed::ALL)),
+        ("FOLLOWED_WORDS", wording(Followed::ALL, Followed::describe)),
         ("PASS_MARK", json!(PASS_MARK)),
         ("MAX_ROWS", json!(feed::MAX_ROWS)),
         ("MAX_TEXT_BYTES", json!(MAX_TEXT_BYTES)),
@@ -119,6 +122,7 @@ fn the_pages_generated_types_are_current() {
     };
     declare_endpoints(&mut types);
     types.add::<TrialRequest, Option<Worded<Decision>>>("trial");
+    types.add::<ControlRequest, Polled<Standing>>("control");
     types.visit::<(Refusal, Cost, Mode)>();
 
     let endpoints = format!("\nexport interface Endpoints {{\n{}}}\n", types.endpoints);

@@ -29,6 +29,20 @@ pub fn find(paths: &[PathBuf]) -> impl Iterator<Item = Log> + Send + use<> {
     named.chain(folders.into_iter().flat_map(walk))
 }
 
+/// The log of one conversation, in whichever workspace under `folder` it is.
+pub fn of_session(folder: &Path, session: &str) -> Option<Log> {
+    // dsh's name for its folder, which can never lead out of the workspace's.
+    let is_dots = session.len() <= 2 && session.bytes().all(|byte| byte == b'.');
+    let spell = |unit: u16| match u8::try_from(unit).map(char::from) {
+        Ok(c) if !is_dots && (c.is_ascii_alphanumeric() || "._-".contains(c)) => c.to_string(),
+        _ => format!("~{unit:04X}"),
+    };
+    let name: String = session.encode_utf16().map(spell).collect();
+    let workspaces = fs::read_dir(folder).ok()?.flatten();
+    let mut logs = workspaces.flat_map(|workspace| logs_in(workspace.path().join(&name)));
+    logs.find(|log| log.is_claimed && log.size.is_ok())
+}
+
 /// The one spelling of `path`, if it exists, else where it would be.
 pub fn absolute(path: &Path) -> PathBuf {
     dunce::canonicalize(path)

@@ -12,6 +12,8 @@ pub const NEWEST_VERSION: u64 = 4;
 pub struct Header {
     pub id: String,
     origin: Option<String>,
+    /// The conversation that it is a branch or a subagent of.
+    pub parent_session: Option<String>,
     /// Versions 0 and 1: how many events a fork inherited.
     #[serde(default)]
     pub seed_length: u64,

@@ -69,10 +69,7 @@ impl Playback<'_> {
         }
         let reply = output.into_model_output(finish);
         if !reply.runs_tools() {
-            let words = Some(reply.said())
-                .filter(|said| !said.is_empty())
-                .unwrap_or(reply.reasoning());
-            tail(words, EXCERPT_CHARS).clone_into(&mut self.last_words);
+            tail(reply.last_words(), EXCERPT_CHARS).clone_into(&mut self.last_words);
         }
         self.supervisor.end_attempt(self.settings, reply);
         self.collect();

@@ -1,0 +1,39 @@
+/** What the judge and the second opinions cost. */
+import { GuardLabel } from '../decisions/Rows.tsx'
+import { modelName } from '../decisions/words.ts'
+import { compact, counted, duration } from '../format.ts'
+import { GUARDS, type Spent, type Summary } from '../generated.ts'
+import { say } from '../host.ts'
+import { Card } from '../ui/controls.tsx'
+import { Table } from '../ui/Table.tsx'
+
+const cells = ({ calls, inputTokens, outputTokens }: Spent): string[] => [compact(calls), compact(inputTokens + outputTokens)]
+
+export function SideCalls({ summary: { sideCalls } }: { summary: Summary }) {
+  const { total, guards, models } = sideCalls
+  const [input, output] = [compact(total.inputTokens), compact(total.outputTokens)]
+  const each = duration(total.durationMs / Math.max(total.calls, 1))
+  const figures = [
+    [compact(total.inputTokens + total.outputTokens), say('tokens', '词元'), say(`${input} in, ${output} out`, `输入 ${input}，输出 ${output}`)],
+    [duration(total.durationMs), say('in all', '总耗时'), counted(total.calls, 'call', 'calls', '次调用') + say(`, ${each} each`, `，平均 ${each}`)],
+  ]
+  const heads = [say('Calls', '调用'), say('Tokens', '词元')]
+  return (
+    <Card title={say('Side calls', '额外调用')} note={say('What the judge and the second opinions cost.', '评审和模型复核的开销。')}>
+      <ul className="bs-figures">
+        {figures.map(([figure, unit, detail]) => (
+          <li key={unit}>
+            <p className="bs-note"><strong>{figure}</strong> {unit}</p>
+            <p className="bs-hint">{detail}</p>
+          </li>
+        ))}
+      </ul>
+      {total.calls > 0 && (
+        <>
+          <Table heads={[say('By guard', '按防护'), ...heads]} rows={GUARDS.flatMap(guard => (guards[guard] ? [[<GuardLabel key={guard} guard={guard} />, ...cells(guards[guard])]] : []))} />
+          <Table heads={[say("By the agent's model", '按对话模型'), ...heads]} rows={Object.entries(models).map(([model, spent]) => [modelName(model), ...cells(spent)])} />
+        </>
+      )}
+    </Card>
+  )
+}

@@ -1,0 +1,64 @@
+//! A conversation's header: whether a gate or a pause is pending, and the buttons for them.
+//!
+//! The shim finds the conversation, or opens one that has no agent yet.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Polled, Refusal, RefusalKind, Request};
+use crate::decision::{Guard, Mode};
+use crate::runtime::conversation::Conversation;
+use crate::runtime::engine::Engine;
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub(super) struct ControlRequest {
+    #[expect(dead_code, reason = "the shim reads it")]
+    session: String,
+    cursor: Option<String>,
+    /// What to do first, as it would follow `/backstop`.
+    #[cfg_attr(test, ts(type = r#""off" | "on" | "unlock""#, optional))]
+    command: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "state", rename_all = "kebab-case")]
+pub enum Standing {
+    Watching,
+    /// The gate may deny calls.
+    GateShut,
+    /// In this conversation, or in one above it.
+    Paused {
+        session: String,
+    },
+    /// In the settings.
+    Off,
+}
+
+pub fn control(
+    engine: &mut Engine,
+    conversation: &mut Conversation,
+    json: &str,
+) -> Answer<Polled<Standing>> {
+    let request = Request::parse(json)?;
+    let ControlRequest {
+        cursor, command, ..
+    } = request.input()?;
+    engine.ui_language = Some(request.language);
+    if let Some(command) = command {
+        conversation
+            .command(engine, &command)
+            .map_err(|message| Refusal::new(RefusalKind::Request, message))?;
+    }
+    let settings = engine.settings();
+    let standing = match conversation.paused_in(engine).cloned() {
+        _ if !settings.enabled => Standing::Off,
+        Some(session) => Standing::Paused { session },
+        None if conversation.supervisor.screens() && settings.mode(Guard::Gate) == Mode::On => {
+            Standing::GateShut
+        }
+        None => Standing::Watching,
+    };
+    Ok(Polled::whole(standing, cursor))
+}
