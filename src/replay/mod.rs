@@ -24,9 +24,10 @@ use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 use crate::decision::{Guard, Mode};
 use crate::language::Language;
 use crate::settings::Settings;
-use log::find;
+use log::fault::Fault;
+use log::{find, store};
 pub use read::Progress;
-use report::Report;
+use report::{Remark, Report};
 
 /// The judge is missing because only a model can score a reply.
 pub const GUARDS: [Guard; 3] = [Guard::Gate, Guard::Breaker, Guard::Rescue];
@@ -92,8 +93,10 @@ pub fn replay(
         let reports = std::iter::from_fn(next).map(|log| read::read(log, options, progress));
         reports.fold(Report::default(), Report::merge)
     });
-    Ok(reports
-        .into_iter()
-        .fold(Report::default(), Report::merge)
-        .ranked())
+    let mut report = reports.into_iter().fold(Report::default(), Report::merge);
+    for store in store::newer_than_logs(paths) {
+        let remark = Remark::new(&store, &Fault::NewerStore, options.language);
+        report.skipped.push(remark);
+    }
+    Ok(report.ranked())
 }

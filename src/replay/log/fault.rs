@@ -18,6 +18,8 @@ pub enum Fault {
     /// This many lines are no events.
     BadLines(u64),
     TooManyBadLines,
+    /// It is dsh's SQLite store, and holds more than the logs do.
+    NewerStore,
 }
 
 impl From<io::Error> for Fault {
@@ -40,6 +42,7 @@ impl Fault {
             Self::LongLine => "long-line",
             Self::TooLarge => "too-large",
             Self::BadLines(_) | Self::TooManyBadLines => "bad-lines",
+            Self::NewerStore => "sqlite-store",
         }
     }
 
@@ -80,6 +83,10 @@ impl Fault {
             Self::TooManyBadLines => (
                 format!("more than {MAX_BAD_LINES} lines are not dsh events"),
                 format!("超过 {MAX_BAD_LINES} 行不是 dsh 事件"),
+            ),
+            Self::NewerStore => (
+                "this SQLite store is newer than the logs and is not read, so your latest turns may be missing".into(),
+                "这个 SQLite 存储比日志更新，而回放不读取它，因此结果可能缺少最近的回合".into(),
             ),
         };
         language.pick(en, zh)

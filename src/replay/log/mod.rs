@@ -12,3 +12,4 @@ pub mod pieces;
 mod shapes;
 mod skim;
 pub mod span;
+pub mod store;

@@ -3,6 +3,7 @@
 mod command;
 mod files;
 mod findings;
+mod store;
 pub mod writer;
 
 use std::fs;
