@@ -8,7 +8,7 @@ import { promptMessage } from '../plugin/host.js'
 import { boot, chunksOf, DELTA, newAgent } from './loops/host.js'
 import { SHAPES, stream } from './loops/streams.js'
 import { isAside } from '../testkit/script.js'
-import { printTable } from './table.js'
+import { median, printTable } from './table.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -56,9 +56,6 @@ async function converse(ctx, turns) {
   await dispose()
   return times
 }
-
-/** @type {(values: number[]) => number} */
-const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 export async function speed() {
   const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))

@@ -8,6 +8,7 @@ import { buildAddon, nodeForDsh } from '../scripts/lib/setup.js'
 
 /** Each names a module here that exports `speed(options)`, and may export `detection(corpusDir, options)`. */
 const BENCHMARKS = [
+  'disk',
   'endings',
   'loops',
   'panel',

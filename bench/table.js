@@ -8,3 +8,6 @@ export function printTable(head, rows) {
   const line = cells => `| ${cells.map(cell => cell.toLocaleString('en')).join(' | ')} |`
   console.log([line(head), `|---|${'--:|'.repeat(head.length - 1)}`, ...rows.map(line), ''].join('\n'))
 }
+
+/** @type {(values: number[]) => number} */
+export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]

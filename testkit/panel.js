@@ -49,6 +49,12 @@ export async function save(panel) {
   await shows(panel, 'Saved.')
 }
 
+export const setMode = (panel, guard, mode) => panel.getByRole('radiogroup', { name: guard }).getByLabel(mode, { exact: true }).check()
+
+export const upload = (panel, buffer) => panel.locator('input[type=file]').setInputFiles({ name: 'settings.json', mimeType: 'application/json', buffer })
+
+export const criterionNames = panel => panel.getByLabel(/^Name of criterion/).evaluateAll(inputs => inputs.map(({ value }) => value))
+
 /** The bytes of the file that a button downloads. */
 export async function downloaded(scope, name) {
   const [download] = await Promise.all([scope.page().waitForEvent('download'), press(scope, name)])

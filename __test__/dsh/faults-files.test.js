@@ -7,6 +7,7 @@ import { RUN_TEST, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, write } from '../../testkit/dsh.js'
 import { readAudit } from '../../testkit/record.js'
 import { calls, read } from '../../testkit/script.js'
+import { NO_SLOW_DISK, SLOW_FOLDER, slowDiskEnv } from '../../testkit/slow-disk.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const RESCUED = { agent: [SILENT, 'Done.'] }
@@ -79,12 +80,30 @@ test('a settings file that tears in the middle of a turn leaves the last good se
   assert.deepEqual(readFileSync(dsh.settingsFile), torn)
 })
 
-test('a settings file that is torn at boot leaves the static config in force', async () => {
+test('a settings file that is torn at boot leaves the static config in force, with no side call', async () => {
   const dsh = await Dsh.withBackstop()
   write(dsh.settingsFile, '{ "rescue": { "enabled": fal')
-  const run = await dsh.run('Why?', RESCUED)
+  const run = await dsh.run('Why?', { ...RESCUED, config: { judge: { dryRun: false } } })
 
-  assert.deepEqual([run.code, decisionsOf(run), linesOf(run).length], [0, ['rescue steer'], 1])
+  assert.deepEqual([run.code, decisionsOf(run), run.requests.aside, linesOf(run).length], [0, ['rescue steer'], [], 1])
+})
+
+test('YAML as people type it boots dsh, and means what it says', async () => {
+  const dsh = await Dsh.withBackstop()
+  const row = ['- id: backstop', '  config:', '    judge: off', '    debug: no', '    language: zh-CN', '    rescue: { maxContinuations: "3" }']
+  write(join(dsh.profileFolder, 'cordis.patch.yml'), row.join('\n'))
+  const run = await dsh.run('Why?', { agent: [SILENT, SILENT, SILENT, 'Done.'] })
+
+  assert.deepEqual([run.code, run.stderr, run.stdout.trim(), run.requests.aside], [0, '', 'Done.', []])
+  assert.match(run.requests.agent[1].last, /\p{Script=Han}/u)
+})
+
+test('on a slow disk, a one-shot run writes its last audit line before it exits', { skip: NO_SLOW_DISK }, async () => {
+  const dsh = await Dsh.withBackstop()
+  const auditFile = join(dsh.home, SLOW_FOLDER, 'audit.jsonl')
+  const run = await dsh.run('Why?', { agent: [SILENT, SILENT, 'Done.'], config: { auditFile, judge: { dryRun: false } }, env: slowDiskEnv() })
+
+  assert.deepEqual([run.code, run.stderr, readAudit(auditFile).map(({ guard }) => guard)], [0, '', ['rescue', 'rescue', 'judge']])
 })
 
 test('two dsh processes in one home lose no audit line while the file rotates, after a torn last line', async () => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Dsh, write } from '../../testkit/dsh.js'
-import { browserTests, downloaded, openPanel, press, save, savedBy, shows } from '../../testkit/panel.js'
+import { browserTests, criterionNames, downloaded, openPanel, press, save, savedBy, setMode, shows, upload } from '../../testkit/panel.js'
 import { until } from '../../testkit/until.js'
 import { startWeb } from '../../testkit/web.js'
 
@@ -16,10 +16,6 @@ const test = browserTests(async () =>
     aside: ({ text }) => Object.entries(JUDGE).find(([cue]) => text.includes(cue))?.[1] ?? '1:9 2:9 3:9 4:9 5:9',
   }),
 )
-
-const setMode = (panel, guard, mode) => panel.getByRole('radiogroup', { name: guard }).getByLabel(mode, { exact: true }).check()
-const upload = (panel, buffer) => panel.locator('input[type=file]').setInputFiles({ name: 'settings.json', mimeType: 'application/json', buffer })
-const names = panel => panel.getByLabel(/^Name of criterion/).evaluateAll(inputs => inputs.map(({ value }) => value))
 
 test('the next turn obeys a saved setting, in each mode of a guard', async ({ web, open }) => {
   const panel = await openPanel(await open(), 'Guards')
@@ -43,7 +39,7 @@ test('every setting but the file paths is there, with its meaning, default and r
   await shows(panel, 'Default: 60,000 · Range: 1,000–120,000')
   await shows(panel, 'The longest wait for a verdict')
   const keys = Object.keys((await web.panel('settings')).value.data.values)
-  const inRows = keys.filter(key => !/\.(enabled|dryRun|criteria|exceptions)$/.test(key))
+  const inRows = keys.filter(key => !/\.(enabled|dryRun|criteria|exceptions|builtInExceptions)$/.test(key))
   assert.deepEqual((await panel.locator('.bs-setting code').allTextContents()).sort(), inRows.sort())
   assert.deepEqual((await panel.locator('.bs-setting label').allTextContents()).filter(label => keys.includes(label)), [], 'settings without a name')
 })
@@ -136,7 +132,7 @@ test('criteria are added, edited, moved, switched off, deleted and restored', as
   await panel.getByLabel('Use criterion 1').uncheck()
   await panel.getByLabel('Exceptions').fill('Haiku are exempt.\n\n')
   await save(panel)
-  assert.deepEqual(await names(panel), ['Plain words', 'Nothing unasked', 'Verse', 'Checkable sources', 'Questions in order'])
+  assert.deepEqual(await criterionNames(panel), ['Plain words', 'Nothing unasked', 'Verse', 'Checkable sources', 'Questions in order'])
 
   const id = await web.converse('Say something')
   const verdict = await until(() => web.dsh.audit().find(({ session }) => session === id))
@@ -145,7 +141,7 @@ test('criteria are added, edited, moved, switched off, deleted and restored', as
 
   await press(panel, 'Restore the built-in ones')
   await save(panel)
-  assert.deepEqual([(await names(panel))[0], savedBy(web).judge], ['Answer first', { exceptions: ['Haiku are exempt.'] }])
+  assert.deepEqual([(await criterionNames(panel))[0], savedBy(web).judge], ['Answer first', { exceptions: ['Haiku are exempt.'] }])
 })
 
 test('try it asks the judge what a real turn would, under unsaved criteria, and leaves no trace', async ({ web, open }) => {

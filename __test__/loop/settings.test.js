@@ -60,16 +60,18 @@ test('a broken settings.json leaves the last good settings, is reported once, an
 })
 
 test('static config with one plain meaning loads, and means that', async t => {
-  const config = { judge: false, language: 'zh-CN', debug: 'no', gate: { enabled: 'off' }, rescue: { maxContinuations: '1', dryRun: 'false' } }
-  const run = await start(t, { agent: [SILENT, SILENT, 'Done.'], config })
+  const config = { judge: false, language: 'zh-CN', debug: 'no', gate: { enabled: 'off' }, rescue: { maxContinuations: '3', dryRun: 'false' } }
+  const run = await start(t, { agent: [SILENT, SILENT, SILENT, 'Done.'], config })
   await run.say('Why is that?')
-  await run.say('And now?')
-  assert.deepEqual([run.notices.length, run.requests.aside], [1, []])
+  assert.deepEqual([run.replies.at(-1), run.requests.aside], ['Done.', []])
   assert.match(run.notices[0].text, /\p{Script=Han}/u)
 })
 
 /** A turn that gets a second opinion, and then the judge's call. */
-const COSTLY = { agent: ['Let me run the tests now.'], aside: ({ text }) => (text.includes('yes or no') ? 'no' : '1:9 2:9 3:9 4:9 5:9') }
+const COSTLY = {
+  agent: (_, index) => (index % 2 ? "Now I'll reapply the patch:" : calls(bash(`touch file${index}`))),
+  aside: ({ text }) => (text.includes('yes or no') ? 'no' : '1:9 2:9 3:9 4:9 5:9'),
+}
 const OPTED_OUT = '{ "judge": { "enabled": false }, "secondOpinion": false'
 
 for (const [what, versions, said] of [

@@ -11,6 +11,7 @@ use crate::guards::gate::{CallId, StepStart};
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
 use crate::runtime::conversation;
+use crate::runtime::engine::Engine;
 use crate::settings::Settings;
 use crate::supervisor::followed::Close;
 use crate::supervisor::inbound::{self, Sender};
@@ -102,6 +103,10 @@ impl Conversation {
         step: u32,
         messages: Vec<Inbound>,
     ) -> Option<Either<StepMessage, SideCall>> {
+        if step == 1 {
+            // A user who has just edited a file starts a turn to see what it does.
+            self.shared.with(env, Engine::refresh);
+        }
         let inbound: Vec<_> = messages
             .iter()
             .map(|(kind, plugin, text)| inbound::Inbound {
@@ -136,13 +141,10 @@ impl Conversation {
         model: String,
     ) -> Either<bool, Interruption> {
         let route = Some(Route { provider, model });
-        let begin = |supervisor: &mut Supervisor, settings: &Settings| {
+        let plan = self.show(env, |supervisor, settings| {
             supervisor.begin_attempt(settings, route)
-        };
-        match self
-            .shared
-            .with(env, |engine| self.inner.show_without_refresh(engine, begin))
-        {
+        });
+        match plan {
             StreamPlan::Halt(halt) => Either::B(halt.into()),
             plan => Either::A(plan == StreamPlan::Watch),
         }
