@@ -4,8 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::runtime::files;
 use crate::runtime::lock::Lock;
+use crate::runtime::{files, sharing};
 
 /// About 20,000 decisions: small enough to open in an editor.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -134,7 +134,8 @@ fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path)
+    options.read(true).append(true).create(true);
+    sharing::when_free(|| options.open(path))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The `dsh-backstop` command: what its subcommands share, and the choice between them.
 
+pub(crate) mod path;
 mod stats;
 pub(crate) mod terminal;
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -44,7 +44,7 @@ pub fn command(language: Language) -> Command {
             "看看 Backstop 干预之后发生了什么，以及额外调用的开销。只读取审计文件。",
         ))
         .args([
-            Arg::new("FILE").value_parser(value_parser!(PathBuf)).help(language.pick(
+            Arg::new("FILE").value_parser(super::path::parse).help(language.pick(
                 "The audit file [default: backstop/audit.jsonl in the dsh home]",
                 "审计文件 [默认：dsh 主目录下的 backstop/audit.jsonl]",
             )),

@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::sharing;
 use crate::language::Language;
 
 /// As many as Linux follows.
@@ -22,13 +23,14 @@ pub fn dsh_home(given: Option<&str>) -> PathBuf {
 /// A relative path starts at the dsh home, since dsh's working directory varies by project.
 pub fn resolve(configured: &str, home: &Path) -> Option<PathBuf> {
     let path = Path::new(configured);
-    if configured.is_empty() {
-        None
-    } else if let (Ok(rest), Some(user_home)) = (path.strip_prefix("~"), env::home_dir()) {
-        Some(user_home.join(rest))
-    } else {
-        Some(home.join(path.strip_prefix("$DSH_HOME").unwrap_or(path)))
-    }
+    let in_dsh_home = || home.join(path.strip_prefix("$DSH_HOME").unwrap_or(path));
+    (!configured.is_empty()).then(|| in_user_home(path).unwrap_or_else(in_dsh_home))
+}
+
+/// Where a path that starts with `~` points.
+pub fn in_user_home(path: &Path) -> Option<PathBuf> {
+    let rest = path.strip_prefix("~").ok()?;
+    Some(env::home_dir()?.join(rest))
 }
 
 /// The file that `path` leads to, which need not exist. A rename would move the link itself.
@@ -52,7 +54,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         return Err(io::Error::new(ErrorKind::IsADirectory, "it is not a file"));
     }
     let mut bytes = Vec::with_capacity(metadata.len().min(MAX_TEXT_BYTES) as usize + 1);
-    fs::File::open(path)?
+    sharing::when_free(|| fs::File::open(path))?
         .take(MAX_TEXT_BYTES + 1)
         .read_to_end(&mut bytes)?;
     decode(&bytes)

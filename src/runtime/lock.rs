@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::files;
+use super::{files, sharing};
 
 /// Takes its file away when it is dropped.
 pub struct Lock {
@@ -15,14 +15,12 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// `None` while another process holds it. Never waits.
+    /// `None` while another process holds it, which is not waited for.
     pub fn take(file: &Path) -> io::Result<Option<Self>> {
         let path = files::with_suffix(file, "lock");
-        let opened = File::options()
-            .create(true)
-            .append(true)
-            .read(true)
-            .open(&path)?;
+        let mut options = File::options();
+        options.create(true).append(true).read(true);
+        let opened = sharing::when_replaceable(|| options.open(&path))?;
         // Any other error is a file system without locks, where the caller's own checks must do.
         if let Err(TryLockError::WouldBlock) = opened.try_lock() {
             return Ok(None);

@@ -8,3 +8,4 @@ mod judge_fault;
 pub mod lock;
 mod pauses;
 pub mod replacement;
+pub mod sharing;

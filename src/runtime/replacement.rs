@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile};
 
+use super::sharing;
+
 const SUFFIX: &str = ".backstop-tmp";
 /// A write takes moments, so an older temporary file was left by a crash.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
@@ -41,8 +43,12 @@ impl Replacement {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.new.persist(self.path)?;
-        Ok(())
+        // Unlike `persist`, `rename` can replace a file on Windows while another dsh reads it.
+        let new = self.new.into_temp_path().keep()?;
+        sharing::when_replaceable(|| fs::rename(&new, &self.path)).inspect_err(|_| {
+            // One that stays is cleared away as abandoned.
+            let _ = fs::remove_file(&new);
+        })
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use jiff::Timestamp;
 
-use crate::cli::since_option;
+use crate::cli::{path, since_option};
 use crate::decision::{Guard, word};
 use crate::language::Language;
 use crate::replay::GUARDS;
@@ -41,7 +41,7 @@ pub fn command(language: Language) -> Command {
             "看看各项防护在过去的对话里本会怎么做。不调用模型，不写入任何文件。",
         ))
         .args([
-            Arg::new("PATH").num_args(0..).action(ArgAction::Append).value_parser(value_parser!(PathBuf)).help(say(
+            Arg::new("PATH").num_args(0..).action(ArgAction::Append).value_parser(path::parse).help(say(
                 "Logs, or folders of logs [default: sessions in the dsh home]",
                 "日志文件或所在文件夹 [默认：dsh 主目录下的 sessions]",
             )),
@@ -62,7 +62,7 @@ pub fn command(language: Language) -> Command {
                 "用这个文件代替你的 settings.json",
             )
             .value_name("FILE")
-            .value_parser(value_parser!(PathBuf)),
+            .value_parser(path::parse),
             option(
                 "excerpts",
                 "Also show conversation text: titles, and what repeated or failed",
