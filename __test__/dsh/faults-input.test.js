@@ -16,9 +16,9 @@ const CALLS = {
   'objects nested 10,000 deep': `{"text":"no","fails":true,"deep":${'{"a":'.repeat(DEPTH)}1${'}'.repeat(DEPTH)}}`,
 }
 
-async function besideBareDsh(options) {
-  const play = dsh => dsh.run('Try it.', { patch: PATCH, ...options })
-  return [await play(await Dsh.withBackstop()), await play(new Dsh())]
+async function besideBareDsh(options, config) {
+  const play = (dsh, more) => dsh.run('Try it.', { patch: PATCH, ...options, ...more })
+  return [await play(await Dsh.withBackstop(), { config }), await play(new Dsh())]
 }
 
 for (const [what, args] of Object.entries(CALLS)) {
@@ -35,7 +35,7 @@ for (const [what, args] of Object.entries(CALLS)) {
 
 test('lone surrogates and emoji split between deltas reach the log as in bare dsh, and the judge gets well-formed text', async () => {
   const text = `\udc00 ${'好😀'.repeat(3)} done \ud83d`
-  const [guarded, bare] = await besideBareDsh({ agent: [{ reasoning: text, text, delta: 1 }] })
+  const [guarded, bare] = await besideBareDsh({ agent: [{ reasoning: text, text, delta: 1 }] }, { judge: { enabled: true } })
 
   assert.deepEqual([guarded.code, guarded.stderr, guarded.session.replies], [0, '', bare.session.replies])
   const [{ last }] = guarded.requests.aside

@@ -61,7 +61,7 @@ test('a stuck subagent is gated but not judged, and its parent is judged but not
   const delegate = calls(['subagent', { description: 'Fix the test', prompt: task, run_in_background: false }])
   const parent = reacting([delegate, ({ last }) => `The subagent says: ${last}`], [])
   const dsh = await Dsh.withBackstop({ files })
-  const run = await dsh.run('Delegate the fix.', { agent: request => (request.text.includes('Delegate the fix.') ? parent : child)(request) })
+  const run = await dsh.run('Delegate the fix.', { agent: request => (request.text.includes('Delegate the fix.') ? parent : child)(request), config: { judge: { enabled: true } } })
 
   const [root, subagent] = run.sessions
   assert.match(run.stdout, /The subagent says: .*The test passes/s)

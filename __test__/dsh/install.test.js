@@ -70,7 +70,7 @@ test("the user's cordis.patch.yml overrides one key and leaves the other default
 
   assert.match(await dumpConfig(dsh), /steerText: Speak up\./)
   assert.equal(run.requests.agent[1].last, 'Speak up.')
-  assert.equal(run.requests.aside.length, 1)
+  assert.deepEqual([run.stdout.trim(), run.audit.map(({ guard, dryRun }) => [guard, dryRun])], ['Hello.', [['rescue', false]]])
 })
 
 const BAD_CONFIGS = [

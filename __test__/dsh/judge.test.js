@@ -5,10 +5,23 @@ import { scenarioNamed } from '../../testkit/scenarios.js'
 import { Dsh } from '../../testkit/dsh.js'
 
 const { task, agent, config } = scenarioNamed('buried')
+const DRY_RUN = { judge: { enabled: true } }
+
+test('with no key of the judge set, headless makes no judge call', async () => {
+  const run = await (await Dsh.withBackstop()).run(task, { agent })
+  assert.deepEqual([run.code, run.stderr, run.requests.aside, run.audit], [0, '', [], []])
+})
+
+test('a refused key is told on stderr, without the key', async () => {
+  const aside = [{ status: 401, message: 'Authentication Fails, Your api key: sk-abc123 is invalid' }]
+  const run = await (await Dsh.withBackstop()).run(task, { agent, aside, config })
+  assert.equal(run.code, 0)
+  assert.match(run.stderr, /^dsh-backstop: the judge cannot work.*key.*Your api key: \*\*\* is invalid.*judge\.model.*\n$/)
+})
 
 test('a dry run changes nothing, and its verdict is recorded before headless exits', async () => {
   const dsh = await Dsh.withBackstop()
-  const run = await dsh.run(task, { agent, aside: [{ text: '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port.', delay: 500 }] })
+  const run = await dsh.run(task, { agent, aside: [{ text: '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port.', delay: 500 }], config: DRY_RUN })
 
   assert.match(run.stdout, /^There are many things/)
   assert.deepEqual([run.code, run.requests.agent.length, run.session.notices], [0, 1, []])
@@ -19,7 +32,7 @@ test('a dry run changes nothing, and its verdict is recorded before headless exi
 
 test("the judge asks the conversation's model with a low effort, a small budget and no tools", async () => {
   const dsh = await Dsh.withBackstop()
-  const { requests } = await dsh.run(task, { agent })
+  const { requests } = await dsh.run(task, { agent, config: DRY_RUN })
 
   const [{ body: asked }, { body: judged, last }] = [...requests.agent, ...requests.aside]
   assert.deepEqual([judged.model, judged.reasoning_effort, judged.tools], [asked.model, 'low', undefined])

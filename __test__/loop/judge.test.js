@@ -10,6 +10,7 @@ const QUESTION = 'What is the capital of France?'
 const GOOD = '1:10 2:9 3:9 4:10 5:10\nFIX: none'
 const BAD = '1:3 2:9 3:9 4:10 5:10\nFIX: Drop "Great question" and lead with the answer.'
 const COMPLETED = [{ kind: 'completed' }]
+const HEADLESS = { name: 'headless', apply: ctx => void ctx.provide('headlessStartup', {}) }
 
 /** A host whose judge is on, and answers with `aside`. */
 const judging = (t, aside, judge = {}, more = {}) =>
@@ -110,7 +111,55 @@ describe('what is judged', () => {
   })
 })
 
+describe('who reads the reply', () => {
+  const AUTOMATIC = { 'a goal round': { kind: 'goal' }, 'a schedule': { kind: 'plugin', plugin: 'schedule' }, 'a webhook': { kind: 'webhook' } }
+  for (const [name, source] of Object.entries(AUTOMATIC)) {
+    test(`${name} is judged only by an enforced judge`, async t => {
+      const run = await start(t)
+      await run.say('Carry on with the goal.', source)
+      await run.say('A job finished.', { kind: 'plugin', plugin: 'jobs' })
+      await run.say(QUESTION)
+      await records(run)
+      assert.deepEqual(run.requests.aside.map(request => section(request, 'question')), [QUESTION])
+
+      run.writeSettings({ judge: { dryRun: false } })
+      await run.say('Carry on with the goal.', source)
+      assert.equal(run.requests.aside.length, 2)
+    })
+  }
+
+  test('a one-shot run makes no judge call while no key of the judge is set', async t => {
+    const run = await start(t, { config: { gate: { strict: true } }, plugins: [HEADLESS] })
+    run.writeSettings({ auditText: true })
+    await run.say(QUESTION)
+    assert.deepEqual([run.requests.aside, run.audit(), run.ends], [[], [], COMPLETED])
+  })
+
+  for (const layer of ['config', 'settings.json']) {
+    test(`a key in ${layer}, even at its default, has a one-shot run wait for the verdict of a dry run`, async t => {
+      const set = { judge: { enabled: true } }
+      const run = await start(t, { aside: [{ text: BAD, delay: 50 }], config: layer === 'config' ? set : {}, plugins: [HEADLESS] })
+      if (layer !== 'config') run.writeSettings(set)
+      await run.say(QUESTION)
+      assert.deepEqual([run.audit().map(({ total }) => total), run.notices], [[59], []])
+    })
+  }
+})
+
 describe('criteria', () => {
+  const SOURCES = { id: 'checkable-sources', text: 'Figures and citations carry a source that the user can check.' }
+  for (const [name, judge, expected] of [
+    ['apply to the built-in criteria', {}, /Exceptions:\n- Detail that[^\n]*\n- Figures from/],
+    ['apply only to the built-in one in a mixed list', { criteria: [{ text: 'Rhyme.' }, SOURCES] }, /- Only for criteria 2: Figures from/],
+    ["do not apply to the user's own text under a built-in id", { criteria: [{ ...SOURCES, text: 'Every figure has a URL.' }] }, /URL\.\n\nWrite/],
+    ['can be removed', { builtInExceptions: false, exceptions: ['Poems.'] }, /Exceptions:\n- Poems\.\n\n/],
+  ]) {
+    test(`the built-in exceptions ${name}`, async t => {
+      const run = await judged(t, [GOOD], judge)
+      assert.match(run.requests.aside[0].system, expected)
+    })
+  }
+
   test("the user's criteria replace the built-in ones and the file, in the prompt and in the rework", async t => {
     const criteria = [{ text: 'Be brief.' }, { text: 'Use French.', enabled: false }, { id: 'verse', label: 'Verse', text: 'It must rhyme.' }]
     const judge = { criteria, exceptions: ['Names need not rhyme.'], criteriaFile: criteriaFile(t, 'Shout.') }
@@ -172,6 +221,85 @@ describe('verdicts', () => {
       assert.deepEqual([run.notices.length, run.ends], [ruling[0] === 'rework' ? 1 : 0, COMPLETED])
     })
   }
+})
+
+describe('answers from the field', () => {
+  const cases = JSON.parse(readFileSync(new URL('../../testkit/cases/field/verdict.json', import.meta.url), 'utf8'))
+  const named = (first, total) =>
+    `Answer first: ${first}\nPlain words: 10\nNothing unasked: 9\nCheckable sources: 10\nQuestions in order: 10\nTotal: ${total}`
+  for (const { id, expect, text, criteriaFile: file, question = QUESTION } of [
+    ...cases,
+    { id: 'a bare total of named scores', expect: 'pass', text: named(9, 48) },
+    { id: 'Chinese names', expect: 'fail', question: '法国的首都是哪里？', text: '先给答案：3\n用词平实：10\n不加没问的：10\n来源可查：10\n按序作答：10\n总分：43/50' },
+    { id: 'JSON', expect: 'fail', text: '{"scores": [3, 10, 10, 10, 10], "score": 86}' },
+    { id: 'a correction', expect: 'pass', text: `${BAD}\nWait, it does come first. Final:\n${GOOD}` },
+    { id: 'a later item that opens with a digit', expect: 'fail', criteriaFile: '1.先给结论\n2.200字以内\n3.注明来源', text: '1:10 2:10 3:2' },
+    { id: "a file's own names", expect: 'fail', criteriaFile: '1.3句话内给出结论\n2.200字以内', text: '200字以内：2\n3句话内给出结论：10' },
+  ]) {
+    test(`${id}: ${expect}, at the first try`, async t => {
+      const run = await judging(t, [text], { maxReworks: 0, ...(file && { criteriaFile: criteriaFile(t, file) }) })
+      await run.say(question)
+      const [{ reason, calls, scores }] = await records(run)
+      assert.deepEqual([reason, calls, scores.filter(({ score }) => score === null)], [expect, 1, []])
+    })
+  }
+
+  for (const text of ['Total: 48', `${BAD}\n${GOOD}`]) {
+    test(`the ambiguous ${JSON.stringify(text)} is asked again`, async t => {
+      const run = await judged(t, [text, GOOD])
+      assert.deepEqual([await rulings(run), run.requests.aside.length], [[['pass', 'pass', 96]], 2])
+    })
+  }
+})
+
+describe('a judge that cannot work', () => {
+  const stderrOf = t => {
+    const { mock } = t.mock.method(console, 'error', () => {})
+    return () => mock.calls.map(({ arguments: [line] }) => line)
+  }
+
+  for (const [name, reply, judge, expected] of [
+    ['an unknown route', GOOD, { model: { provider: 'missing', model: 'x' } }, /missing\/x.*is unknown \(NO_ADAPTER ".*judge\.model/],
+    ['a bad key', { status: 401, message: 'Key sk-abc123 is\nrevoked' }, {}, /key.*refused \(AUTH "Key \*\*\* is revoked"\).*model settings/],
+    ['no balance', { status: 402, message: 'Insufficient Balance' }, {}, /no balance.*"Insufficient Balance".*Top it up/],
+    ['a timeout', { hang: true }, { timeoutMs: 1000 }, /in time.*judge\.timeoutMs/],
+    ['an unreadable criteria file', GOOD, { criteriaFile: 'nowhere.md' }, /judge\.criteriaFile.*nowhere\.md.*cordis\.patch\.yml/],
+  ]) {
+    test(`${name} is told once, with its cause and its remedy`, async t => {
+      const stderr = stderrOf(t)
+      const run = await judged(t, [reply], judge)
+      await run.say(QUESTION)
+      assert.equal(stderr().length, 1)
+      assert.match(stderr()[0], expected)
+      assert.deepEqual([run.notices, run.ends], [[], [...COMPLETED, ...COMPLETED]])
+    })
+  }
+
+  test("the provider's words reach the audit file only with auditText, and a fault is told again after it has cleared", async t => {
+    const stderr = stderrOf(t)
+    const refusal = id => ({ status: 401, message: `Revoked key: sk-abc123 (request ${id})` })
+    const run = await judged(t, [refusal(1), refusal(2), GOOD, refusal(3)])
+    await run.say(QUESTION)
+    await run.say(QUESTION)
+    assert.equal(stderr().length, 1)
+    assert.doesNotMatch(readFileSync(run.auditFile, 'utf8'), /Revoked/)
+
+    run.writeSettings({ auditText: true, language: 'zh' })
+    await run.say(QUESTION)
+    assert.match(stderr()[1], /密钥.*request 3/)
+    assert.equal((await records(run, 4))[3].text.failure, 'Revoked key: *** (request 3)')
+  })
+
+  test('a cancel is no fault', async t => {
+    const stderr = stderrOf(t)
+    const run = await judging(t, [{ hang: true }])
+    const turn = run.say(QUESTION)
+    await until(() => run.requests.aside[0])
+    run.cancel()
+    await turn
+    await records(run)
+    assert.deepEqual(stderr(), [])
+  })
 })
 
 describe('reworks', () => {
@@ -283,13 +411,6 @@ describe('waiting', { concurrency: true }, () => {
     answer(BAD)
     const [{ action, dryRun }] = await records(run)
     assert.deepEqual([action, dryRun, run.notices, run.requests.agent.length], ['rework', true, [], 1])
-  })
-
-  test('a one-shot headless run waits for the verdict of a dry run', async t => {
-    const headless = { name: 'headless', apply: ctx => void ctx.provide('headlessStartup', {}) }
-    const run = await start(t, { aside: [{ text: BAD, delay: 50 }], plugins: [headless] })
-    await run.say(QUESTION)
-    assert.deepEqual([run.audit().map(({ total }) => total), run.notices], [[59], []])
   })
 })
 

@@ -104,6 +104,11 @@ impl Conversation {
                 format!("\n未能保存，因此只在 dsh 重启之前有效：{error}"),
             );
         }
+        if command == Command::Status
+            && let Some(fault) = engine.judge_fault(self.supervisor.language(engine.settings()))
+        {
+            text += &format!("\n{fault}");
+        }
         Ok(text)
     }
 
@@ -113,6 +118,7 @@ impl Conversation {
         let criteria_file = engine.criteria_text();
         let stopping = Stopping {
             criteria_file: criteria_file.as_deref(),
+            skips_judge: stopping.one_shot && !engine.user_has_set_judge(),
             ..stopping
         };
         self.show(engine, |supervisor, settings| {
