@@ -12,12 +12,14 @@ import { printTable } from './table.js'
 /**
  * @typedef {Omit<Parameters<StuckDetector['record']>[0], 'step'>} Call
  * @typedef {{ source: string, label: string, stuckFrom: number, stuckTo: number, steps: Call[] }} Run
+ * @typedef {{ steps: (Call & { step: number })[] }} Turn
  * @typedef {() => (call: Call, step: number) => boolean} Rule starts a run, and says of each call whether it trips
  * @typedef {(args: object, step: number) => unknown} Contender
  */
 
-const ARGUMENT_BYTES = 1 << 20
+const LARGE_BYTES = 1 << 20
 const ROUNDS = 31
+const REPEATS_TO_TRIP = 3
 
 /**
  * A peer's rule: it trips on this many tool errors, or identical calls in a row, and starts afresh.
@@ -63,32 +65,47 @@ function score(runs, rule) {
 }
 
 /**
- * A row for each rule, and one for Backstop on each source.
+ * The turns in which a rule trips. Calls with one `step` ran in parallel.
+ * @param {Turn[]} turns
+ * @param {Rule} rule
+ */
+function gated(turns, rule) {
+  return turns.filter(({ steps }) => {
+    const trips = rule()
+    return steps.some(call => trips(call, call.step))
+  })
+}
+
+/**
+ * A row for each rule, and one for Backstop on each source of runs.
  * @param {string} corpusDir
  */
 export function detection(corpusDir) {
   /** @type {Run[]} */
   const runs = readCorpus(corpusDir, 'runs')
+  /** @type {Turn[]} */
+  const turns = readCorpus(corpusDir, 'turns')
   /** @type {(name: string, some: Run[], rule: Rule) => string[]} */
   const row = (name, some, rule) => {
     const { caught, stuck, interrupted, healthy } = score(some, rule)
     return [name, `${caught} of ${stuck}`, `${interrupted} of ${healthy}`]
   }
   const measures = ['Stuck runs caught', 'Healthy runs interrupted']
-  printTable(['Rule', ...measures], Object.entries(RULES).map(([name, rule]) => row(name, runs, rule)))
+  const rows = Object.entries(RULES).map(([name, rule]) => [...row(name, runs, rule), `${gated(turns, rule).length} of ${turns.length}`])
+  printTable(['Rule', ...measures, 'Real turns gated'], rows)
   const bySource = Map.groupBy(runs, run => run.source.split(':')[0])
   printTable(['Backstop, by source', ...measures], [...bySource].map(([name, some]) => row(name, some, RULES.Backstop)))
 }
 
 /**
- * As many items as fill the arguments.
+ * As many items as make 1 MB.
  * @template T
  * @param {(index: number) => T} item
  */
 function fill(item) {
   /** @type {T[]} */
   const items = []
-  for (let bytes = 0; bytes < ARGUMENT_BYTES; bytes += Buffer.byteLength(JSON.stringify(items.at(-1)))) {
+  for (let bytes = 0; bytes < LARGE_BYTES; bytes += Buffer.byteLength(JSON.stringify(items.at(-1)))) {
     items.push(item(items.length))
   }
   return items
@@ -139,8 +156,42 @@ function contenders() {
   }
 }
 
-/** The contenders take turns on each shape of 1 MB of arguments, and the best round counts. */
+/** Each is a call and its 1 MB result. */
+const RESULTS = {
+  'A file that is read': () => ({ tool: 'read', args: { file_path: 'a.js' }, output: fill(n => `${n}: const value${n} = ${n}\n`).join('') }),
+  'A build that passes': () => ({ tool: 'bash', args: { command: 'make' }, output: fill(n => `cc -c src/part${n}.c\n`).join('') }),
+  'A build with an error on each line': () => ({
+    tool: 'bash',
+    args: { command: 'make' },
+    output: `${fill(n => `src/part${n}.c:${n}:3: error: expected ${n} arguments, got 2\n`).join('')}[exit code: 2]`,
+  }),
+  'A Chinese log that fails': () => ({ tool: 'bash', args: { command: './run' }, output: `${fill(n => `第 ${n} 步已完成，用时 3 秒\n`).join('')}[exit code: 1]` }),
+}
+
+/** What the detector takes for a large result, beside the time that it takes to write that result as JSON, as dsh does for its log. */
+function resultSpeed() {
+  const rows = Object.entries(RESULTS).map(([name, shape]) => {
+    const call = { ...shape(), step: 1, isError: false }
+    const [theirs, ours] = [() => JSON.stringify(call), () => new StuckDetector().record(call)].map(run => {
+      const times = Array.from({ length: ROUNDS }, () => {
+        const start = performance.now()
+        run()
+        return performance.now() - start
+      })
+      return Math.min(...times)
+    })
+    return [name, ours.toFixed(2), (ours / theirs).toFixed(2)]
+  })
+  printTable(['1 MB of result', 'StuckDetector.record, ms', 'As a share of JSON.stringify'], rows)
+}
+
 export async function speed() {
+  await argumentSpeed()
+  resultSpeed()
+}
+
+/** The contenders take turns on each shape of 1 MB of arguments, and the best round counts. */
+async function argumentSpeed() {
   const rows = []
   for (const [name, shape] of Object.entries(SHAPES)) {
     const { prepare, timed } = contenders()
@@ -157,10 +208,12 @@ export async function speed() {
         sample.best = Math.min(sample.best, performance.now() - start)
       }
     }
-    // The plugin fails open, which would be quick too: it has to notice the last call made again.
-    await prepare(ROUNDS + 1)
-    await timed.hooks({ ...args, step: ROUNDS }, ROUNDS + 1)
-    assert.equal((await prepare(ROUNDS + 2)).messages.length, 1, 'the gate did not see the calls')
+    // The plugin fails open, which would be quick too: it has to notice the last call made again and again.
+    for (let again = 1; again <= REPEATS_TO_TRIP; again++) {
+      await prepare(ROUNDS + again)
+      await timed.hooks({ ...args, step: ROUNDS }, ROUNDS + again)
+    }
+    assert.equal((await prepare(ROUNDS + REPEATS_TO_TRIP + 1)).messages.length, 1, 'the gate did not see the calls')
     const [theirs, ...ours] = samples.map(({ best }) => best)
     rows.push([name, theirs.toFixed(2), ...ours.map(best => (best / theirs).toFixed(2))])
   }

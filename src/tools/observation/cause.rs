@@ -16,10 +16,14 @@ static REASONED: LazyLock<Regex> = LazyLock::new(|| {
 /// A line that only names what failed, or counts it.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^\W*(?:not ok |FAIL(?:ED|URES)?\b(?:\s|$)|test result:|Test\w*(?: \w+)?:|#|failureType:|failures:|failing tests)",
-        r"|^\W*\d+ (?:failed|failing)|\.\.\. FAILED$|^error: test failed|^\s*(?:throw|raise) ",
+        r"^\s*(?:--- FAIL|●)|^\W*(?:not ok |FAIL(?:ED|URES)?\b(?:\s|$)|test result:|Test\w*(?: \w+)?:|#|failureType:|failures:|failing tests)",
+        r"|^\W*\d+ (?:failed|failing)|\.\.\. FAILED$|^npm \S+ code |^error: test failed|^\s*(?:throw|raise) ",
     ))
 });
+
+/// The second half of a comparison that stands on two lines.
+static RECEIVED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(?:received|actual|got|right|实际)"));
 
 /// Whether `line` is an error with its message.
 pub fn gives_reason(line: &str) -> bool {
@@ -38,11 +42,14 @@ pub fn find(text: &str, complain: &[&str]) -> Option<String> {
     } else {
         complain.iter().rev().max_by_key(rank)
     }?;
-    let Some(opening) = complaints::opening(best) else {
-        return Some((*best).to_owned());
-    };
     let rest = text.split_once(best).map_or("", |(_, rest)| rest);
-    let message = rest.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut message = rest.lines().map(str::trim).filter(|line| !line.is_empty());
+    let Some(opening) = complaints::opening(best) else {
+        let received = message
+            .next()
+            .filter(|line| RECEIVED.is_match(line.as_bytes()));
+        return Some(format!("{best} {}", received.unwrap_or("")));
+    };
     // The message may open another, as in `Expected values to be equal:`.
     let mut line = opening.to_owned();
     for more in message.take(2) {

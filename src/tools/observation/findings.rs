@@ -21,17 +21,18 @@ const FRAMES: [&str; 3] = ["(Showing ", "(End of file", "Found "];
 
 static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)\b(?:no|0) (?:\w+ ){0,2}(?:match\w*|results?|hits|files|items|rows|records|entries|output|found)\b|\bnot found\b",
+        r"(?i)\b(?:no|0) (?:\w+ ){0,2}(?:match\w*|results?|hits|files|items|rows|records|entries|found)\b|\bnot found\b",
         r"|\bnothing\b|(?:could ?n[o']t|can ?not|can't|did ?n[o']t|unable to|not able to) (?:find|locate|determine|identify|complete|reproduce)",
         r#"|^\s*(?:\[\]|\{\}|null)\s*$|"(?:results?|items|hits|matches|data|rows)": ?\[\]"#,
         r"|(?:没有?|沒有?|未|没能|未能|无法|無法)(?:找到|搜到|查到|搜索到|查询到|定位|确定|完成)|找不到|(?:没有|无)(?:相关|匹配|任何)?的?(?:结果|匹配)",
     ))
 });
-/// A check that finds no fault has done its job.
+/// A check that finds no fault has done its job, and so has a change that had nothing to change.
 static ALL_CLEAR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    pattern(concat!(
         r"(?i)\b(?:no|0|any) (?:\w+ )?(?:issue|error|problem|bug|vulnerabilit)|nothing (?:wrong|to )|到(?:任何)?(?:问题|错误)",
-    )
+        r"|\b(?:affected|changed|updated|deleted|modified)\b",
+    ))
 });
 
 #[derive(Clone, Debug, Default)]
@@ -48,7 +49,9 @@ pub enum Findings {
 impl Findings {
     pub fn new(call: &Call, output: &str) -> Self {
         let says_nothing = || {
-            let opening = head(output.lines().next().unwrap_or(""), OPENING_CHARS).as_bytes();
+            // Below its first line, a search quotes what it has found.
+            let quotes = output.split_once('\n').filter(|_| call.kind.searches());
+            let opening = head(quotes.map_or(output, |(first, _)| first), OPENING_CHARS).as_bytes();
             output.len() <= EMPTY_BYTES && NOTHING.is_match(opening) && !ALL_CLEAR.is_match(opening)
         };
         match call.kind {

@@ -77,14 +77,11 @@ impl Masked {
         let mut kept = Vec::with_capacity(line.len());
         let mut values = 0;
         let mut previous = "";
-        let mut tokens = line
-            .split_whitespace()
-            .filter(|token| !is_option(token))
-            .map(|token| head(token, TOKEN_CHARS))
-            .peekable();
-        while let Some(token) = tokens.next() {
-            let progress =
-                is_progress(token, tokens.peek().copied()) && !is_among(previous, RETRY_WORDS);
+        let tokens = line.split_whitespace().filter(|token| !is_option(token));
+        let tokens: Vec<_> = tokens.map(|token| head(token, TOKEN_CHARS)).collect();
+        for (at, &token) in tokens.iter().enumerate() {
+            let following = &tokens[at + 1..];
+            let progress = is_progress(token, following) && !is_among(previous, RETRY_WORDS);
             let mut inside = false;
             for word in words(token) {
                 if word.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -92,7 +89,7 @@ impl Masked {
                     let follows = !inside || token.contains('=') || !previous.is_ascii();
                     let is_value = compares && !token.contains(':')
                         || follows && is_among(previous, VALUE_WORDS);
-                    if progress || is_value && !is_time(token, tokens.peek().copied()) {
+                    if progress || is_value && !is_time(token, following.first().copied()) {
                         values = xxh3_64_with_seed(word.as_bytes(), values);
                     }
                 } else if !is_generated(word)
@@ -136,13 +133,14 @@ fn is_option(token: &str) -> bool {
 }
 
 /// `40%`, `4/10`, or the 4 of `4 of 10`.
-fn is_progress(token: &str, next: Option<&str>) -> bool {
+fn is_progress(token: &str, following: &[&str]) -> bool {
     let is_number = |text: &str| text.parse::<f32>().is_ok();
     token.strip_suffix('%').is_some_and(is_number)
         || token
             .split_once('/')
             .is_some_and(|(done, all)| is_number(done) && is_number(all))
-        || next == Some("of") && is_number(token)
+        || matches!(following, ["of", all, ..] if all.starts_with(|c: char| c.is_ascii_digit()))
+            && is_number(token)
 }
 
 /// A date, a time of day, a duration or a network address.

@@ -15,6 +15,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Clone, Debug, Default)]
 pub struct Sites {
+    /// The files, and the functions that a stack trace names.
     files: Digests,
     /// The files with their line numbers.
     locations: Digests,
@@ -34,8 +35,14 @@ impl Sites {
             .filter(|(line, (before, after))| {
                 line.starts_with("> ") || before.starts_with("File \"") || is_underline(after)
             });
+        let frames = lines().filter(|line| line.starts_with("at ") || line.starts_with("File \""));
         Self {
-            files: found.iter().filter_map(|at| mask::digest(at)).collect(),
+            files: found
+                .iter()
+                .copied()
+                .chain(frames)
+                .filter_map(mask::digest)
+                .collect(),
             locations: found.iter().map(|at| digest::text(at)).collect(),
             sources: quoted
                 .map(|(line, _)| digest::text(without_margin(line)))
@@ -43,7 +50,7 @@ impl Sites {
         }
     }
 
-    /// Whether the failure is now in another file, or on another line. A new line number alone may
+    /// Whether the failure is now in another file or function, or on another line. A new line number alone may
     /// be the old line pushed down, and a new text alone is the old line rewritten.
     pub fn has_moved_from(&self, earlier: &Self) -> bool {
         // Options and filters show more or fewer sites, which is no move.

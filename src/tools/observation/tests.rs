@@ -325,6 +325,64 @@ fn the_line_for_the_evidence_is_the_cause_and_not_the_wrapper() {
 }
 
 #[test]
+fn the_line_for_the_evidence_says_why() {
+    for (output, line) in [
+        (
+            "not ok 1 - adds\n  ---\n  failureType: 'testCodeFailure'\n  error: |-\n    Expected values to be equal:\n    \n    3 !== 4\n  code: 'ERR_ASSERTION'\n# fail 1",
+            "error: Expected values to be equal: 3 !== 4",
+        ),
+        (
+            ">   assert f() == 2\nE   assert 1 == 2\nE    +  where 1 = f()\nFAILED t.py::test_f - assert 1 == 2\n1 failed in 0.1s",
+            "E assert 1 == 2",
+        ),
+        (
+            "test a ... FAILED\nthread 'a' panicked at a.rs:1:1:\nno such user\ntest result: FAILED. 0 passed; 1 failed\nerror: test failed, to rerun pass `--lib`",
+            "thread 'a' panicked at a.rs:1:1: no such user",
+        ),
+        (
+            "--- FAIL: TestAdd (0.00s)\n    a_test.go:9: got 3, want 4\nFAIL\nFAIL\tapp\t0.1s",
+            "a_test.go:9: got 3, want 4",
+        ),
+        (
+            "FAIL a.test.js\n  ● adds\n\n    Expected: 4\n    Received: 3\nTests: 1 failed, 1 total",
+            "Expected: 4 Received: 3",
+        ),
+        (
+            "Traceback (most recent call last):\nKeyError: 'a'\nDuring handling:\nOSError: disk full",
+            "OSError: disk full",
+        ),
+        (
+            "a.c:1: error: no type\na.c:2: error: so no value",
+            "a.c:1: error: no type",
+        ),
+        (
+            "npm error code E404\nnpm error 404 Not Found - GET left-pod\nnpm error A complete log is in x",
+            "npm error 404 Not Found - GET left-pod",
+        ),
+        (
+            "开始构建\n错误：\n找不到配置文件\n构建结束",
+            "错误： 找不到配置文件",
+        ),
+    ] {
+        assert_eq!(failure(output).line, line);
+    }
+}
+
+#[test]
+fn a_timeout_is_quoted_as_the_timeout_and_may_pass() {
+    let seen = observe(
+        "bash",
+        "pytest",
+        text("collecting ...\n[timed out after 60000ms]\n[killed by signal: SIGTERM]"),
+    );
+    assert_eq!(
+        seen.command_failure().unwrap().line,
+        "[timed out after 60000ms]"
+    );
+    assert!(seen.fails_in_passing());
+}
+
+#[test]
 fn an_error_is_found_at_either_end_of_a_huge_output() {
     let filler = "编译中\n".repeat(1 << 20);
     assert_eq!(

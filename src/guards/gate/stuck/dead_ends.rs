@@ -20,8 +20,9 @@ pub struct DeadEnds {
 }
 
 impl DeadEnds {
-    /// The steps that have failed since a command did, with no change or clean run between.
-    pub fn record(&mut self, step: u64, seen: &Observation) -> Option<Streak> {
+    /// The steps that have failed since a command did, with no change or clean run between,
+    /// once there are `needed`.
+    pub fn record(&mut self, step: u64, seen: &Observation, needed: u32) -> Option<Streak> {
         let Some(failure) = &seen.failure else {
             if seen.call.acts() || seen.call.waits {
                 *self = Self::default();
@@ -43,6 +44,6 @@ impl DeadEnds {
         self.tried.truncate(MEMORY - 1);
         self.tried.push_front((subject, how));
         self.steps.add(step);
-        self.went_back.then_some(self.steps)
+        self.steps.at_least(needed).filter(|_| self.went_back)
     }
 }

@@ -53,7 +53,7 @@ impl News {
             Findings::NotSought => !call.kind.only_talks() && self.results.insert(key),
         };
         if is_news {
-            self.latest = key;
+            self.latest = digest::pair(self.latest, key);
             if call.edits() && seen.status == Status::Succeeded {
                 self.forget_lines();
             }

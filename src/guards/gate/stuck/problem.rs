@@ -1,6 +1,8 @@
 //! What an agent is stuck on, so that a later report or a later call can be held against it.
 
-use super::GateReason;
+use std::sync::Arc;
+
+use crate::decision::GateReason;
 use crate::tools::observation::findings::Findings;
 use crate::tools::observation::{Failure, Observation, Status};
 
@@ -8,9 +10,9 @@ use crate::tools::observation::{Failure, Observation, Status};
 pub struct Problem {
     rule: GateReason,
     /// The calls that show it.
-    signs: Vec<Observation>,
+    signs: Box<[Arc<Observation>]>,
     /// The subjects of the calls that succeeded while it lasted. Their success proves nothing.
-    passed: Vec<u64>,
+    passed: Box<[u64]>,
     /// The latest news when it was reported.
     news: u64,
 }
@@ -18,8 +20,8 @@ pub struct Problem {
 impl Problem {
     pub fn new<'a>(
         rule: GateReason,
-        signs: impl IntoIterator<Item = &'a Observation>,
-        meanwhile: impl Iterator<Item = &'a Observation>,
+        signs: impl IntoIterator<Item = &'a Arc<Observation>>,
+        meanwhile: impl Iterator<Item = &'a Arc<Observation>>,
         news: u64,
     ) -> Self {
         let passed = meanwhile.filter(|seen| seen.has_passed());
@@ -93,6 +95,6 @@ impl Problem {
             .rfind(|sign| sign.status == Status::Failed);
         seen.has_passed()
             && !self.passed.contains(&call.command.subject)
-            && last_failed.is_some_and(is_mended)
+            && last_failed.is_some_and(|sign| is_mended(sign))
     }
 }

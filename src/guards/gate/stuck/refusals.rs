@@ -16,8 +16,8 @@ pub struct Refusals {
 }
 
 impl Refusals {
-    /// For a refusal, the steps that have met it since a call last got through.
-    pub fn record(&mut self, step: u64, seen: &Observation) -> Option<Streak> {
+    /// For a refusal, the steps that have met it since a call last got through, once there are `needed`.
+    pub fn record(&mut self, step: u64, seen: &Observation, needed: u32) -> Option<Streak> {
         let call = &seen.call;
         let is_alike = |(tool, purpose): &(String, Purpose)| {
             *tool == call.tool && *purpose == call.command.purpose
@@ -29,6 +29,6 @@ impl Refusals {
         }
         let refusal = seen.refusal?;
         self.refused = Some((call.tool.clone(), call.command.purpose));
-        Some(self.steps.count(refusal, step))
+        self.steps.count(refusal, step).at_least(needed)
     }
 }

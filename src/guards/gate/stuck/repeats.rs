@@ -1,9 +1,10 @@
 //! The rules for calls that bring nothing new.
 
+use super::Limits;
 use super::latest::Latest;
 use super::streak::Streak;
 use super::ticking::Ticking;
-use super::{GateReason, Limits};
+use crate::decision::GateReason;
 use crate::tools::digest;
 use crate::tools::observation::Observation;
 
@@ -91,7 +92,7 @@ impl Repeats {
         let repeat = repeat.or(self
             .on_file
             .1
-            .at_least(limits.repeats().saturating_add(super::SUCCESS_REPEATS))
+            .at_least(limits.successes())
             .map(|steps| (GateReason::Repeat, steps)));
 
         // A running clock may be all that a healthy job shows, so it gets the long leash.

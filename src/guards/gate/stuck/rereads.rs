@@ -21,8 +21,14 @@ pub struct Rereads {
 
 impl Rereads {
     /// For a look that showed only known lines, the steps that have done so since the last news,
-    /// or those that have made this very look, if they are more.
-    pub fn record(&mut self, step: u64, seen: &Observation, is_news: bool) -> Option<Streak> {
+    /// or those that have made this very look, once there are `needed`.
+    pub fn record(
+        &mut self,
+        step: u64,
+        seen: &Observation,
+        is_news: bool,
+        needed: u32,
+    ) -> Option<Streak> {
         let call = &seen.call;
         if call.waits || is_news && call.acts() && seen.status == Status::Succeeded {
             self.looks = Latest::default();
@@ -36,10 +42,6 @@ impl Rereads {
         let look = digest::pair(call.identity, seen.result);
         let same = self.looks.count(look, step);
         (self.news != step).then(|| self.steps.add(step))?;
-        Some(if same.count > self.steps.count {
-            same
-        } else {
-            self.steps
-        })
+        self.steps.at_least(needed).or(same.at_least(needed))
     }
 }

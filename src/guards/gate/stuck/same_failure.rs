@@ -1,5 +1,7 @@
 //! The rules for commands that keep failing in the same way, or in a few ways by turns.
 
+use std::sync::Arc;
+
 use super::streak::Streak;
 use super::trend::{Movement, Trend};
 use crate::tools::catalogue::Kind;
@@ -19,7 +21,9 @@ const VARIED_SIGHTINGS: u32 = 2;
 #[derive(Debug)]
 struct Trail {
     /// The call that last met it.
-    last: Observation,
+    last: Arc<Observation>,
+    /// The failed steps up to the one that first met it.
+    first_met: Streak,
     count: Count,
     since: Since,
 }
@@ -66,13 +70,22 @@ enum Effort {
 pub struct SameFailure {
     /// Latest first.
     trails: Vec<Trail>,
-    /// Times that a failure came back after giving way to another, since the last new one.
+    /// The steps in which a command failed.
+    failed: Streak,
+    rotation: Rotation,
+}
+
+/// The failures that came back after giving way to another, since the last new one.
+#[derive(Debug, Default)]
+struct Rotation {
     returns: Streak,
+    /// The failed steps up to the one that first met any of them.
+    start: Option<Streak>,
 }
 
 impl SameFailure {
     /// For a failed command, the steps in a row that have ended in its failure, once there are `needed`.
-    pub fn record(&mut self, step: u64, seen: &Observation, needed: u32) -> Option<Streak> {
+    pub fn record(&mut self, step: u64, seen: &Arc<Observation>, needed: u32) -> Option<Streak> {
         let call = &seen.call;
         // Work that goes on from a state in which everything passes is new work.
         if call.edits() && self.trails.iter().all(|trail| trail.since.gone) {
@@ -89,6 +102,8 @@ impl SameFailure {
         self.trails
             .retain_mut(|trail| trail.outlasts(seen, is_involved));
         let failure = seen.command_failure()?;
+        self.failed.add(step);
+        let first_met = known.as_ref().map_or(self.failed, |trail| trail.first_met);
 
         // Meeting it with one more command, with nothing changed, may only show how far it reaches.
         let probes = known.as_ref().is_some_and(|trail| {
@@ -98,17 +113,19 @@ impl SameFailure {
         let (mut count, is_try) = match known {
             Some(trail) if !trail.since.gone => trail.resume(seen),
             Some(trail) if trail.since.other_failure => {
-                self.returns.add(step);
+                self.rotation.returns.add(step);
+                let starts = self.rotation.start.into_iter().chain([first_met]);
+                self.rotation.start = starts.min_by_key(|start| start.count);
                 (Count::default(), true)
             }
             _ => {
-                self.returns = Streak::default();
+                self.rotation = Rotation::default();
                 (Count::default(), true)
             }
         };
         let movement = count.trend.record(failure);
         if movement == Movement::Steady {
-            (count.sightings, self.returns) = Default::default();
+            (count.sightings, self.rotation) = Default::default();
         }
         if is_try {
             count.sightings.add(step);
@@ -120,13 +137,22 @@ impl SameFailure {
         let sightings = count.sightings.at_least(needed.saturating_add(grace));
         let (last, since) = (seen.clone(), Since::default());
         self.trails.truncate(MAX_TRAILS - 1);
-        self.trails.insert(0, Trail { last, count, since });
+        self.trails.insert(
+            0,
+            Trail {
+                last,
+                first_met,
+                count,
+                since,
+            },
+        );
         sightings.filter(|_| movement == Movement::None)
     }
 
-    /// The steps in which an earlier failure came back, with no new one between.
-    pub fn returns(&self) -> Streak {
-        self.returns
+    /// The failed steps since a few failures began to take turns, once they have come back `needed` times.
+    pub fn rotation(&self, needed: u32) -> Option<Streak> {
+        self.rotation.returns.at_least(needed)?;
+        Some(self.failed.since(self.rotation.start?))
     }
 }
 

@@ -19,6 +19,15 @@ impl Streak {
         self.last = step;
     }
 
+    /// The part of this streak from the last step of its `earlier` self on.
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            count: self.count - earlier.count + 1,
+            first: earlier.last,
+            last: self.last,
+        }
+    }
+
     /// The streak, once it is `needed` steps long.
     pub fn at_least(self, needed: u32) -> Option<Self> {
         (self.count >= needed).then_some(self)

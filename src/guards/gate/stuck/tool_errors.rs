@@ -1,5 +1,7 @@
 //! The rule for tools that keep reporting errors on one problem.
 
+use std::sync::Arc;
+
 use super::streak::Streak;
 use super::trend::{Movement, Trend};
 use crate::tools::call::Call;
@@ -15,7 +17,7 @@ const MAX_GAP: u32 = 12;
 #[derive(Debug)]
 struct Trail {
     /// The call that last met it.
-    last: Observation,
+    last: Arc<Observation>,
     count: Count,
     /// The agent has let time pass since then.
     waited: bool,
@@ -37,8 +39,9 @@ pub struct ToolErrors {
 }
 
 impl ToolErrors {
-    /// For a tool error, the steps that have failed on its problem with no progress between.
-    pub fn record(&mut self, step: u64, seen: &Observation) -> Option<Streak> {
+    /// For a tool error, the steps that have failed on its problem with no progress between,
+    /// once there are `needed`.
+    pub fn record(&mut self, step: u64, seen: &Arc<Observation>, needed: u32) -> Option<Streak> {
         let Some(Failure::Tool(error)) = &seen.failure else {
             self.trails.retain_mut(|trail| trail.outlasts(seen));
             return None;
@@ -73,7 +76,9 @@ impl ToolErrors {
                 gap: 0,
             },
         );
-        (movement == Movement::None).then_some(errors)
+        errors
+            .at_least(needed)
+            .filter(|_| movement == Movement::None)
     }
 }
 

@@ -12,13 +12,6 @@ fn missing(file: &str) -> Observation {
     )
 }
 
-/// Each run, after an edit of its own.
-fn after_edits(runs: impl IntoIterator<Item = Observation>) -> impl Iterator<Item = Observation> {
-    runs.into_iter()
-        .enumerate()
-        .flat_map(|(version, run)| [edit(version), run])
-}
-
 #[test]
 fn two_errors_on_one_file_trip_at_the_second() {
     let calls = [

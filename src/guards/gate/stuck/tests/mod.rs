@@ -1,14 +1,20 @@
 //! Whole runs through the detector, and what the tests of each rule share.
 
+mod disguises;
 mod failures;
 mod newer_host;
+mod problems;
+mod progress;
 mod repeats;
 mod tool_errors;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::report::MAX_TRIED;
 use super::*;
+use crate::decision::GateReason;
+use crate::tools::call::Call;
 use crate::tools::observation::ToolResult;
 
 fn observe(tool: &str, args: Value, result: ToolResult) -> Observation {
@@ -59,6 +65,18 @@ fn edit(version: usize) -> Observation {
     )
 }
 
+/// Each run, after an edit of its own.
+fn after_edits(runs: impl IntoIterator<Item = Observation>) -> impl Iterator<Item = Observation> {
+    runs.into_iter()
+        .enumerate()
+        .flat_map(|(version, run)| [edit(version), run])
+}
+
+fn replace(old: &str, new: &str) -> Observation {
+    let args = json!({ "file_path": "a.js", "old_string": old, "new_string": new });
+    ok("edit", args, "updated")
+}
+
 fn bad_edit(file: &str, version: usize, code: &str) -> Observation {
     error(
         "edit",
@@ -95,6 +113,17 @@ fn trip_in_steps(steps: impl IntoIterator<Item = Vec<Observation>>) -> Option<(u
     play(Limits::default(), steps).map(|(step, stuck)| (step, stuck.rule))
 }
 
+/// A call of a case file, which keeps the result's text under `key`.
+fn recorded(call: &Value, key: &str) -> Observation {
+    let result = ToolResult {
+        output: call[key].as_str().unwrap(),
+        is_error: call["isError"] == true,
+        exit_code: call["exitCode"].as_i64().map(|code| code as i32),
+        code: None,
+    };
+    observe(call["tool"].as_str().unwrap(), call["args"].clone(), result)
+}
+
 #[test]
 fn every_reported_case_has_its_expected_outcome() {
     let file: Value = serde_json::from_str(include_str!(concat!(
@@ -109,18 +138,26 @@ fn every_reported_case_has_its_expected_outcome() {
             .unwrap()
             .iter()
             .any(|call| {
-                let result = ToolResult {
-                    output: call["result"].as_str().unwrap(),
-                    is_error: call["isError"] == true,
-                    exit_code: call["exitCode"].as_i64().map(|code| code as i32),
-                    code: None,
-                };
-                let seen = observe(call["tool"].as_str().unwrap(), call["args"].clone(), result);
+                let seen = recorded(call, "result");
                 detector
                     .record(call["step"].as_u64().unwrap(), &seen, &Limits::default())
                     .is_some()
             });
         assert_eq!(tripped, case["expect"] == "gate", "{}", case["id"]);
+    }
+}
+
+#[test]
+fn quiet_work_cases_never_trip_and_stuck_ones_do() {
+    let cases = include_str!(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/testkit/cases/field/work.json"
+    ));
+    let cases: Vec<Value> = serde_json::from_str(cases).unwrap();
+    for case in cases.iter().filter(|case| case["expect"] != "done") {
+        let calls = case["calls"].as_array().unwrap().iter();
+        let found = trip(calls.map(|call| recorded(call, "output")));
+        assert_eq!(found.is_some(), case["expect"] == "trip", "{}", case["id"]);
     }
 }
 
