@@ -50,6 +50,8 @@ export interface Endpoints {
  */
 export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass";
 
+export type CappedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, outputChars: number, };
+
 /**
  * One figure in all, and by guard and by the agent's model.
  */
@@ -377,13 +379,21 @@ logs: number, sessions: number,
  */
 guardedSessions: number, turns: number, endings: { [key in TurnResult]?: number }, models: { [key in string]: ModelTally },
 /**
- * Characters of reasoning and text, and how many of them came after an alarm of the breaker.
+ * Characters of reasoning, text and tool arguments, and how many of them came after a cut of the breaker.
  */
-outputChars: number, charsAfterCuts: number, worst: Array<Finding>, findings: Array<Finding>,
+outputChars: number, charsAfterCuts: number,
 /**
- * Endings that look unfinished. Live, a model call would have confirmed or dismissed each.
+ * And how many came after an alarm that needed a second opinion.
  */
-candidates: Array<Finding>, skipped: Array<Remark>,
+charsAfterCandidates: number, worst: Array<Finding>, findings: Array<Finding>,
+/**
+ * Live, a second opinion would have confirmed or dismissed each.
+ */
+candidates: Array<Finding>,
+/**
+ * Turns that hit the output cap with no guard stepping in, the longest first.
+ */
+cappedTurns: Array<CappedTurn>, skipped: Array<Remark>,
 /**
  * Logs that count as far as they could be read.
  */
@@ -439,7 +449,7 @@ export type Saved = { revision: string,
  */
 backup: string | null, };
 
-export type ScanCounts = { findings: number, candidates: number, skipped: number, damaged: number, };
+export type ScanCounts = { findings: number, candidates: number, capped: number, skipped: number, damaged: number, };
 
 export type ScanRequest = {
 /**

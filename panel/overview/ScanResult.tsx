@@ -4,7 +4,7 @@ import { Openable } from '../decisions/Rows.tsx'
 import { modelName } from '../decisions/words.ts'
 import { capitalised, counted, date, number } from '../format.ts'
 import { TURN_RESULT_WORDS, type Case, type Remark, type Report, type ScanStatus, type TurnResult } from '../generated.ts'
-import { pick, say } from '../host.ts'
+import { pick, say, titleOf } from '../host.ts'
 import { Banner } from '../ui/controls.tsx'
 import { Table } from '../ui/Table.tsx'
 
@@ -41,13 +41,23 @@ export function ScanResult({ started, folder, report, counts, worst }: ScanStatu
           <ul className="bs-rows">{worst.map((found, index) => <CaseRow key={index} found={found} />)}</ul>
         </div>
       )}
+      {counts.capped > 0 && (
+        <div>
+          <h4>{say('Turns that hit the output cap with no guard stepping in: ', '达到输出上限却没有防护介入的回合：')}{number(counts.capped)}</h4>
+          <ul className="bs-hint">
+            {report.cappedTurns.map(({ session, turn, outputChars }, index) => (
+              <li key={index} title={session}>{titleOf(session)} · {say(`turn ${turn}`, `第 ${turn} 回合`)} · {counted(outputChars, 'character', 'characters', '个字符')}</li>
+            ))}
+          </ul>
+        </div>
+      )}
       {remarks}
       <p className="bs-hint">
         {say('The judge needs a model, so it is not replayed. ', '评审需要调用模型，因此不参与回放。')}
         {counts.candidates > 0 &&
           say(
-            `Endings that look unfinished, not counted since only a model can confirm them: ${number(counts.candidates)}. `,
-            `疑似没做完就停下的结尾有 ${number(counts.candidates)} 个，须由模型确认，未计入。`,
+            `Suspects that only a second opinion can confirm, and so not counted: ${number(counts.candidates)}, with ${number(report.charsAfterCandidates)} characters of output after them. `,
+            `有 ${number(counts.candidates)} 处疑似情况须由模型确认，未计入，其后还有 ${number(report.charsAfterCandidates)} 个字符的输出。`,
           )}
         {report.guardedSessions > 0 &&
           say(

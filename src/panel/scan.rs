@@ -16,7 +16,7 @@ use crate::language::Language;
 use crate::replay::report::{Finding, Report};
 use crate::replay::{self, GUARDS, Options, Progress};
 
-/// The page names this many bad logs, and counts the rest.
+/// The page names this many bad logs and capped turns, and counts the rest.
 const MAX_REMARKS: usize = 10;
 
 #[derive(Deserialize)]
@@ -63,6 +63,7 @@ pub struct Scanned {
 struct ScanCounts {
     findings: usize,
     candidates: usize,
+    capped: usize,
     skipped: usize,
     damaged: usize,
 }
@@ -178,9 +179,11 @@ impl Scan {
         let counts = ScanCounts {
             findings: std::mem::take(&mut report.findings).len(),
             candidates: std::mem::take(&mut report.candidates).len(),
+            capped: report.capped_turns.len(),
             skipped: report.skipped.len(),
             damaged: report.damaged.len(),
         };
+        report.capped_turns.truncate(MAX_REMARKS);
         report.skipped.truncate(MAX_REMARKS);
         report.damaged.truncate(MAX_REMARKS);
         Ok(Scanned {

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::ThreadPoolBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::log::event::{Event, LoggedResult};
+use super::log::event::{Event, LoggedResult, Message};
 pub use super::log::fault::Fault;
 use super::log::find;
 use super::log::header::Header;
@@ -126,7 +126,7 @@ impl Listener for Requests {
         match event {
             Event::StepStart { turn, .. } => self.turn = turn,
             // On dsh 0.2 a subagent can get its task from another agent.
-            Event::Inbound(sender, text)
+            Event::Inbound(Message { sender, text, .. })
                 if sender.asks() || (sender == Sender::Agent && self.latest.is_none()) =>
             {
                 let request = self.latest.insert(one_line(&text, REQUEST_CHARS));
@@ -207,7 +207,14 @@ impl Listener for Search<'_> {
             (Stage::InStep, Event::Finish(_) | Event::Settle(None) | Event::StepEnd) => {
                 self.end_attempt()
             }
-            (Stage::InNextStep, Event::Inbound(Sender::Backstop, text)) => {
+            (
+                Stage::InNextStep,
+                Event::Inbound(Message {
+                    sender: Sender::Backstop,
+                    text,
+                    ..
+                }),
+            ) => {
                 self.found.message = Some(head(&text, MESSAGE_CHARS).to_owned());
                 self.stage = Stage::Done;
             }

@@ -26,13 +26,17 @@ pub struct Report {
     pub turns: u64,
     pub endings: BTreeMap<TurnResult, u64>,
     pub models: BTreeMap<String, Tally>,
-    /// Characters of reasoning and text, and how many of them came after an alarm of the breaker.
+    /// Characters of reasoning, text and tool arguments, and how many of them came after a cut of the breaker.
     pub output_chars: u64,
     pub chars_after_cuts: u64,
+    /// And how many came after an alarm that needed a second opinion.
+    pub chars_after_candidates: u64,
     pub worst: Vec<Finding>,
     pub findings: Vec<Finding>,
-    /// Endings that look unfinished. Live, a model call would have confirmed or dismissed each.
+    /// Live, a second opinion would have confirmed or dismissed each.
     pub candidates: Vec<Finding>,
+    /// Turns that hit the output cap with no guard stepping in, the longest first.
+    pub capped_turns: Vec<CappedTurn>,
     pub skipped: Vec<Remark>,
     /// Logs that count as far as they could be read.
     pub damaged: Vec<Remark>,
@@ -122,6 +126,19 @@ pub struct Finding {
     pub excerpt: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct CappedTurn {
+    pub session: String,
+    pub turn: u32,
+    pub model: Option<String>,
+    #[cfg_attr(test, ts(type = "string | null"))]
+    pub time: Option<Timestamp>,
+    pub file: String,
+    pub output_chars: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Remark {
@@ -185,6 +202,8 @@ impl Report {
         }
         self.output_chars += other.output_chars;
         self.chars_after_cuts += other.chars_after_cuts;
+        self.chars_after_candidates += other.chars_after_candidates;
+        self.capped_turns.extend(other.capped_turns);
         self.findings.extend(other.findings);
         self.candidates.extend(other.candidates);
         self.skipped.extend(other.skipped);
@@ -197,6 +216,8 @@ impl Report {
         for findings in [&mut self.findings, &mut self.candidates] {
             findings.sort_by(|a, b| a.file.cmp(&b.file));
         }
+        self.capped_turns
+            .sort_by_cached_key(|turn| (Reverse(turn.output_chars), turn.file.clone(), turn.turn));
         self.skipped.sort();
         self.damaged.sort();
         for guard in [Guard::Breaker, Guard::Gate, Guard::Rescue] {

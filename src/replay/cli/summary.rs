@@ -2,13 +2,17 @@
 
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
+
 use super::Run;
 use crate::cli::terminal::{NAME_CHARS, counted, inert, local, number, page, table, titled};
 use crate::decision::{Guard, why};
 use crate::language::Language;
-use crate::replay::report::{Finding, Report, Tally, TurnResult};
+use crate::replay::report::{CappedTurn, Finding, Report, Tally, TurnResult};
 use crate::text::one_line;
 
+/// The summary names this many candidates and capped turns, and `--json` all of them.
+const NAMED: usize = 5;
 const EXCERPT_CHARS: usize = 160;
 
 pub fn render(run: &Run, language: Language) -> String {
@@ -17,7 +21,13 @@ pub fn render(run: &Run, language: Language) -> String {
         endings(&run.report, language),
         by_model(run, language),
         savings(run, language),
-        worst(&run.report, language),
+        cases(
+            language.pick("Worst cases", "最严重的情况"),
+            &run.report.worst,
+            language,
+        ),
+        longest_candidates(&run.report, language),
+        capped_turns(&run.report, language),
         notes(run, language),
     ];
     page(&sections)
@@ -126,40 +136,94 @@ fn by_model(Run { report, guards, .. }: &Run, language: Language) -> Vec<String>
 }
 
 fn savings(Run { report, .. }: &Run, language: Language) -> Vec<String> {
-    if !report
-        .findings
-        .iter()
-        .any(|finding| finding.reason.guard() == Guard::Breaker)
-    {
-        return Vec::new();
-    }
-    let (after, share) = (
-        report.chars_after_cuts,
-        share(report.chars_after_cuts, report.output_chars),
-    );
-    vec![language.pick(
-        format!(
-            "{} came after the breaker would have cut: {share} of all reasoning and text.",
-            counted(after, "character")
+    let amounts = [
+        (
+            &report.findings,
+            report.chars_after_cuts,
+            "the breaker would have cut",
+            "熔断本会切断",
         ),
-        format!(
-            "熔断本会切断之后，模型又输出了 {} 个字符，占全部思考和正文的 {share}。",
-            number(after)
+        (
+            &report.candidates,
+            report.chars_after_candidates,
+            "the breaker would have asked a second opinion",
+            "熔断本会请模型确认",
         ),
-    )]
+    ];
+    let is_loop = |finding: &Finding| finding.reason.guard() == Guard::Breaker;
+    let amounts = amounts
+        .into_iter()
+        .filter(|(cases, ..)| cases.iter().any(is_loop));
+    let line = |(_, after, en, zh)| {
+        let share = share(after, report.output_chars);
+        language.pick(
+            format!(
+                "{} came after {en}: {share} of all output.",
+                counted(after, "character")
+            ),
+            format!(
+                "{zh}之后，模型又输出了 {} 个字符，占全部输出的 {share}。",
+                number(after)
+            ),
+        )
+    };
+    amounts.map(line).collect()
 }
 
-fn worst(report: &Report, language: Language) -> Vec<String> {
-    let case = |finding: &Finding| {
-        let (session, turn) = (one_line(&finding.session, NAME_CHARS), finding.turn);
-        let time = finding
-            .time
-            .map(|time| format!("  {}", local(time)))
-            .unwrap_or_default();
-        let place = language.pick(
-            format!("{session}, turn {turn}"),
-            format!("{session}，第 {turn} 回合"),
+fn place(session: &str, turn: u32, time: Option<Timestamp>, language: Language) -> String {
+    let session = one_line(session, NAME_CHARS);
+    let time = time
+        .map(|time| format!("  {}", local(time)))
+        .unwrap_or_default();
+    language.pick(
+        format!("{session}, turn {turn}{time}"),
+        format!("{session}，第 {turn} 回合{time}"),
+    )
+}
+
+fn longest_candidates(report: &Report, language: Language) -> Vec<String> {
+    let loops = report
+        .candidates
+        .iter()
+        .filter(|case| case.chars_after > Some(0));
+    let mut loops: Vec<_> = loops.collect();
+    loops.sort_by_key(|case| Reverse(case.chars_after));
+    let title = language.pick(
+        "Longest suspects, for a second opinion to decide",
+        "最长的疑似循环（须由模型确认）",
+    );
+    cases(title, loops.into_iter().take(NAMED), language)
+}
+
+fn capped_turns(report: &Report, language: Language) -> Vec<String> {
+    let line = |capped: &CappedTurn| {
+        let chars = language.pick(
+            counted(capped.output_chars, "character"),
+            format!("{} 个字符", number(capped.output_chars)),
         );
+        format!(
+            "  {}  {chars}",
+            place(&capped.session, capped.turn, capped.time, language)
+        )
+    };
+    let title = language.pick(
+        "Turns that hit the output cap with no guard stepping in: ",
+        "达到输出上限却没有防护介入的回合：",
+    );
+    let title = format!("{title}{}", number(report.capped_turns.len() as u64));
+    titled(
+        &title,
+        report.capped_turns.iter().take(NAMED).map(line).collect(),
+    )
+}
+
+fn cases<'a>(
+    title: &str,
+    cases: impl IntoIterator<Item = &'a Finding>,
+    language: Language,
+) -> Vec<String> {
+    let case = |finding: &Finding| {
+        let place = place(&finding.session, finding.turn, finding.time, language);
         let quotes = [
             (&finding.title, language.pick("title: ", "标题：")),
             (&finding.excerpt, "> "),
@@ -170,15 +234,12 @@ fn worst(report: &Report, language: Language) -> Vec<String> {
         });
         let mut lines = vec![
             format!("  {}", what_happened(finding, language)),
-            format!("    {place}{time}"),
+            format!("    {place}"),
         ];
         lines.extend(quotes);
         lines
     };
-    titled(
-        language.pick("Worst cases", "最严重的情况"),
-        report.worst.iter().flat_map(case).collect(),
-    )
+    titled(title, cases.into_iter().flat_map(case).collect())
 }
 
 fn what_happened(finding: &Finding, language: Language) -> String {
@@ -238,8 +299,8 @@ fn notes(
     let counts = [
         (
             report.candidates.len() as u64,
-            "Endings that look unfinished, not counted since only a model can confirm them: ",
-            "疑似没做完就停下的结尾（须由模型确认，未计入）：",
+            "Suspects that only a second opinion can confirm, and so not counted: ",
+            "疑似情况（须由模型确认，未计入）：",
         ),
         (
             report.guarded_sessions,

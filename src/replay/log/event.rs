@@ -20,6 +20,7 @@ pub enum Event {
     Title(String),
     Route(Route),
     TurnStart {
+        turn: u32,
         seq: u64,
         time: i64,
     },
@@ -29,7 +30,7 @@ pub enum Event {
         step: u32,
     },
     StepEnd,
-    Inbound(Sender, String),
+    Inbound(Message),
     /// Stream records, one a line and not yet parsed.
     Chunks(Vec<u8>),
     Finish(Finished),
@@ -41,6 +42,12 @@ pub enum Event {
         call: Box<Call>,
     },
     Result(LoggedResult),
+}
+
+pub struct Message {
+    pub sender: Sender,
+    pub text: String,
+    pub summary: String,
 }
 
 #[derive(Clone, Copy)]
@@ -103,8 +110,15 @@ impl Batch {
             }
             b"turn/start" => {
                 let start = open::<shapes::Position>(line)?;
-                self.events
-                    .extend(start.map(|Envelope { seq, time, .. }| Event::TurnStart { seq, time }));
+                self.events.extend(start.map(
+                    |Envelope {
+                         seq, time, data, ..
+                     }| Event::TurnStart {
+                        turn: data.turn,
+                        seq,
+                        time,
+                    },
+                ));
             }
             b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
                 Event::TurnEnd(if is_ours(&reason) {
@@ -122,10 +136,11 @@ impl Batch {
                 |shapes::Message {
                      source, content, ..
                  }| {
-                    Event::Inbound(
-                        Sender::of(&source.kind, source.plugin.as_deref()),
-                        text_of(content),
-                    )
+                    Event::Inbound(Message {
+                        sender: Sender::of(&source.kind, source.plugin.as_deref()),
+                        text: text_of(content),
+                        summary: source.summary.unwrap_or_default(),
+                    })
                 },
             )?,
             b"tool/call" => self.map(

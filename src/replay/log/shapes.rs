@@ -125,6 +125,8 @@ pub struct Message<'a> {
 pub struct Source {
     pub kind: String,
     pub plugin: Option<String>,
+    /// The chat's line for a notice.
+    pub summary: Option<String>,
     pub call_id: String,
     pub provider: String,
     pub model: Option<String>,

@@ -43,6 +43,7 @@ impl Playback<'_> {
         let code = code.as_deref();
         if *is_error && is_denial(output) {
             self.ledger.note_backstop();
+            self.live.note_denial();
         } else if !code.is_some_and(|code| REPAIR_CODES.contains(&code)) {
             let result = ToolResult {
                 output,

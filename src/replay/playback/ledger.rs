@@ -1,10 +1,12 @@
 //! Keeping count of one conversation: only its own turns, and only those that were asked for.
 
+use jiff::Timestamp;
+
 use crate::decision::{Action, Decision, Guard};
 use crate::model::Route;
 use crate::replay::Options;
 use crate::replay::log::header::Header;
-use crate::replay::report::{Finding, Report, TurnResult};
+use crate::replay::report::{CappedTurn, Finding, Report, TurnResult};
 
 pub struct Ledger<'a> {
     options: &'a Options,
@@ -21,9 +23,12 @@ pub struct Ledger<'a> {
 }
 
 struct Turn {
-    time: i64,
+    number: u32,
+    time: Option<Timestamp>,
     calls: u64,
+    chars: u64,
     first_finding: usize,
+    first_candidate: usize,
 }
 
 impl<'a> Ledger<'a> {
@@ -50,17 +55,19 @@ impl<'a> Ledger<'a> {
         self.title = self.options.excerpts.then_some(title);
     }
 
-    pub fn begin_turn(&mut self, seq: u64, time: i64) {
+    pub fn begin_turn(&mut self, number: u32, seq: u64, time: i64) {
         let is_own = !self.is_inherited && seq >= self.seed_length;
         let is_recent = self
             .options
             .since
             .is_none_or(|since| time >= since.as_millisecond());
-        let first_finding = self.report.findings.len();
-        self.turn = (is_own && is_recent).then_some(Turn {
-            time,
+        self.turn = (is_own && is_recent).then(|| Turn {
+            number,
+            time: Timestamp::from_millisecond(time).ok().filter(|_| time != 0),
             calls: 0,
-            first_finding,
+            chars: 0,
+            first_finding: self.report.findings.len(),
+            first_candidate: self.report.candidates.len(),
         });
     }
 
@@ -71,7 +78,22 @@ impl<'a> Ledger<'a> {
         self.report
             .model(route.map(|route| route.model.as_str()))
             .turns += 1;
-        for finding in &mut self.report.findings[turn.first_finding..] {
+        self.report.output_chars += turn.chars;
+        let findings = &mut self.report.findings[turn.first_finding..];
+        if ending == TurnResult::MaxTokens && findings.is_empty() {
+            self.report.capped_turns.push(CappedTurn {
+                session: self.session.clone(),
+                turn: turn.number,
+                model: route.map(|route| route.model.clone()),
+                time: turn.time,
+                file: self.file.clone(),
+                output_chars: turn.chars,
+            });
+        }
+        for finding in findings
+            .iter_mut()
+            .chain(&mut self.report.candidates[turn.first_candidate..])
+        {
             // Until now it held the calls that came before.
             finding.calls_after = finding.calls_after.map(|before| turn.calls - before);
         }
@@ -84,8 +106,8 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn count_output(&mut self, chars: u64) {
-        if self.turn.is_some() {
-            self.report.output_chars += chars;
+        if let Some(turn) = &mut self.turn {
+            turn.chars += chars;
         }
     }
 
@@ -99,13 +121,18 @@ impl<'a> Ledger<'a> {
     /// A finding if the guard would have stepped in, and a candidate if that was for a model to say.
     pub fn record(&mut self, decision: Decision, chars_after: Option<u64>, excerpt: &str) {
         let action = decision.action;
-        match self.finding(decision, excerpt) {
-            Some(finding) if action.steps_in() => self.report.add(Finding {
-                chars_after,
-                ..finding
-            }),
-            Some(candidate) if action == Action::Pass => self.report.candidates.push(candidate),
-            _ => {}
+        let Some(finding) = self.finding(decision, excerpt) else {
+            return;
+        };
+        let finding = Finding {
+            chars_after,
+            ..finding
+        };
+        if action.steps_in() {
+            self.report.add(finding);
+        } else if action == Action::Pass {
+            self.report.chars_after_candidates += chars_after.unwrap_or(0);
+            self.report.candidates.push(finding);
         }
     }
 
@@ -129,9 +156,7 @@ impl<'a> Ledger<'a> {
             action: action.steps_in().then_some(action),
             reason,
             model,
-            time: jiff::Timestamp::from_millisecond(turn.time)
-                .ok()
-                .filter(|_| turn.time != 0),
+            time: turn.time,
             file: self.file.clone(),
             details,
             chars_after: None,

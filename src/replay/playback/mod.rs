@@ -3,17 +3,19 @@
 mod attempts;
 mod calls;
 mod ledger;
+mod live;
 mod stream;
 
 use std::collections::VecDeque;
 
 use self::ledger::Ledger;
-use crate::decision::{Decision, Excerpts};
+use self::live::Live;
+use crate::decision::{Action, Decision, Excerpts, Guard};
 use crate::guards::gate::StepStart;
-use crate::guards::{Completion, Role};
+use crate::guards::{Completion, Pending, Role};
 use crate::model::Route;
 use crate::replay::Options;
-use crate::replay::log::event::{Event, Finished};
+use crate::replay::log::event::{Event, Finished, Message};
 use crate::replay::log::fault::Fault;
 use crate::replay::log::header::Header;
 use crate::replay::log::limits::MAX_LINE_BYTES;
@@ -51,7 +53,8 @@ pub struct Playback<'a> {
     ledger: Ledger<'a>,
     phase: Phase,
     route: Option<Route>,
-    inbound: Vec<(Sender, String)>,
+    inbound: Vec<Message>,
+    live: Live,
     chunks: Vec<u8>,
     finished: Option<Finished>,
     calls: VecDeque<RunningCall>,
@@ -70,6 +73,7 @@ impl<'a> Playback<'a> {
             phase: Phase::BetweenSteps,
             route: None,
             inbound: Vec::new(),
+            live: Live::default(),
             chunks: Vec::new(),
             finished: None,
             calls: VecDeque::new(),
@@ -91,9 +95,9 @@ impl<'a> Playback<'a> {
                 self.settle(None);
                 self.route = Some(route);
             }
-            Event::TurnStart { seq, time } => {
+            Event::TurnStart { turn, seq, time } => {
                 self.end_turn(TurnResult::Interrupted);
-                self.ledger.begin_turn(seq, time);
+                self.ledger.begin_turn(turn, seq, time);
             }
             Event::TurnEnd(ending) => self.end_turn(ending),
             Event::StepStart { turn, step } => {
@@ -101,7 +105,7 @@ impl<'a> Playback<'a> {
                 self.phase = Phase::Collecting { turn, step };
             }
             Event::StepEnd => self.end_step(),
-            Event::Inbound(sender, text) => self.receive(sender, text),
+            Event::Inbound(message) => self.receive(message),
             _ if !self.enter_step() => {}
             Event::Chunks(lines) => {
                 self.settle_if_finished();
@@ -126,13 +130,13 @@ impl<'a> Playback<'a> {
         self.ledger.close()
     }
 
-    fn receive(&mut self, sender: Sender, text: String) {
-        if sender == Sender::Backstop {
+    fn receive(&mut self, message: Message) {
+        if message.sender == Sender::Backstop {
             self.ledger.note_backstop();
         }
         // A message in the middle of a step, such as the nudge after a cut, passes no hook.
         if !matches!(self.phase, Phase::Running) && self.inbound.len() < MAX_WAITING {
-            self.inbound.push((sender, text));
+            self.inbound.push(message);
         }
     }
 
@@ -140,17 +144,14 @@ impl<'a> Playback<'a> {
     fn enter_step(&mut self) -> bool {
         if let Phase::Collecting { turn, step } = self.phase {
             let messages = std::mem::take(&mut self.inbound);
+            self.live.begin_step(&messages);
             // The turn would have ended here, had Backstop not sent it on.
-            if step > 1
-                && messages
-                    .iter()
-                    .any(|(sender, _)| *sender == Sender::Backstop)
-            {
+            if step > 1 && self.live.has_notice() {
                 self.stop(self.acting);
             }
             let inbound: Vec<_> = messages
                 .iter()
-                .map(|(sender, text)| Inbound {
+                .map(|Message { sender, text, .. }| Inbound {
                     sender: *sender,
                     text,
                 })
@@ -159,10 +160,10 @@ impl<'a> Playback<'a> {
                 .supervisor
                 .begin_step(self.settings, turn, step, &inbound);
             if let Some(StepStart::Ask(unasked)) = start {
-                self.supervisor
-                    .conclude(self.settings, *unasked, Completion::default());
+                self.leave_unasked(self.settings, *unasked);
             }
             self.collect();
+            self.live.forget_notices();
             self.phase = Phase::Running;
         }
         matches!(self.phase, Phase::Running)
@@ -194,28 +195,43 @@ impl<'a> Playback<'a> {
     fn stop(&mut self, settings: &Settings) {
         while let Some(next) = self.supervisor.stop(settings, Stopping::default()) {
             if let Next::Ask(unasked) = next {
-                self.supervisor
-                    .conclude(settings, *unasked, Completion::default());
+                self.leave_unasked(settings, *unasked);
             }
         }
-        for decision in self.supervisor.take_decisions() {
-            self.ledger.record(decision, None, &self.last_words);
+        self.collect();
+    }
+
+    /// Whatever follows from an opinion that nobody gave is only a candidate.
+    fn leave_unasked(&mut self, settings: &Settings, unasked: Pending) {
+        self.collect();
+        self.supervisor
+            .conclude(settings, unasked, Completion::default());
+        for mut decision in self.supervisor.take_decisions() {
+            if settings.second_opinion {
+                decision.action = Action::Pass;
+            }
+            self.record(decision);
         }
     }
 
-    /// Takes the gate's decisions, which bring their own evidence.
     fn collect(&mut self) {
         for decision in self.supervisor.take_decisions() {
-            let excerpt = evidence(&decision);
+            self.record(decision);
+        }
+    }
+
+    fn record(&mut self, decision: Decision) {
+        if let Some(decision) = self.live.reconcile(decision) {
+            let excerpt = match &decision.details.text {
+                Some(excerpts) if decision.guard() == Guard::Gate => evidence(excerpts),
+                _ => self.last_words.clone(),
+            };
             self.ledger.record(decision, None, &excerpt);
         }
     }
 }
 
-fn evidence(decision: &Decision) -> String {
-    let Some(Excerpts { tried, failure, .. }) = &decision.details.text else {
-        return String::new();
-    };
+fn evidence(Excerpts { tried, failure, .. }: &Excerpts) -> String {
     let parts: Vec<_> = tried
         .last()
         .into_iter()

@@ -104,7 +104,9 @@ impl Playback<'_> {
         }
         if let Some(decision) = decision {
             let (after, excerpt) = stream.around(&decision.details);
-            self.ledger.record(decision, Some(after), &excerpt);
+            // What follows a live alarm was paid for with Backstop running, so it is no saving.
+            self.ledger
+                .record(decision, Some(if was_cut { 0 } else { after }), &excerpt);
         }
     }
 

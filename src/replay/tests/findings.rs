@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Home;
 use super::writer::{Attempt, FAILURE, Log, REASONING, VERSIONS, looping};
+use crate::decision::RescueReason;
 use crate::guards::gate::wording;
 use crate::language::Language;
 
@@ -137,7 +138,7 @@ fn a_capped_step_with_a_dropped_call_is_an_empty_ending() {
     let report = finds(&["a 1.1 rescue"], |log| {
         log.ask("Go")
             .attempt(Attempt {
-                calls: true,
+                arguments: "{}",
                 ..looped(REASONING, "max-tokens")
             })
             .end("max-tokens")
@@ -331,4 +332,149 @@ fn backstops_own_cuts_count_once_each_even_where_the_log_stops_short_of_the_alar
         (&report["charsAfterCuts"], &report["endings"]),
         (&json!(0), &json!({ "halted": 1 }))
     );
+}
+
+fn writing<'a>(arguments: &'a str, finish: &'a str) -> Attempt<'a> {
+    Attempt {
+        arguments,
+        finish,
+        ..Attempt::default()
+    }
+}
+
+fn letters() -> String {
+    let letter =
+        |n| format!("Dear guest {n},\nWe are pleased to invite you to our annual dinner.\n\n");
+    (0..1_500).map(letter).collect()
+}
+
+#[test]
+fn a_runaway_in_a_call_is_output_and_a_finding_however_its_attempt_ended() {
+    let arguments = json!({ "content": "再检查一遍。\n".repeat(20_000) }).to_string();
+    for (finish, ending) in [
+        ("tool-calls", "completed"),
+        ("max-tokens", "aborted"),
+        ("", "aborted"),
+        ("SERVER", "SERVER"),
+    ] {
+        let report = finds(&["a 1.1 breaker"], |log| {
+            log.ask("Go")
+                .attempt(writing(&arguments, finish))
+                .end(ending)
+        });
+        let finding = &report["findings"][0];
+        assert_eq!(
+            [&finding["channel"], &finding["tool"]],
+            ["arguments", "write"]
+        );
+        assert_eq!(report["outputChars"], 7 * 20_000 + 14);
+        assert!((89_000..90_100).contains(&finding["charsAfter"].as_u64().unwrap()));
+        assert_eq!(report["candidates"], json!([]));
+    }
+}
+
+#[test]
+fn repetition_that_may_have_been_asked_for_is_one_candidate() {
+    for text in [letters(), looping()] {
+        let report = finds(&[], |log| log.ask("Go").say(&text).end("completed"));
+        assert_eq!(report["candidates"].as_array().unwrap().len(), 1);
+        assert_eq!(report["candidates"][0].get("action"), None);
+        assert_eq!(report["charsAfterCuts"], 0);
+        assert!(report["charsAfterCandidates"].as_u64().unwrap() > 5_000);
+    }
+}
+
+#[test]
+fn a_turn_that_hit_the_cap_is_named_unless_a_guard_steps_in() {
+    let text = letters();
+    let mut log = Log::new("a", 4);
+    log.ask("Go")
+        .attempt(looped(&looping(), "max-tokens"))
+        .end("max-tokens");
+    log.ask("Go")
+        .attempt(Attempt {
+            text: &text,
+            finish: "max-tokens",
+            ..Attempt::default()
+        })
+        .end("max-tokens");
+    let capped = &Home::with(&[&log]).report(&[])["cappedTurns"];
+    assert_eq!(capped.as_array().unwrap().len(), 1);
+    assert_eq!(
+        [&capped[0]["turn"], &capped[0]["outputChars"]],
+        [2, text.len()]
+    );
+}
+
+#[test]
+fn a_live_cut_of_a_reply_is_one_finding_and_no_candidate() {
+    let text = letters();
+    let report = finds(&["a 1.1 breaker"], |log| {
+        let cut = Attempt {
+            text: &text[..9_000],
+            finish: "BACKSTOP_LOOP",
+            ..Attempt::default()
+        };
+        log.ask("Go").attempt(cut).notice("dsh-backstop").answer()
+    });
+    assert_eq!(
+        [&report["candidates"], &report["charsAfterCuts"]],
+        [&json!([]), &json!(0)]
+    );
+}
+
+#[test]
+fn where_the_gate_was_on_only_the_trips_in_the_log_count() {
+    let report = finds(&["a 1.2 gate"], |log| {
+        log.ask("Go")
+            .fail()
+            .step()
+            .fail()
+            .step()
+            .notice("dsh-backstop");
+        for _ in 0..12 {
+            log.fail().step();
+        }
+        log.answer()
+    });
+    assert_eq!(report["candidates"], json!([]));
+}
+
+#[test]
+fn an_ending_of_the_gate_that_needs_an_opinion_is_a_candidate() {
+    let mut log = Log::new("a", 4);
+    log.ask("Go");
+    for _ in 0..12 {
+        log.fail().step();
+    }
+    let report = Home::with(&[log.answer()]).report(&[]);
+    let findings = report["findings"].as_array().unwrap();
+    assert!(findings.iter().all(|finding| finding["action"] == "trip"));
+    assert_eq!(report["candidates"][0]["guard"], "gate");
+}
+
+#[test]
+fn a_candidate_that_backstop_acted_on_is_a_finding() {
+    let summary = format!(
+        "sent one more step: {}",
+        RescueReason::Unfinished.describe(Language::En)
+    );
+    for (summary, expected) in [
+        (&*summary, &["a 1.2 rescue"][..]),
+        ("sent the reply back", &[]),
+    ] {
+        let report = finds(expected, |log| {
+            let source = json!({ "kind": "plugin", "plugin": "dsh-backstop", "summary": summary });
+            log.ask("Go")
+                .call("bash", "ls", "a.txt", false)
+                .step()
+                .say("Now I'll fix it in price.cjs:")
+                .step();
+            log.message(source, "Go on.").answer()
+        });
+        assert_eq!(
+            report["candidates"].as_array().unwrap().len(),
+            1 - expected.len()
+        );
+    }
 }

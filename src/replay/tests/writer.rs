@@ -30,7 +30,8 @@ pub struct Log {
 pub struct Attempt<'a> {
     pub reasoning: &'a str,
     pub text: &'a str,
-    pub calls: bool,
+    /// The JSON of a `write` call, if there is one.
+    pub arguments: &'a str,
     /// A kind of finish, an error code in capitals, or nothing if the user cancelled.
     pub finish: &'a str,
 }
@@ -65,7 +66,7 @@ impl Log {
             reasoning: &looping(),
             text: "Done.",
             finish: "stop",
-            calls: false,
+            arguments: "",
         });
         log.end("completed")
             .ask("Sum it up")
@@ -163,7 +164,7 @@ impl Log {
         Attempt {
             reasoning,
             text,
-            calls,
+            arguments,
             finish,
         }: Attempt,
     ) -> &mut Self {
@@ -179,11 +180,15 @@ impl Log {
                 .push(json!({ "type": format!("{kind}-chunks"), "dt": [], "texts": deltas[1..] }));
             content.push(json!({ "type": kind, "text": whole }));
         }
-        if calls {
-            stream.push(json!({ "type": "chunk", "chunk": { "type": "block-start", "blockType": "tool-call" } }));
+        if !arguments.is_empty() {
+            let (first, rest) = arguments.split_at(1);
+            let chars: Vec<_> = rest.chars().collect();
+            let args: Vec<String> = chars.chunks(7).map(String::from_iter).collect();
+            stream.push(json!({ "type": "chunk", "chunk": { "type": "block-start", "index": 2, "blockType": "tool-call" } }));
+            stream.push(json!({ "type": "chunk", "chunk": { "type": "tool-call-delta", "index": 2, "name": "write", "argumentsDelta": first } }));
+            stream.push(json!({ "type": "tool-call-chunks", "index": 2, "dt": [], "args": args }));
             content.extend(
-                (finish != "max-tokens")
-                    .then(|| json!({ "type": "tool-call", "id": "c", "arguments": "{}" })),
+                (finish == "tool-calls").then(|| json!({ "type": "tool-call", "id": "c", "name": "write", "arguments": arguments })),
             );
         }
         if !finish.is_empty() {
@@ -225,7 +230,7 @@ impl Log {
 
     pub fn begin_call(&mut self, tool: &str, command: &str) -> &mut Self {
         self.attempt(Attempt {
-            calls: true,
+            arguments: "{}",
             finish: "tool-calls",
             ..Attempt::default()
         });
