@@ -54,6 +54,8 @@ class Conversation extends Transcript {
 
   /** Starts a turn and waits until the agent is idle again. */
   async say(text, source) {
+    // The plugin gives a fresh read of its files only a moment, which a busy machine may miss.
+    settle()
     this.agent.followup(message(text, source))
     await this.agent.whenIdle()
   }

@@ -61,7 +61,7 @@ test('two tabs that each add a criterion to the built-in ones keep both', async 
   assert.deepEqual(savedBy(web).judge.criteria.slice(5).map(({ text }) => text), ['Tab 0', 'Tab 1'])
 })
 
-test('the user is asked before unsaved work is replaced, or the tab closes on it', async ({ open }) => {
+test('the user is asked before unsaved work is replaced, or the tab leaves it', async ({ open }) => {
   const page = await open()
   const panel = await openPanel(page, 'Guards')
   const asked = []
@@ -71,10 +71,12 @@ test('the user is asked before unsaved work is replaced, or the tab closes on it
   await press(panel, 'Reset all')
   await upload(panel, Buffer.from('{ "debug": true }'))
   await until(() => asked.length === 2)
-  await page.close({ runBeforeUnload: true })
+  await page.evaluate(() => void setTimeout(() => location.assign('about:blank')))
   await until(() => asked.length === 3)
   assert.deepEqual(asked, [...Array(2).fill('This replaces your unsaved changes to:\nBreaker · Most cuts'), 'beforeunload'])
   assert.equal(await panel.getByLabel('Most cuts').inputValue(), '1')
+  await press(panel, 'Close')
+  await page.getByRole('img', { name: 'Needs attention' }).waitFor()
 })
 
 test('a double click deletes one criterion, and the last leaves an empty row', async ({ open }) => {

@@ -130,7 +130,7 @@ test('criteria are added, edited, moved, switched off, deleted and restored', as
   await panel.page().keyboard.press('Enter')
   await press(panel, 'Delete criterion 1')
   await panel.getByLabel('Use criterion 1').uncheck()
-  await panel.getByLabel('Exceptions').fill('Haiku are exempt.\n\n')
+  await panel.getByLabel('Exceptions', { exact: true }).fill('Haiku are exempt.\n\n')
   await save(panel)
   assert.deepEqual(await criterionNames(panel), ['Plain words', 'Nothing unasked', 'Verse', 'Checkable sources', 'Questions in order'])
 

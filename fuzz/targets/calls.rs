@@ -1,8 +1,8 @@
 //! Call arguments and error signatures: NUL-separated pairs of arguments and output, as the stuck detector gets them.
 #![no_main]
 
-use dsh_backstop::guards::gate::stuck::{Limits, StuckDetector};
 use dsh_backstop::guards::gate;
+use dsh_backstop::guards::gate::stuck::{Limits, StuckDetector};
 use dsh_backstop::tools::call::Call;
 use dsh_backstop::tools::observation::{Observation, ToolResult};
 

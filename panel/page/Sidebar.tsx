@@ -1,6 +1,7 @@
 /** The way in from dsh's sidebar. */
 import { say } from '../host.ts'
 import { usePoll } from '../poll.ts'
+import { draft } from '../settings/draft.ts'
 import { Store, useStore } from '../store.ts'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Icon } from '../ui/Icon.tsx'
@@ -12,10 +13,11 @@ const WATCH_MS = 15_000
 export const hasNativePage = new Store(false)
 const isOpen = new Store(false)
 
-/** Wears a dot while the page has a banner to show. */
+/** Wears a dot while the page has a banner to show, or unsaved changes. */
 export function SidebarIcon({ size = 16 }: { size?: number }) {
   const { data, error } = usePoll('settings', {}, WATCH_MS)
-  const needsAttention = error?.kind === 'addon' || Boolean(data?.fileIssues.length || data?.faults.length)
+  const isUnsaved = useStore(draft) !== null
+  const needsAttention = isUnsaved || error?.kind === 'addon' || Boolean(data?.fileIssues.length || data?.faults.length)
   return (
     <span className="bs-sidebar-icon">
       <Icon name="backstop" size={size} />

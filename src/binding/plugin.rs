@@ -12,6 +12,7 @@ use crate::language::Language;
 use crate::runtime::engine::Engine;
 use crate::runtime::files;
 use crate::settings::Settings;
+use crate::settings::reading::Reading;
 
 type Listener = FunctionRef<String, ()>;
 
@@ -93,9 +94,9 @@ impl Backstop {
         );
         let given: Value = serde_json::from_str(&config_json).unwrap_or_default();
         // `judge: false` is a key too, and a heading with nothing under it is none.
-        shared.0.borrow_mut().config_sets_judge = given["judge"]
+        shared.0.borrow_mut().config_sets_judge = given
             .as_object()
-            .map_or(!given["judge"].is_null(), |keys| !keys.is_empty());
+            .is_some_and(|given| Reading::of_map(given).sets_a_key_of("judge"));
         shared.with(env, Engine::start_thread);
         Ok(Self { shared })
     }

@@ -28,18 +28,8 @@ impl Conversation {
         }
     }
 
-    /// Shows the supervisor an event, after asking for the settings to be read again.
-    pub fn show<T>(
-        &mut self,
-        engine: &mut Engine,
-        event: impl FnOnce(&mut Supervisor, &Settings) -> T,
-    ) -> T {
-        engine.refresh();
-        self.show_without_refresh(engine, event)
-    }
-
     /// Shows the supervisor an event, under the settings as they were last read.
-    pub fn show_without_refresh<T>(
+    pub fn show<T>(
         &mut self,
         engine: &mut Engine,
         event: impl FnOnce(&mut Supervisor, &Settings) -> T,

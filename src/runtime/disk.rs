@@ -233,3 +233,45 @@ impl Disk {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+    use crate::settings::Settings;
+
+    #[test]
+    fn every_line_is_written_in_order_and_reported_whether_or_not_the_thread_runs() {
+        let home = TempDir::new().unwrap();
+        let good = AuditFile::new(home.path().join("audit.jsonl"));
+        let bad = AuditFile::new(home.path().to_owned());
+        let mut disk = Disk::new(Store::new(Settings::default(), home.path()), None, None);
+        let mut reports = Vec::new();
+        for number in 0..300 {
+            if number == 100 {
+                disk.start_thread();
+            } else if number == 200 {
+                reports.extend(disk.settle());
+                disk.stop_thread();
+            }
+            // Nothing waits here, so that the lines pile up as they do behind a slow disk.
+            let file = if number % 3 == 0 { &bad } else { &good };
+            disk.send(Job::Append(file.clone(), number.to_string()));
+        }
+        reports.extend(disk.reports());
+
+        let results = reports.iter().filter_map(|report| match report {
+            Report::Appended(result) => Some(result.is_ok()),
+            _ => None,
+        });
+        assert!(results.eq((0..300).map(|number| number % 3 != 0)));
+        let expected = (0..300)
+            .filter(|number| number % 3 != 0)
+            .map(|number| format!("{number}\n"));
+        assert_eq!(
+            fs::read_to_string(good.path()).unwrap(),
+            expected.collect::<String>()
+        );
+    }
+}

@@ -52,6 +52,12 @@ impl Reading {
         reading
     }
 
+    pub fn sets_a_key_of(&self, section: &str) -> bool {
+        self.values
+            .keys()
+            .any(|key| schema::split(key).0 == section)
+    }
+
     /// The values, if nothing at all is wrong.
     pub fn faultless(self) -> Result<Flat, Vec<Issue>> {
         if self.issues.is_empty() {

@@ -99,7 +99,11 @@ impl Store {
     }
 
     fn written_anew(&self, edits: Vec<Edit>) -> String {
-        let mut overrides = self.overrides().clone();
+        // A mistyped opt-out stays off. A file that was never read holds nothing off once it is gone.
+        let mut overrides = match self.source() {
+            Source::Nowhere => Flat::new(),
+            _ => self.in_force(),
+        };
         for (key, value) in edits {
             match value {
                 Some(value) => overrides.insert(key, value),

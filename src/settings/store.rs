@@ -18,11 +18,13 @@ const SECOND_OPINION: &str = "secondOpinion";
 const SIDE_CALLS: [&str; 2] = [JUDGE, SECOND_OPINION];
 /// The settings by which a user avoids paying for side calls, each with the switches that are held
 /// off while it is written wrongly.
-const OPT_OUTS: [(&str, &[&str]); 4] = [
+const OPT_OUTS: [(&str, &[&str]); 6] = [
     ("enabled", &SIDE_CALLS),
     (JUDGE, &[JUDGE]),
     (SECOND_OPINION, &[SECOND_OPINION]),
     ("rescue.unfinished", &["rescue.unfinished"]),
+    ("rescue.claims", &["rescue.claims"]),
+    ("rescue.todos", &["rescue.todos"]),
 ];
 
 /// What `settings.json` held when it was last looked at.
@@ -103,15 +105,13 @@ impl Store {
         &self.reading.issues
     }
 
-    pub(super) fn overrides(&self) -> &Flat {
+    fn overrides(&self) -> &Flat {
         &self.reading.values
     }
 
     /// Whether the file sets any key of `section`, even to its default.
     pub fn sets_a_key_of(&self, section: &str) -> bool {
-        self.overrides()
-            .keys()
-            .any(|key| key.split('.').next() == Some(section))
+        self.reading.sets_a_key_of(section)
     }
 
     pub(super) fn doubts(&self, key: &str) -> bool {
@@ -206,7 +206,7 @@ impl Store {
         Some(values)
     }
 
-    fn in_force(&self) -> Flat {
+    pub(super) fn in_force(&self) -> Flat {
         self.overrides()
             .clone()
             .into_iter()

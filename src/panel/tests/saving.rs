@@ -147,6 +147,19 @@ fn a_save_changes_one_key_however_its_section_is_written() {
 }
 
 #[test]
+fn replacing_the_file_keeps_a_mistyped_opt_out_off() {
+    let mut host = Host::new(json!({}));
+    host.write(FILE, r#"{ "judge": { "enabeld": false } }"#);
+    let request =
+        json!({ "revision": host.settings()["revision"], "changes": {}, "replaceBroken": true });
+    host.call("save", request);
+    assert_eq!(
+        saved(&host),
+        json!({ "version": 1, "judge": { "enabled": false } })
+    );
+}
+
+#[test]
 fn a_reset_is_not_undone_by_a_mistyped_twin_of_the_key() {
     let mut host = Host::new(json!({}));
     host.save(json!({ "breaker.maxCuts": 1 }));
