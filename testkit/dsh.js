@@ -92,7 +92,9 @@ export class Dsh {
    * @param {NodeJS.ProcessEnv} [env]
    */
   async plugin(args, env) {
-    const { code, stdout, stderr } = await this.command(['plugin', '--profile', this.profile, ...args], env).exit
+    // On Windows dsh joins the arguments into one line for cmd, without quotes.
+    const quoted = args.map(arg => (process.platform === 'win32' && arg.includes(' ') ? `"${arg}"` : arg))
+    const { code, stdout, stderr } = await this.command(['plugin', '--profile', this.profile, ...quoted], env).exit
     if (code !== 0) throw new Error(`dsh plugin ${args.join(' ')} failed:\n${stdout}${stderr}`)
     return this
   }
