@@ -31,7 +31,7 @@ test('a failure behind a pipe, or in a background job, denies the claim', async 
   const { task, files } = scenarioNamed('claim')
   const background = ['bash', { ...shell('node test.cjs')[1], run_in_background: true }]
   const collected = [calls(background), calls(['job_output', { job_id: 'bash-1', wait: true }])]
-  const piped = [calls(shell('(node test.cjs || echo "1 failed") 2>&1 | tail -3'))]
+  const piped = [calls(shell('node test.cjs 2>&1 | tail -3'))]
   for (const steps of [piped, collected]) {
     const agent = [...steps, 'All tests pass.', 'One test still fails.']
     const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: ['yes'], config })

@@ -7,7 +7,7 @@ use super::source;
 use crate::text::{head, one_line};
 use crate::tools::call::{Arg, COMMAND_BYTES};
 use crate::tools::catalogue::Kind;
-use crate::tools::command::{Command, Purpose, parts, words};
+use crate::tools::command::{Command, Part, Purpose, parts, words};
 
 /// The tools that take the agent's words to whoever asked, in place of a reply.
 const REPORTING_TOOLS: [&str; 4] = ["report", "structured_output", "im_reply", "im_send"];
@@ -26,10 +26,10 @@ const ITEM_CHARS: usize = 120;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Act {
-    /// Runs these checks. If it is not `last`, the exit code may be that of what follows it.
+    /// Runs these checks.
     Check {
         kinds: &'static [CheckKind],
-        last: bool,
+        shown: Shown,
     },
     /// Runs something that may try the code out.
     Try,
@@ -48,6 +48,32 @@ pub enum Act {
     /// Sets the todo list, of which these items are open.
     Todos(Vec<String>),
     Report,
+}
+
+/// How much of a check's outcome the rest of its command lets through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    ExitCode,
+    /// The end of its output, but the exit code may be that of a later program.
+    Ending,
+    /// Only what a filter such as `head` or `grep` has kept.
+    Excerpt,
+}
+
+impl Shown {
+    fn before(later: &[Part]) -> Self {
+        let keeps_ending = |part: &Part| {
+            let program = part.text.split_whitespace().next();
+            matches!(program, Some("tail" | "tee" | "cat")) || part.text.contains("-Last")
+        };
+        if later.is_empty() {
+            Self::ExitCode
+        } else if later.iter().take_while(|part| part.piped).all(keeps_ending) {
+            Self::Ending
+        } else {
+            Self::Excerpt
+        }
+    }
 }
 
 /// The arguments that `Call` has no other use for.
@@ -185,8 +211,8 @@ fn of_command(command: &str) -> Vec<Act> {
                             .windows(2)
                             .any(|w| w[0] == "-k" && w[1].contains("not "));
                     acts.extend(deselects.then(|| Act::DropTest(short(part.text))));
-                    let last = index + 1 == parts.len();
-                    acts.push(Act::Check { kinds, last });
+                    let shown = Shown::before(&parts[index + 1..]);
+                    acts.push(Act::Check { kinds, shown });
                 }
                 Run::Unknown if !part.piped => acts.push(Act::Try),
                 _ => {}

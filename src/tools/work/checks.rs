@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::CheckKind;
-use super::act::Act;
+use super::act::{Act, Shown};
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::observation::cause;
@@ -26,6 +26,8 @@ static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A linter's count of problems that are all warnings.
 static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 errors\b"));
+static SUCCESS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(?:pass|ok\b|succe|done\b|0 fail)|✓|✔|通过|成功"));
 /// What hooks and CI print when they run checks.
 static OTHERS_CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -99,16 +101,16 @@ impl Checks {
     pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
         let printed = std::cell::LazyCell::new(|| complaints::excerpt(output));
         let mut ran = Vec::new();
-        let mut owns_exit = true;
+        let mut last_shown = Shown::ExitCode;
         for act in &call.acts {
             match act {
-                Act::Check { kinds, last } => {
+                Act::Check { kinds, shown } => {
                     self.clear(kinds);
-                    // What passed its tests or its types was also built, and the reverse.
+                    // Any check may also have compiled the code, so neither of these is overdue.
                     self.standings[CheckKind::Build as usize].changed = None;
                     self.standings[CheckKind::Types as usize].changed = None;
                     ran.extend(*kinds);
-                    owns_exit = *last;
+                    last_shown = *shown;
                 }
                 Act::Delegate => self.clear(&CheckKind::ALL),
                 Act::Try | Act::Submit if !failed && complaints::all_pass(&printed) => {
@@ -135,8 +137,8 @@ impl Checks {
             return;
         }
         let goes_on = matches!(call.acts.last(), Some(Act::Try | Act::Submit));
-        let exit = (owns_exit || failed && !goes_on).then_some(failed);
-        ran.retain(|kind| has_failed(*kind, exit, &printed));
+        let exit = (last_shown == Shown::ExitCode || failed && !goes_on).then_some(failed);
+        ran.retain(|kind| has_failed(*kind, exit, last_shown, &printed));
         for kind in &ran {
             self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
                 command: call.preview.clone(),
@@ -175,7 +177,7 @@ impl Checks {
 }
 
 /// `exit` is whether the check ended badly, unless a pipe or a later program hides that.
-fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
+fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) -> bool {
     let counts_failures = || complaints::failing(printed) > 0;
     match (kind, exit) {
         (_, Some(false)) => false,
@@ -183,7 +185,11 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
         (CheckKind::Tests, Some(true)) => !complaints::all_pass(printed),
         (_, Some(true)) => true,
         (CheckKind::Tests, None) if complaints::all_pass(printed) => false,
-        (CheckKind::Tests, None) => counts_failures() || GAVE_UP.is_match(printed.as_bytes()),
+        (CheckKind::Tests, None) => {
+            counts_failures()
+                || GAVE_UP.is_match(printed.as_bytes())
+                || shown == Shown::Ending && ends_in_error(printed)
+        }
         (_, None) => {
             let complains = || counts_failures() || Complaints::find_plain(printed).is_some();
             let is_excused =
@@ -191,6 +197,12 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, printed: &str) -> bool {
             GAVE_UP.is_match(printed.as_bytes()) || !is_excused && complains()
         }
     }
+}
+
+/// Whether the output ends with an error and no word of success, as when a script crashes.
+fn ends_in_error(printed: &str) -> bool {
+    let ending = tail(printed, ENDING_CHARS);
+    Complaints::find_plain(ending).is_some() && !SUCCESS.is_match(ending.as_bytes())
 }
 
 /// The count of failures, or else the error, or else the last words.

@@ -152,6 +152,7 @@ fn a_failure_is_seen_wherever_it_shows() {
     let collected = "# fail 1\n[status: completed, exit code: 1]";
     let works = [
         changed().ran("pytest -q 2>&1 | tail -3", "1 failed, 11 passed in 0.2s"),
+        changed().ran("node test.js 2>&1 | tail", "Error: not 108\n  at test.js:3"),
         changed().ran("npm test || true", "# pass 11\n# fail 1"),
         changed().ran("go test ./... | tail", "FAIL\tshop\t0.2s"),
         changed().ran("cargo test | tail", "error: could not compile `shop`"),
@@ -175,6 +176,7 @@ fn a_run_that_only_looks_bad_denies_nothing() {
         failed().ran("npm test", GREEN),
         changed().ran("npm test | tail", GREEN),
         changed().ran("npm test | head -2", "Error: no route (logged)\nretrying"),
+        changed().ran("bun test | tail", "error: logged\n 9 pass\n 0 fail"),
         changed().ran("npm test | grep FAIL", "[exit code: 1]"),
         changed().ran("npm test && git push", "rejected\n[exit code: 1]"),
         changed().ran("jest --coverage", "Tests: 9 passed\n[exit code: 1]"),

@@ -37,6 +37,8 @@ const QUOTING_TAGS: [&str; 6] = [
 ];
 /// A call stands in no more wrappers than this.
 const MAX_WRAPPERS: usize = 4;
+/// A text that quotes this many tags is about the markup, and reading on would be slow.
+const MAX_TAGS: usize = 500;
 
 /// Words that introduce a sample.
 static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,7 +65,7 @@ pub fn leaked_call(text: &str) -> bool {
     };
     let mut markdown = new_markdown();
     let mut earlier = None;
-    let is_tagged = TAG.captures_iter(text).any(|tag| {
+    let is_tagged = TAG.captures_iter(text).take(MAX_TAGS).any(|tag| {
         let start = tag.get_match().start();
         let earlier = earlier.replace(start);
         if tag.name("closing").is_some() && earlier.is_some() {
