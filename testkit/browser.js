@@ -44,3 +44,15 @@ export async function openPanel(page, part) {
   if (part) await panel.getByRole('tab', { name: part }).click()
   return panel
 }
+
+/**
+ * Plays a turn in a new conversation, opens that in `page`, and gives its id.
+ * @param {any} page
+ * @param {Awaited<ReturnType<typeof import('./web.js').startWeb>>} web
+ * @param {string} text
+ */
+export async function enter(page, web, text, title = text) {
+  const id = await web.converse(text, { title })
+  await page.getByRole('treeitem').getByText(title, { exact: true }).click()
+  return id
+}

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { reacting } from '../../testkit/scenarios.js'
+import { enter } from '../../testkit/browser.js'
 import { Dsh, shell, write } from '../../testkit/dsh.js'
 import { browserTests, downloaded, openPanel, press, shows, type } from '../../testkit/panel.js'
 import { calls } from '../../testkit/script.js'
@@ -23,12 +24,6 @@ const test = browserTests(async () =>
   }),
 )
 
-async function enter(page, web, text, title = text) {
-  const id = await web.converse(text, { title })
-  await page.getByRole('treeitem').getByText(title, { exact: true }).click()
-  return id
-}
-
 test('before any decision the page says what will show and what each guard is for', async ({ open }) => {
   const panel = await openPanel(await open())
   await shows(panel, 'Nothing has needed Backstop yet')
@@ -49,12 +44,12 @@ test('a conversation has a count in its header, a score on its reply and a timel
 
   await type(page, 'Stay silent')
   await press(page, 'Backstop: 2 interventions')
-  await shows(page.getByRole('dialog'), 'Gave one more step')
+  await shows(page.getByRole('dialog'), 'Sent one more step')
   await page.mouse.click(5, 5)
   await page.getByRole('tab', { name: 'Backstop' }).click()
   const timeline = page.locator('.bs-timeline').locator('h3, .bs-what b')
   await until(async () => (await timeline.count()) === 6)
-  assert.deepEqual(await timeline.allTextContents(), ['Turn 1', 'Sent the reply back', 'Let it pass', 'Turn 2', 'Gave one more step', 'Let it pass'])
+  assert.deepEqual(await timeline.allTextContents(), ['Turn 1', 'Sent the reply back', 'Let it pass', 'Turn 2', 'Sent one more step', 'Let it pass'])
 })
 
 test('what the judge said is shown as text, and stays off the disk until auditText is on', async ({ web, open }) => {

@@ -1,30 +1,49 @@
 // The overview, filled by the demo's runs, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { appendFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import { SCENARIOS } from '../../testkit/scenarios.js'
 import { playOnWeb } from '../../testkit/play.js'
 import { browserTests, downloaded, openPanel, press, savedBy, shows } from '../../testkit/panel.js'
 import { until } from '../../testkit/until.js'
+
+const CLI = fileURLToPath(new URL('../../plugin/cli.js', import.meta.url))
 
 const test = browserTests(() => playOnWeb(SCENARIOS))
 
 const rowsOf = panel => panel.locator('.bs-rows > li > button')
 const rowsBecome = (panel, pattern) => until(async () => pattern.test((await rowsOf(panel).allInnerTexts()).map(text => text.replace(/\s+/g, ' ')).join('\n')))
 
-test('the page names its parts, and charts what each guard did and what the judge cost', async ({ web, open }) => {
+test('the page names its parts, and charts what each guard did and what side calls cost', async ({ web, open }) => {
   const panel = await openPanel(await open())
   assert.deepEqual(await panel.getByRole('tab').allTextContents(), ['Overview', 'Guards', 'Criteria'])
   const verdicts = () => web.dsh.audit().filter(({ guard }) => guard === 'judge')
   await until(() => verdicts().length === SCENARIOS.length + 2)
   await panel.getByRole('img', { name: `90–100: Passed ${SCENARIOS.length}` }).waitFor()
   await panel.getByRole('img', { name: '50–59: Failed 2' }).waitFor()
-  await shows(panel.getByRole('region', { name: 'Judge cost' }), `${(120 * verdicts().length).toLocaleString('en')} tokens`)
+  const asked = web.dsh.audit().filter(({ calls }) => calls > 0)
+  assert.ok(asked.length > verdicts().length, 'second opinions count too')
+  await shows(panel.getByRole('region', { name: 'Side calls' }), `${(120 * asked.length).toLocaleString('en')} tokens`)
   await shows(panel.getByRole('region', { name: 'Judge', exact: true }), '1 intervention + 1 in dry run')
   for (const [period, bars] of [['24 hours', 24], ['30 days', 30], ['12 months', 12]]) {
     await panel.getByLabel(period).check()
     const chart = panel.getByRole('region', { name: 'Interventions' })
     await chart.getByRole('img', { name: /Gate 1/ }).waitFor()
     assert.equal(await chart.getByRole('img').count(), bars)
+  }
+})
+
+test('the overview leads with what followed, in the figures of `dsh-backstop stats`', async ({ web, open }) => {
+  const panel = await openPanel(await open())
+  const { guards, models } = JSON.parse(execFileSync(process.execPath, [CLI, 'stats', '--json', web.dsh.auditFile])).followed
+  assert.equal(guards.gate['went-on'], 1)
+  const lead = panel.getByRole('region').first()
+  await shows(lead, 'What followed')
+  for (const [name, figures] of [['By guard', guards], ['By model', models]]) {
+    const rows = await lead.getByRole('table', { name }).locator('tbody tr').allInnerTexts()
+    const expected = Object.entries(figures).map(([key, counts]) => [key, ...Object.values(counts).map(count => count || '–')].join(' '))
+    assert.deepEqual(rows.map(row => row.trim().toLowerCase().replace(/\s+/g, ' ')), expected)
   }
 })
 
@@ -90,6 +109,53 @@ test('in Chinese, in the dark and in a narrow window, nothing is left in English
   }
   const red = await panel.evaluate(dialog => Number(/\d+/.exec(globalThis.getComputedStyle(dialog).backgroundColor)))
   assert.ok(red < 64, `a dark background, not ${red}`)
+})
+
+test('a rule that is often overruled links to its setting', async ({ web, open }) => {
+  const no = { version: 1, session: 'noes', turn: 1, guard: 'gate', action: 'pass', reason: 'repeat', dryRun: false, opinion: false }
+  appendFileSync(web.dsh.auditFile, [1, 2, 3].map(step => `${JSON.stringify({ ...no, step, time: new Date() })}\n`).join(''))
+  const panel = await openPanel(await open())
+  await shows(panel, 'one call was repeated with one result; 3 of 3 times')
+  await press(panel, 'Open its setting')
+  await panel.getByLabel('Repeats to trip').and(panel.locator(':focus')).waitFor()
+})
+
+/** Runs in the page: the texts under `root` whose contrast with what lies behind them is under 4.5:1. */
+function faintTexts(root) {
+  const { document, getComputedStyle } = globalThis
+  const canvas = document.createElement('canvas').getContext('2d', { willReadFrequently: true })
+  const luminance = colours => {
+    for (const colour of ['#fff', ...colours]) Object.assign(canvas, { fillStyle: colour }).fillRect(0, 0, 1, 1)
+    const [red, green, blue] = [...canvas.getImageData(0, 0, 1, 1).data].map(byte => (byte <= 10 ? byte / 3294.6 : ((byte / 255 + 0.055) / 1.055) ** 2.4))
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+  }
+  const behind = element => (element ? [...behind(element.parentElement), getComputedStyle(element).backgroundColor] : [])
+  const hasText = element => [...element.childNodes].some(node => node.nodeName === '#text' && node.data.trim())
+  return [...root.querySelectorAll('*')]
+    .filter(element => hasText(element) && element.checkVisibility() && !element.closest('[aria-disabled=true], :disabled'))
+    .map(element => [element.textContent.slice(0, 30), luminance(behind(element)) / luminance([...behind(element), getComputedStyle(element).color])])
+    .filter(([, ratio]) => Math.max(ratio, 1 / ratio) < 4.5)
+}
+
+test('text has a contrast of 4.5:1 in both themes, and no English term is left on the Chinese page', async ({ open }) => {
+  for (const colorScheme of ['light', 'dark']) {
+    const panel = await openPanel(await open({ locale: 'zh-CN', colorScheme }))
+    await panel.getByRole('button', { name: /本会退回重写/ }).click()
+    await shows(panel, '修改意见')
+    for (const part of ['概览', '防护', '评审标准']) {
+      await panel.getByRole('tab', { name: part }).click()
+      assert.deepEqual(await panel.evaluate(faintTexts), [], `${part}, ${colorScheme}`)
+      assert.doesNotMatch(await panel.innerText(), /\b(FIX|rework|auto|tokens)\b/, part)
+    }
+  }
+})
+
+test('a dsh that does not answer is reported in the language of the page', async ({ open }) => {
+  const page = await open({ locale: 'zh-CN', prepare: page => page.route('**/dsh-backstop/call', route => route.abort()) })
+  const panel = await openPanel(page)
+  await shows(panel.getByRole('alert'), 'dsh 没有响应')
+  assert.doesNotMatch(await panel.innerText(), /fetch/i)
+  assert.notEqual(await panel.getAttribute('data-window-drag-exclude'), null)
 })
 
 test('every reason has words of its own, in both languages', async ({ web, open }) => {
