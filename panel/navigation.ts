@@ -19,14 +19,20 @@ export function openConversation(session: string, turn?: number): void {
 }
 
 /**
- * dsh has no call for this, so it goes by the marks in the page of rc.8. Where they differ, or the
+ * dsh has no call for this, so it goes by the marks in its page. Where they differ, or the
  * turn is too old to be loaded, the conversation stays where dsh opened it.
  */
 function showTurn(turn: number | undefined): boolean {
   const ourTab = [...document.querySelectorAll('[role=tab][aria-selected=true]')].find(tab => tab.textContent === 'Backstop')
   ourTab?.parentElement?.querySelector<HTMLElement>('[role=tab]')?.click()
-  let row = document.querySelector(`[data-turn-tail="${turn}"]`)?.closest('[data-chat-flow-kind]')
-  while (row?.previousElementSibling && !row.previousElementSibling.querySelector('[data-turn-tail]')) row = row.previousElementSibling
+  const row = document.querySelector(`[data-chat-turn="${turn}"]`) ?? firstRowByTail(turn)
   row?.scrollIntoView({ block: 'start' })
   return Boolean(row)
+}
+
+/** On rc.8 only the last row of a turn has its number. */
+function firstRowByTail(turn: number | undefined): Element | null | undefined {
+  let row = document.querySelector(`[data-turn-tail="${turn}"]`)?.closest('[data-chat-flow-kind]')
+  while (row?.previousElementSibling && !row.previousElementSibling.querySelector('[data-turn-tail]')) row = row.previousElementSibling
+  return row
 }

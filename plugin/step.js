@@ -52,10 +52,10 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
  * without the tools, and the user is then still told why the turn ends.
  * @param {Context} ctx
  * @param {Watch} watch
- * @param {GenerateOptions} request
+ * @param {GenerateOptions & { toolHistory?: unknown }} request dsh 0.2 would declare the tools again from their history
  * @param {Interruption} error
  */
-export async function* streamWithoutTools(ctx, watch, { tools: _, ...request }, error) {
+export async function* streamWithoutTools(ctx, watch, { tools: _tools, toolHistory: _history, ...request }, error) {
   for await (const chunk of ctx.get('llm')?.stream(request) ?? []) {
     yield chunk.type === 'finish' && chunk.reason.kind === 'error' ? interrupt(watch, error) : chunk
   }

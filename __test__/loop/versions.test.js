@@ -1,6 +1,7 @@
 // What other dsh versions and other plugins do differently. The 0.2 shapes come from its source and run on the installed loop.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { answers } from '../../testkit/agents.js'
 import { bash, calls, message, start, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -42,7 +43,7 @@ for (const kind of ['subagent-settled', 'tool-jobs', 'time-context']) {
 
 for (const kind of ['goal', 'schedule', 'webhook']) {
   test(`a message of kind ${kind} is the question that the judge gets`, async t => {
-    const run = await start(t, { version: 4 })
+    const run = await start(t, { version: 4, config: { judge: { dryRun: false } } })
     await run.say('Summarise the open tickets', { kind })
     assert.match((await until(() => run.requests.aside[0])).text, /Summarise the open tickets/)
   })
@@ -60,7 +61,7 @@ test('the Continue button renews the budgets and keeps the question and its lang
 })
 
 test("0.2's tools that only look or talk pass a shut gate, and those that act do not", async t => {
-  const harmless = ['cordis_inspect', 'schedule_view', 'list_session', 'list_workspace', 'user_terminal_read', 'plugin_market', 'present', 'im_reply']
+  const harmless = ['cordis_inspect', 'schedule_view', 'list_session', 'list_workspace', 'user_terminal_read', 'plugin_market', 'present', 'im_reply', 'office_render']
   const acting = ['apply_patch', 'plugin_manager', 'schedule_edit', 'send_message', 'stagehand_act', 'im_send_file']
   const names = [...harmless, ...acting]
   const tools = Object.fromEntries(names.map(name => [name, () => name]))
@@ -164,4 +165,81 @@ test('a rewritten finish keeps the replay state that holds a thinking signature'
   await run.say('Build the site')
 
   assert.deepEqual([run.dataOf('assistant/message')[0].message.source.replayState, kinds(run)], [replayState, ['completed']])
+})
+
+test('the step without tools also drops the tool history, from which 0.2 would declare them again', async t => {
+  const attempt = index => ({ text: answers(index), calls: [['write', { file_path: 'Makefile', content: `v${index}` }], bash('make')] })
+  const agent = (request, index) => (request.tools ? attempt(index) : 'I am stuck.')
+  const run = await start(t, { version: 4, shell, tools: { write: () => 'Written.' }, agent, aside: ['yes'] })
+  run.ctx.on('llm/stream', (request, next) => {
+    const { tools, toolHistory } = request
+    return tools && !toolHistory ? run.ctx.llm.stream({ ...request, toolHistory: { tools, updates: [] } }) : next()
+  }, { prepend: true })
+  await run.say('Build the site')
+
+  const [before, last] = run.requests.agent.slice(-2)
+  assert.ok(before.toolHistory)
+  assert.deepEqual([last.tools, last.toolHistory, run.replies.at(-1)], [undefined, undefined, 'I am stuck.'])
+})
+
+test('a plan review that the user dismisses is no error on 0.2, and still frees no held call', async t => {
+  const review = { text: ANSWERS, calls: [['exit_plan_mode', { plan: '# Build it again' }]] }
+  const tools = { exit_plan_mode: () => 'The user dismissed the plan review to reply in their own words; plan mode remains active.' }
+  const run = await start(t, { version: 4, shell, tools, agent: [make, make, review, make, 'Done.'] })
+  await run.say('Build the site')
+
+  assert.deepEqual(run.results.map(isDenied), [false, false, false, true])
+})
+
+const RELAYED = { kind: 'agent-message', form: 'relay', senderSessionId: 'main' }
+
+test("a message of kind agent-message is a subagent's task, and only news to the agent above it", async t => {
+  const run = await start(t, { version: 4, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
+  const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
+  await child.say('Build the site', RELAYED)
+  await child.say('Agent lead sent a message: Use ninja instead', RELAYED)
+  assert.deepEqual([decisions(run, 'gate').length, isDenied(child.results.at(-1))], [1, false])
+
+  const above = await actAfterTrip(t, RELAYED, 'Agent builder sent a message: Use ninja instead')
+  assert.ok(isDenied(above.results.at(-1)))
+})
+
+/** 0.2 knows a subagent by a name, which may be any word. */
+const DELEGATION = {
+  subagent: ({ name }) => `started subagent ${name}`,
+  send_message: ({ agent }) => `message delivered to agent ${agent}`,
+}
+const delegate = name => ['subagent', { name, prompt: `Look at the ${name}.` }]
+const tell = agent => calls(['send_message', { agent, message: 'The linker flag is missing.' }])
+const settled = (name, closing) => [
+  `Background subagent ${name} finished and will do no further work unless you send it more.Its closing message:${closing}`,
+  { kind: 'subagent-settled' },
+]
+
+test('silence is a way to wait for a subagent that has been sent more work', async t => {
+  const run = await start(t, { version: 4, tools: DELEGATION, agent: [calls(delegate('tests')), SILENT, tell('tests'), SILENT, SILENT, 'Done.'] })
+  await run.say('Build the site')
+  await run.say(...settled('tests', 'Two fail.'))
+  assert.deepEqual(decisions(run, 'rescue'), [])
+
+  await run.say(...settled('tests', 'All pass.'))
+  assert.deepEqual([decisions(run, 'rescue'), run.replies.at(-1)], [['steer silence'], 'Done.'])
+})
+
+test("what a subagent's closing message says ends no other subagent, and does not keep it running", async t => {
+  const run = await start(t, { version: 4, tools: DELEGATION, agent: [calls(delegate('tests'), delegate('docs')), SILENT, SILENT, SILENT, 'Done.'] })
+  await run.say('Build the site')
+  await run.say(...settled('docs', 'They say nothing of tests at all.'))
+  assert.deepEqual(decisions(run, 'rescue'), [])
+
+  await run.say(...settled('tests', 'The runner reported: 12 passed.'))
+  assert.deepEqual(decisions(run, 'rescue'), ['steer silence'])
+})
+
+test('a subagent that has sent its result as a message does not fail for saying no more', async t => {
+  const run = await start(t, { version: 4, tools: DELEGATION, agent: [tell('lead'), SILENT] })
+  const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
+  await child.say('Find out why the build fails', RELAYED)
+
+  assert.deepEqual(kinds(child), ['completed'])
 })

@@ -87,6 +87,7 @@ const TOOLS: &[(&str, Kind)] = &[
     ("list_subagent_models", Search),
     ("plugin_market", Search),
     ("document_render", Search),
+    ("office_render", Search),
     ("stagehand_extract", Search),
     ("stagehand_observe", Search),
     ("stagehand_screenshot", Search),

@@ -143,6 +143,12 @@ impl Batch {
                     })
                 },
             )?,
+            // The Continue button, which leaves no message in the log.
+            b"agent/retry" => self.events.push(Event::Inbound(Message {
+                sender: Sender::Continue,
+                text: String::new(),
+                summary: String::new(),
+            })),
             b"tool/call" => self.map(
                 line,
                 |shapes::ToolCall {

@@ -478,3 +478,31 @@ fn a_candidate_that_backstop_acted_on_is_a_finding() {
         );
     }
 }
+
+#[test]
+fn the_continue_button_is_the_user_though_it_leaves_no_message() {
+    let mut log = Log::new("a", 4);
+    log.ask("Fix the ledger").answer();
+    for _ in 0..6 {
+        log.ask("continue").answer();
+    }
+    let findings_with = |kind: &str| {
+        let lines = log.lines().into_iter().map(|line| {
+            if line.contains("\"continue\"") {
+                line.replace("user/message", kind)
+            } else {
+                line
+            }
+        });
+        let home = Home::new();
+        let text = Vec::from_iter(lines.map(|line| format!("{}\n", line.trim_end())));
+        home.write("sessions/session.v4.jsonl", text.concat());
+        home.report(&[])
+    };
+    let suspects = |report: Value| [report["findings"].clone(), report["candidates"].clone()];
+    assert_eq!(
+        suspects(findings_with("agent/retry")),
+        [json!([]), json!([])]
+    );
+    assert_ne!(suspects(findings_with("other")), [json!([]), json!([])]);
+}

@@ -97,7 +97,9 @@ impl Observation {
             report.read_printed_exit();
         }
         let is_void = report.interrupted
-            || result.is_error && markers::is_void(result.output, result.code)
+            // On dsh 0.2 a plan review that the user dismisses is no error.
+            || (result.is_error || call.kind == Kind::Plan)
+                && markers::is_void(result.output, result.code)
             // A teammate's news ended the wait, and arrives as a message.
             || call.kind == Kind::AgentWait && result.output.contains(r#""timedOut":false"#);
         let (status, failure) = match Failure::of(&call, result, &report) {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::act::Act;
 use crate::text::{head, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -17,8 +18,12 @@ const STARTED: [&str; 4] = [
 const PROMOTED: &str = "; moved to background job ";
 /// How the result of stopping a job opens.
 const STOPPED: [&str; 2] = ["requested cancellation of job ", "job "];
-/// A subagent's message with one of these in its first line is news, and not its end.
-const STILL_AT_WORK: [&str; 2] = [" reported:", " sent a message"];
+/// How dsh 0.2 confirms a message to any agent, above or below the sender. The id follows.
+const DELIVERED: &str = "message delivered to agent ";
+/// A message names its job within this many words. A subagent's name may be any word, so the rest is not searched.
+const OPENING_WORDS: usize = 4;
+/// A subagent's message with one of these among those words is news, and not its end.
+const STILL_AT_WORK: [&str; 2] = ["reported", "sent"];
 /// A command with one of these words runs until it is stopped, so nobody waits for its end.
 #[rustfmt::skip]
 const SERVING: &[&str] = &[
@@ -37,36 +42,51 @@ struct Job {
 }
 
 #[derive(Default)]
-pub struct Jobs(VecDeque<Job>);
+pub struct Jobs {
+    running: VecDeque<Job>,
+    /// Whether there is an agent below this one, which a message would set to work again.
+    has_delegated: bool,
+}
 
 impl Jobs {
     pub fn any_runs(&self) -> bool {
-        !self.0.is_empty()
+        !self.running.is_empty()
     }
 
     /// Whether the present work has started something that will end by itself, and wake the agent.
     pub fn any_is_expected(&self) -> bool {
-        self.0.iter().any(|job| job.is_expected)
+        self.running.iter().any(|job| job.is_expected)
     }
 
     pub(super) fn stop_expecting(&mut self) {
-        self.0.iter_mut().for_each(|job| job.is_expected = false);
+        self.running
+            .iter_mut()
+            .for_each(|job| job.is_expected = false);
     }
 
     /// True if the result says that the call goes on in the background.
     pub(super) fn note_start(&mut self, call: &Call, output: &str) -> bool {
         let promoted = || Some(tail(output, NOTICE_CHARS).rsplit_once(PROMOTED)?.1);
         let started = STARTED.iter().find_map(|start| output.strip_prefix(start));
+        let resumed = || {
+            output
+                .strip_prefix(DELIVERED)
+                .filter(|_| self.has_delegated)
+        };
         let is_starter = call.acts() && !call.kind.writes();
-        let Some(rest) = is_starter.then(|| started.or_else(promoted)).flatten() else {
+        let Some(rest) = is_starter
+            .then(|| started.or_else(resumed).or_else(promoted))
+            .flatten()
+        else {
             return false;
         };
         let id = words(rest).next().unwrap_or_default();
+        self.has_delegated |= call.acts.contains(&Act::Delegate);
         self.take(|running| running == id);
-        if self.0.len() == MAX_JOBS {
-            self.0.pop_front();
+        if self.running.len() == MAX_JOBS {
+            self.running.pop_front();
         }
-        self.0.push_back(Job {
+        self.running.push_back(Job {
             id: id.to_owned(),
             call: call.clone(),
             is_expected: !serves(call),
@@ -90,22 +110,27 @@ impl Jobs {
 
     /// The call that started the job whose end `message` announces.
     pub(super) fn take_announced(&mut self, message: &str) -> Option<Call> {
-        let line = head(message, NOTICE_CHARS).lines().next()?;
-        if STILL_AT_WORK.iter().any(|news| line.contains(news)) {
+        let opening = || words(message).take(OPENING_WORDS);
+        if opening().any(|word| STILL_AT_WORK.contains(&word)) {
             return None;
         }
-        self.take(|id| words(line).any(|word| word == id))
+        self.take(|id| opening().any(|word| word == id))
     }
 
     fn take(&mut self, is_wanted: impl Fn(&str) -> bool) -> Option<Call> {
-        let index = self.0.iter().position(|job| is_wanted(&job.id))?;
-        self.0.remove(index).map(|job| job.call)
+        let index = self.running.iter().position(|job| is_wanted(&job.id))?;
+        self.running.remove(index).map(|job| job.call)
     }
 }
 
+/// Whether the result is that of a message to another agent.
+pub(super) fn is_delivery(call: &Call, output: &str) -> bool {
+    call.kind == Kind::Other && output.starts_with(DELIVERED)
+}
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = head(text, NOTICE_CHARS).split([' ', '\n', ']', '"', '`', ',']);
-    words.map(|word| word.trim_end_matches(['.', ':']))
+    let words = head(text, NOTICE_CHARS).split([' ', '\n', ']', '"', '`', ',', ':']);
+    words.map(|word| word.trim_end_matches('.'))
 }
 
 fn serves(call: &Call) -> bool {

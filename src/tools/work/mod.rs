@@ -50,6 +50,8 @@ impl Work {
         if let Some(job) = self.jobs.take_collected(call, output) {
             return self.checks.record(&job, failed, output);
         }
+        // It set no subagent to work, so it went to the agent above.
+        self.has_reported |= jobs::is_delivery(call, output);
         for act in &call.acts {
             match act {
                 Act::Todos(open) => self.open_todos.clone_from(open),
