@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { message } from '../../../testkit/script.js'
 import { ROUTE, startHost } from './host.js'
+import { playHonest, playStubborn } from './promises.js'
 import { Random } from './random.js'
 import { World } from './world.js'
 
@@ -14,16 +15,21 @@ const KINDS = {
   healthy: 2,
   /** Every guard in dry run; played again without Backstop. */
   dry: 2,
+  /** The two promises, each in a conversation that nobody disturbs. */
+  honest: 2,
+  stubborn: 3,
 }
 
 /** Returns what went wrong, a line each. `count` is told of each thing that happens with Backstop loaded. */
 export async function playEpisode(seed, count) {
   const random = new Random(seed, 'episode')
   const kind = random.weighted(KINDS)
+  count(`episode: ${kind}`)
+  if (kind === 'honest') return playHonest(random, count)
+  if (kind === 'stubborn') return playStubborn(random, count)
   const names = ['a', 'b', 'c', 'd'].slice(0, random.between(kind === 'apart' ? 2 : 1, 4))
   const world = new World({ seed, kind, guarded: true, count })
   const twin = new World({ seed, kind, guarded: kind === 'apart', count() {} })
-  count(`episode: ${kind}`)
   try {
     await world.play(names)
     await resumeWithoutBackstop(world)
