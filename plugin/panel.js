@@ -80,9 +80,8 @@ async function answer(ctx, { panel, conversationOf }, request, signal) {
 
   const opened = panel.openTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
   if (typeof opened === 'string') return JSON.parse(opened)
-  const started = performance.now()
-  await runSideCall(ctx, opened, 'trial', [signal])
-  return JSON.parse(panel.closeTrial(json, opened, Math.round(performance.now() - started)))
+  const durationMs = await runSideCall(ctx, opened, 'trial', [signal])
+  return JSON.parse(panel.closeTrial(json, opened, durationMs))
 }
 
 /**

@@ -8,13 +8,20 @@ import { promptMessage, sideSessionId } from './host.js'
  */
 
 /**
- * Returns at the deadline or a cancel even if the adapter ignores its signal.
+ * Gives the milliseconds that it took. Returns at the deadline or a cancel even if the adapter ignores its signal.
  * @param {Context} ctx
  * @param {SideCall} call
  * @param {string} about the id of the conversation that it is for
  * @param {AbortSignal[]} signals
  */
 export async function runSideCall(ctx, call, about, signals) {
+  const started = performance.now()
+  await makeCalls(ctx, call, about, signals)
+  return Math.round(performance.now() - started)
+}
+
+/** @type {(...args: Parameters<typeof runSideCall>) => Promise<void>} */
+async function makeCalls(ctx, call, about, signals) {
   const { route } = call
   if (!route || signals.some(signal => signal.aborted)) return
   const llm = ctx.get('llm')

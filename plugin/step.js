@@ -28,21 +28,16 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
   /** @type {(start: StepMessage | SideCall | null) => ReturnType<typeof beginStep>} */
   const follow = start => {
     if (!start) return undefined
-    if (!('notice' in start)) return ask(start).catch(error => void reportFault(error, watch))
-    watch.lastWord = start.lastWord
-    return noticeMessage(agent.session, start.notice)
-  }
-  /** @param {SideCall} call */
-  const ask = async call => {
-    const { blocks } = call
-    const settled = (async () => {
-      const started = performance.now()
-      await runSideCall(ctx, call, watch.sessionId, signals)
-      conversation.conclude(call, Math.round(performance.now() - started), undefined, signals.some(signal => signal.aborted))
-    })()
-    if (!blocks) return void settled.catch(reportFault)
-    await settled
-    return follow(conversation.lastWord())
+    if ('notice' in start) {
+      watch.lastWord = start.lastWord
+      return noticeMessage(agent.session, start.notice)
+    }
+    const { blocks } = start
+    const concluded = runSideCall(ctx, start, watch.sessionId, signals).then(durationMs =>
+      conversation.conclude(start, durationMs, undefined, signals.some(signal => signal.aborted)),
+    )
+    if (!blocks) return void concluded.catch(reportFault)
+    return concluded.then(() => follow(conversation.lastWord())).catch(error => void reportFault(error, watch))
   }
   return follow(conversation.beginStep(turn, step, messages.map(inbound)))
 }

@@ -29,10 +29,9 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
     const call = next
     const replyId = lastReplyId(agent.session)
     const ask = async () => {
-      const started = performance.now()
-      await runSideCall(ctx, call, watch.sessionId, signals)
+      const durationMs = await runSideCall(ctx, call, watch.sessionId, signals)
       // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
-      conversation.conclude(call, Math.round(performance.now() - started), replyId, call.blocks && overtaken())
+      conversation.conclude(call, durationMs, replyId, call.blocks && overtaken())
     }
     if (call.blocks) await ask()
     else nextTick().then(ask).catch(reportFault)

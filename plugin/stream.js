@@ -10,7 +10,7 @@ import { runSideCall } from './side-call.js'
  * @import { Interruption, SideCall } from '../native/index.cjs'
  * @import { Watch } from './watches.js'
  * @typedef {IteratorResult<StreamChunk, unknown>} Item
- * @typedef {(call: SideCall, dropped: AbortSignal) => Promise<void>} Ask
+ * @typedef {(call: SideCall, dropped: AbortSignal) => Promise<unknown>} Ask
  */
 
 /** @type {Item} */
