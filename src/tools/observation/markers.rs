@@ -21,7 +21,12 @@ const PERSISTENT_RESET: &str = " shell was reset; ";
 const PROMOTED: &str = "[still running after ";
 const PROMOTED_ADVICE: &str = "The command keeps running in the background.";
 /// How dsh says that a command or a subagent now runs by itself, before the id that it got.
-const LAUNCHED: [&str; 2] = ["started background ", "started subagent "];
+pub const STARTED: [&str; 4] = [
+    "started background job ",
+    "started background subagent job ",
+    "started subagent ",
+    "message queued as the next turn for subagent ",
+];
 /// The last line of a large result says where the whole of it is, under a new name each time.
 const STORED: &str = " result stored at: ";
 /// So does this line, after each stream of a command that printed too much.
@@ -52,7 +57,7 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     /// The result of a tool that prints no markers.
     pub fn plain(output: &'a str) -> Self {
-        let is_running = LAUNCHED.iter().any(|start| output.starts_with(start));
+        let is_running = STARTED.iter().any(|start| output.starts_with(start));
         Self {
             body: if is_running { "" } else { output.trim_end() },
             exit: None,
@@ -89,8 +94,9 @@ impl<'a> Report<'a> {
         // dsh puts stderr below stdout, where the code was printed.
         let stdout = self.body.split("\n[stderr]\n").next().unwrap_or("");
         let line = split_last_line(stdout.trim_end()).1;
-        let mut numbers = line.rsplit(|c: char| !c.is_ascii_digit());
-        if let Some(code) = numbers.find_map(|number| number.parse().ok()) {
+        let ending = line.trim_end_matches([' ', ')', ']', '.', '=', '-']);
+        let number = ending.rsplit(|c: char| !c.is_ascii_digit()).next();
+        if let Some(code) = number.and_then(exit_code) {
             self.exit = Some(Exit::Code(code));
             // Nothing else was printed.
             if line.len() == self.body.len() {

@@ -4,7 +4,7 @@ pub(super) mod cause;
 pub(super) mod complaints;
 pub(crate) mod findings;
 mod history;
-mod markers;
+pub(super) mod markers;
 mod mask;
 pub(crate) mod measures;
 mod refusal;

@@ -228,7 +228,7 @@ fn strict_counts_every_tool_error_and_every_identical_call() {
 }
 
 fn any_call() -> impl Strategy<Value = Observation> {
-    (0..8, 0..3_usize).prop_map(|(kind, n)| match kind {
+    (0..11, 0..3_usize).prop_map(|(kind, n)| match kind {
         0 => read(&n.to_string()),
         1 => edit(n),
         2 => bad_edit("a.js", n, "FS_EDIT_NOT_FOUND"),
@@ -236,6 +236,9 @@ fn any_call() -> impl Strategy<Value = Observation> {
         4 => sh("make", "done"),
         5 => sh("sleep 1", ""),
         6 => sh("git restore a.js", ""),
+        7 => replace(&n.to_string(), &(2 - n).to_string()),
+        8 => ok("grep", json!({ "pattern": n }), "No matches found"),
+        9 => fails("./cover", &format!("error: 5{n}% is below 80%")),
         _ => ok("job_output", json!({ "job_id": n }), "[status: running]"),
     })
 }
@@ -265,6 +268,15 @@ proptest! {
     #[test]
     fn any_fixed_round_of_calls_trips_in_the_end(round in prop::collection::vec(any_call(), 1..7)) {
         prop_assert!(trip(round.iter().cycle().take(200).cloned()).is_some());
+    }
+
+    #[test]
+    fn any_fixed_round_of_calls_stays_one_problem(round in prop::collection::vec(any_call(), 1..7)) {
+        let mut detector = StuckDetector::default();
+        let calls = (1..400).zip(round.iter().cycle());
+        let reports: Vec<_> = calls.filter_map(|(step, seen)| detector.record(step, seen, &Limits::default())).collect();
+        let last = reports.last().unwrap();
+        prop_assert!(reports.iter().filter(|earlier| last.is_same_problem(earlier)).count() >= 2);
     }
 
     #[test]
