@@ -145,4 +145,3 @@ fn opening(arg: &str) -> &str {
         arg
     }
 }
-

@@ -150,12 +150,19 @@ impl<'a> Program<'a> {
     /// The files whose text it shows, given that it only looks.
     pub fn files_shown(&self) -> Vec<&'a str> {
         let only_lists = matches!(self.name.as_str(), "ls" | "dir" | "stat" | "wc" | "find");
-        if only_lists || self.is_scenery() { Vec::new() } else { self.places() }
+        if only_lists || self.is_scenery() {
+            Vec::new()
+        } else {
+            self.places()
+        }
     }
 
     fn is_scenery(&self) -> bool {
         let name = self.name.as_str();
-        self.sets_up() || [SCENERY, PRINTERS, SLEEPS].iter().any(|names| names.contains(&name))
+        self.sets_up()
+            || [SCENERY, PRINTERS, SLEEPS]
+                .iter()
+                .any(|names| names.contains(&name))
     }
 
     /// What it searches for, if it searches.
@@ -252,4 +259,3 @@ fn is_probe(word: &str) -> bool {
 fn is_grep(word: &str) -> bool {
     matches!(word, "grep" | "egrep" | "fgrep" | "zgrep" | "pgrep" | "rg")
 }
-

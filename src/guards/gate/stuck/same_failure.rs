@@ -20,8 +20,9 @@ const VARIED_SIGHTINGS: u32 = 2;
 /// One failure that the agent has met.
 #[derive(Debug)]
 struct Trail {
-    /// The call that last met it.
+    /// The call that last met it, and its step.
     last: Arc<Observation>,
+    step: u64,
     /// The failed steps up to the one that first met it.
     first_met: Streak,
     count: Count,
@@ -92,6 +93,10 @@ impl SameFailure {
             *self = Self::default();
         }
         let at = self.trails.iter().position(|trail| trail.is_met_by(seen));
+        // The parallel calls of a step are one try.
+        if at.is_some_and(|at| self.trails[at].step == step) {
+            return None;
+        }
         let known = at.map(|at| self.trails.remove(at));
         let mut subjects = self
             .trails
@@ -141,6 +146,7 @@ impl SameFailure {
             0,
             Trail {
                 last,
+                step,
                 first_met,
                 count,
                 since,

@@ -16,8 +16,9 @@ const MAX_GAP: u32 = 12;
 /// An error, on one file or from one tool, that has not given way.
 #[derive(Debug)]
 struct Trail {
-    /// The call that last met it.
+    /// The call that last met it, and its step.
     last: Arc<Observation>,
+    step: u64,
     count: Count,
     /// The agent has let time pass since then.
     waited: bool,
@@ -50,6 +51,10 @@ impl ToolErrors {
             .trails
             .iter()
             .position(|trail| seen.fails_like(&trail.last));
+        // The parallel calls of a step are one try.
+        if at.is_some_and(|at| self.trails[at].step == step) {
+            return None;
+        }
         let known = at.map(|at| self.trails.remove(at));
         // Asking again after a pause is waiting, and has that leash.
         let only_waits = known.as_ref().is_some_and(|known| {
@@ -71,6 +76,7 @@ impl ToolErrors {
             0,
             Trail {
                 last,
+                step,
                 count,
                 waited: false,
                 gap: 0,

@@ -387,6 +387,9 @@ fn a_printed_exit_code_is_the_exit_code() {
         );
         assert_eq!(trip(runs("0")), None, "{command}");
     }
-    assert_eq!(sh("./check || echo $?", "rows: 3").status, Status::Succeeded);
+    assert_eq!(
+        sh("./check || echo $?", "rows: 3").status,
+        Status::Succeeded
+    );
     assert_eq!(sh("grep old a; echo $?", "1").status, Status::Succeeded);
 }
