@@ -137,7 +137,7 @@ export interface GateConfig {
    */
   failureThreshold?: number
   /**
-   * Identical calls in a row, with the same result, that trip the gate.
+   * Identical failing calls in a row that trip the gate. A call that succeeds gets two more.
    * Must be a whole number, 1 or more.
    * @default 2
    */

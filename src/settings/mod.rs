@@ -109,8 +109,8 @@ section! {
             ("Failed attempts on one problem, with no progress between, that trip the gate.",
              "同一问题连续失败且毫无进展多少次后触发闸门。");
         repeat_threshold "repeatThreshold": u32 = 2, Rule::Whole { min: 1, max: None },
-            ("Identical calls in a row, with the same result, that trip the gate.",
-             "连续多少次调用相同且结果相同后触发闸门。");
+            ("Identical failing calls in a row that trip the gate. A call that succeeds gets two more.",
+             "同一调用连续以同样的结果失败多少次后触发闸门。成功的调用可以多重复两次。");
         strict "strict": bool = false, Rule::Switch,
             ("Count every tool error and every identical consecutive call, progress or not.",
              "不论有无进展，每次工具报错和每次连续的相同调用都计数。");

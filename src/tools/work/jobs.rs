@@ -6,14 +6,8 @@ use super::act::Act;
 use crate::text::{head, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
+use crate::tools::observation::markers::STARTED;
 
-/// How a result opens when its call has left something running. The id follows.
-const STARTED: [&str; 4] = [
-    "started background job ",
-    "started background subagent job ",
-    "started subagent ",
-    "message queued as the next turn for subagent ",
-];
 /// What dsh 0.2 says near the end of a result when a command outlasts its timeout.
 const PROMOTED: &str = "; moved to background job ";
 /// How the result of stopping a job opens.
