@@ -6,7 +6,7 @@ mod syntax;
 use std::iter::once;
 
 use self::program::Program;
-pub(super) use self::syntax::{parts, words};
+pub(super) use self::syntax::{Part, parts, words};
 use crate::text::head;
 use crate::tools::digest;
 use crate::tools::query::Query;
