@@ -36,7 +36,7 @@ test('npm version sets the version in every file that names it, and tags one com
   assert.deepEqual(git('grep', '--files-with-matches', '--fixed-strings', '97.8.9-rc.1'), ['__test__/dsh/release.test.js'])
 
   // Another package in a lock file may have the same version by chance.
-  const old = `(^version = "|"version": "|dsh-backstop.)${version.replaceAll('.', '\\.')}`
+  const old = `(^version = "|"version": "|dsh-backstop-)${version.replaceAll('.', '\\.')}`
   assert.deepEqual(git('grep', '--files-with-matches', '-E', '-e', old, '-e', '^## 97.8.9', '--', ':!*.lock', ':!*-lock.json'), ['CHANGELOG.md'])
   assert.equal(JSON.parse(read('package-lock.json')).version, '97.8.9')
   assert.match(linesOf('cargo', ['pkgid', '--offline', 'dsh-backstop'], folder)[0], /[#@]97\.8\.9$/)

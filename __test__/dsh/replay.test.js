@@ -1,15 +1,15 @@
 // The installed command, over logs that the real dsh wrote.
 import assert from 'node:assert/strict'
-import { execFileSync, spawn } from 'node:child_process'
+import { execFileSync, execSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { globSync, readFileSync, statSync } from 'node:fs'
+import { cpSync, globSync, readFileSync, statSync } from 'node:fs'
 import { open } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { json, text } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh, tarball, write } from '../../testkit/dsh.js'
+import { Dsh, scratchFolder, tarball, write } from '../../testkit/dsh.js'
 import { calls, read } from '../../testkit/script.js'
 
 const DRY_RUN = { gate: { dryRun: true }, breaker: { dryRun: true }, rescue: { dryRun: true }, judge: { enabled: false } }
@@ -71,7 +71,7 @@ test('where Backstop was acting, each of its interventions counts once and its d
   assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 3, halted: 2 }])
 })
 
-test('run as the README says, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
+test('run through dsh, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
   const dsh = new Dsh()
   const { session } = await play(dsh, 'repetition')
   await dsh.plugin(['add', tarball()])
@@ -85,6 +85,19 @@ test('run as the README says, it reads the history from before it was added, spe
   assert.match(stdout, new RegExp(`共读取 1 个对话[^]+熔断：[^]+${session.header.id}，第 1 回合`))
   assert.doesNotMatch(stdout, /让我再想想/)
   assert.deepEqual(snapshot(), before)
+})
+
+test("the READMEs' line works for a user of any profile, and creates none", async () => {
+  const dsh = await Dsh.withBackstop({ profile: 'headless' })
+  await play(dsh, 'repetition')
+  cpSync(tarball(), join(dsh.workspace, basename(tarball())))
+  const profiles = () => globSync('*', { cwd: join(dsh.home, 'profiles') })
+  const before = profiles()
+
+  const [line, inChinese] = ['README.md', 'README.zh.md'].map(file => /^\w.* dsh-backstop replay/m.exec(readFileSync(join(ROOT, file), 'utf8'))[0])
+  const env = { ...envOf(dsh), npm_config_cache: scratchFolder(), npm_config_offline: 'true' }
+  assert.match(execSync(line, { cwd: dsh.workspace, env, encoding: 'utf8' }), /Read 1 conversation/)
+  assert.deepEqual([inChinese, profiles()], [line, before])
 })
 
 test('help and the version exit with 0, no logs with 1, and misuse with 2', async () => {
