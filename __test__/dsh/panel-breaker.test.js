@@ -37,7 +37,7 @@ for (const request of ['Loop in text, then answer', 'Loop in reasoning, then ans
   test(`"${request}" leaves a notice and the answer in the chat, and none of the repetition`, context =>
     watch(context, request, async page => {
       await shows(page, 'The real answer.')
-      await shows(page, 'cut repeating output and retried')
+      await shows(page, 'Cut the output and retried: ')
       await shows(page, '1 intervention')
       assert.ok(!(await page.locator('body').textContent()).includes(PHRASE))
     }))

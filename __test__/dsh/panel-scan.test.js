@@ -40,7 +40,7 @@ test('a scan shows what the command finds, without conversation text, and is sti
   await shows(card, `${report.findings.length} times Backstop would have stepped in`)
   await shows(card, `${report.charsAfterCuts.toLocaleString('en')} characters came after`)
   assert.deepEqual(await rowsOf(card.locator('tbody tr')), [`${model} 3 ${trips} 1 2`, 'completed 2 66.7%', 'at the output cap 1 33.3%'])
-  assert.match((await rowsOf(card.getByRole('listitem'))).join('\n'), /^Breaker .* Past repetition turn 1 .*\nGate .* Past stuck turn 1 .*\nRescue /)
+  assert.match((await rowsOf(card.getByRole('listitem'))).join('\n'), /^Breaker .* Past repetition Turn 1 .*\nGate .* Past stuck Turn 1 .*\nRescue /)
   await shows(card.getByRole('alert'), /session\.v9\.jsonl: log version 9 is newer/)
   assert.doesNotMatch(JSON.stringify(await web.panel('scan', { start: false })), /让我再想想|is not 108|Past stuck/)
 

@@ -66,8 +66,8 @@ export function Feed({ sessions, since }: { sessions: string[]; since?: number }
             {data.skipped > 0 && <p>{counted(data.skipped, 'line of the audit file could not be read.', 'lines of the audit file could not be read.', '行审计记录无法读取。')}</p>}
             <p>
               {say(
-                "A row's request and evidence are read from dsh's log, so they go when the conversation is deleted.",
-                '每条记录的请求和证据取自 dsh 的日志，删除对话后将无法查看。',
+                "A row's request and evidence are read from dsh's log, so they go when the conversation is deleted. Advice that the judge did not send lasts only until dsh stops.",
+                '每条记录的请求和证据取自 dsh 的日志，删除对话后将无法查看。评审未发出的修改意见只保留到 dsh 退出为止。',
               )}
             </p>
           </div>

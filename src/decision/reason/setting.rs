@@ -13,6 +13,8 @@ impl Reason {
             Self::Breaker(BreakerReason::Cycle) => "repetitionMinRepeats",
             Self::Rescue(RescueReason::Silence) => "minReasoningChars",
             Self::Rescue(RescueReason::Unfinished) => "unfinished",
+            Self::Rescue(RescueReason::FalseClaim) => "claims",
+            Self::Rescue(RescueReason::OpenTodos) => "todos",
             Self::Judge(JudgeReason::Fail) => "scoreThreshold",
             Self::Judge(JudgeReason::Unknown) => "onUnknown",
             _ => return word(self.guard()),
