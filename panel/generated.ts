@@ -50,12 +50,12 @@ export interface Endpoints {
  */
 export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass";
 
-export type CappedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, outputChars: number, };
-
 /**
  * One figure in all, and by guard and by the agent's model.
  */
 export type Breakdown<T> = { total: T, guards: { [key in Guard]?: T }, models: { [key in string]: T }, };
+
+export type CappedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, outputChars: number, };
 
 /**
  * One of the worst findings, with its reason in the page's language.

@@ -20,7 +20,7 @@ pub struct Loop {
 }
 
 #[napi]
-pub struct LoopDetector(repetition::LoopDetector);
+pub struct LoopDetector(repetition::ParkingDetector);
 
 #[napi]
 impl LoopDetector {
@@ -29,7 +29,7 @@ impl LoopDetector {
         let channel = shapes::variant(&channel)
             .map_err(|error| Error::new(Status::InvalidArg, format!("channel: {error}")))?;
         let min_repeats = BreakerSettings::default().repetition_min_repeats;
-        Ok(Self(repetition::LoopDetector::new(channel, min_repeats)))
+        Ok(Self(repetition::ParkingDetector::new(channel, min_repeats)))
     }
 
     #[napi(catch_unwind)]

@@ -3,7 +3,7 @@
 /// Repeated letters at which a rule reports a loop.
 pub const ALARM: f32 = 500.0;
 /// A total stops here, so that it is soon gone once the text says something new.
-const MOST: f32 = 3.0 * ALARM;
+const MOST: f32 = 2.0 * ALARM;
 
 #[derive(Debug, Default)]
 pub struct Evidence {

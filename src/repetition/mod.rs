@@ -9,6 +9,7 @@ mod class;
 mod evidence;
 mod line;
 mod order;
+mod parking;
 mod period;
 mod phrase;
 mod pool;
@@ -25,8 +26,8 @@ pub use weight::has_letters;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::class::code_points;
 use self::evidence::ALARM;
+pub use self::parking::ParkingDetector;
 pub use self::period::Copies;
 use self::rules::Rules;
 pub use self::suspects::{Suspect, SuspectFinder};

@@ -59,7 +59,7 @@ impl Rules {
     #[inline]
     pub fn advance(&mut self, delta: &mut &[u16], also: impl FnOnce(Piece)) -> bool {
         let fits = &delta[..delta.len().min(PIECE - self.pending.len())];
-        let line_feed = fits.iter().position(|&unit| unit == LINE_FEED);
+        let line_feed = first_line_feed(fits);
         let (taken, rest) = delta.split_at(line_feed.map_or(fits.len(), |at| at + 1));
         self.pending.extend_from_slice(taken);
         *delta = rest;
@@ -137,4 +137,11 @@ impl Rules {
 fn too_few_copies(phrases: &mut [Phrase; 2], min_repeats: u32) -> bool {
     let copies = phrases.each_mut().map(Phrase::copies);
     copies.iter().flatten().any(|&n| n < min_repeats.into())
+}
+
+/// Most deltas have none, which a scan with no branch shows sooner than a search does.
+fn first_line_feed(units: &[u16]) -> Option<usize> {
+    let is_one = |&unit: &u16| unit == LINE_FEED;
+    let has_one = units.iter().fold(false, |any, unit| any | is_one(unit));
+    has_one.then(|| units.iter().position(is_one))?
 }

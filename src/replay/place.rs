@@ -250,7 +250,7 @@ impl Search<'_> {
                     .runs
                     .into_iter()
                     .filter(|run| run.source.channel() == channel);
-                let text: String = runs.map(|run| run.text).collect();
+                let text: String = runs.map(|run| run.decoded().into_owned()).collect();
                 (ending(head(&text, at)), text.chars().count().abs_diff(at))
             }
             _ => (

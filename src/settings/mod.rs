@@ -129,8 +129,8 @@ section! {
             ("A short phrase is never a loop with fewer copies than this.",
              "短句重复少于这个次数时绝不算作循环。");
         max_cuts "maxCuts": u32 = 3, Rule::Whole { min: 0, max: Some(10) },
-            ("Cuts that are retried for one request; the next one ends the turn.",
-             "每个请求最多切断并重试几次；再次循环则结束回合。");
+            ("Cuts in a row that are retried; the next one ends the turn. Five steps that run a tool renew it.",
+             "最多连续切断并重试几次；再次循环则结束回合。此后有五步执行了工具，即重新计数。");
     }
 }
 

@@ -1,6 +1,7 @@
 mod healthy;
 mod loops;
 mod promises;
+mod suspects;
 
 use super::{Loop, LoopDetector};
 use crate::model::Channel;

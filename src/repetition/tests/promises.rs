@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::Config;
 
 use super::*;
+use crate::repetition::ParkingDetector;
 
 #[test]
 fn a_loop_is_reported_once() {
@@ -9,6 +10,24 @@ fn a_loop_is_reported_once() {
     let mut detector = LoopDetector::new(Channel::Text, MIN_REPEATS);
     assert!(detector.push(&units).is_some());
     assert_eq!(detector.push(&units), None);
+}
+
+#[test]
+fn many_streams_at_once_each_get_the_report_that_they_would_alone() {
+    let texts: Vec<_> = [0, 300, 2_000, 140_000, 900, 5_000, 50, 700, 0]
+        .map(|length| fresh(length, length)[1].clone() + &"再想一想。".repeat(400))
+        .into();
+    let mut streams = Vec::new();
+    for (n, text) in texts.iter().enumerate() {
+        let detector = ParkingDetector::new(Channel::Text, MIN_REPEATS);
+        let mut units: Vec<u16> = text.encode_utf16().collect();
+        let rest = units.split_off(units.len() - 2_000 + 200 * n);
+        streams.push((detector.push(&units), detector, rest));
+    }
+    for ((early, detector, rest), text) in streams.into_iter().zip(&texts) {
+        let found = Vec::from_iter(early.into_iter().chain(detector.push(&rest)));
+        assert_eq!(found, [scan(Channel::Text, MIN_REPEATS, text).unwrap()]);
+    }
 }
 
 proptest! {

@@ -4,9 +4,12 @@
 //! decoded only for an attempt that left no message, or one that may have lost a tool call to the output
 //! cap or a cancel.
 
+use std::borrow::Cow;
+
 use serde_json::value::RawValue;
 
 use super::shapes::{Block, BlockType, Record, Text};
+use crate::guards::breaker::Decoder;
 use crate::model::ModelOutput;
 use crate::model::{Channel, Finish};
 
@@ -18,6 +21,25 @@ pub struct Run {
     pub text: String,
     /// The tool's name, if this run gave it.
     pub tool: String,
+}
+
+impl Run {
+    pub fn units(&self) -> Vec<u16> {
+        let mut units = vec![0; self.text.len()];
+        let length = encoding_rs::mem::convert_str_to_utf16(&self.text, &mut units);
+        units.truncate(length);
+        units
+    }
+
+    /// The text as the breaker counts it: a call's arguments have lost their escapes.
+    pub fn decoded(&self) -> Cow<'_, str> {
+        match self.source {
+            Source::Call(_) => {
+                String::from_utf16_lossy(&Decoder::default().decode(&self.units())).into()
+            }
+            Source::Reasoning | Source::Text => Cow::from(&self.text),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,42 +1,36 @@
 //! Streaming a logged attempt past the breaker.
 
+use std::borrow::Cow;
+
 use super::Playback;
 use super::attempts::EXCERPT_CHARS;
 use crate::decision::{BreakerReason, Decision, Details};
-use crate::guards::breaker::{Decoder, Response};
+use crate::guards::breaker::Response;
 use crate::guards::{Completion, Pending};
 use crate::model::{Answer, Channel};
-use crate::repetition::code_points;
 use crate::replay::log::output::{Output, Run, Source};
 use crate::side_call::Task;
-use crate::text::tail;
+use crate::text::{head, tail};
 
 /// UTF-16 units in a delta. An opinion is settled between two deltas, as it would be live.
 const DELTA: usize = 4_096;
 
-/// An attempt's runs, as the breaker takes them and as it reads them.
+/// An attempt's runs, with their lengths.
 pub(super) struct Stream<'a>(Vec<Part<'a>>);
 
 struct Part<'a> {
     run: &'a Run,
-    units: Vec<u16>,
-    /// A call's arguments without their escapes.
-    decoded: Option<Vec<u16>>,
+    decoded: Cow<'a, str>,
     chars: u64,
 }
 
 impl<'a> Stream<'a> {
     pub fn of(output: &'a Output) -> Self {
         let part = |run: &'a Run| {
-            let mut units = vec![0; run.text.len()];
-            let length = encoding_rs::mem::convert_str_to_utf16(&run.text, &mut units);
-            units.truncate(length);
-            let is_call = matches!(run.source, Source::Call(_));
-            let decoded = is_call.then(|| Decoder::default().decode(&units));
-            let chars = code_points(decoded.as_ref().unwrap_or(&units));
+            let decoded = run.decoded();
+            let chars = decoded.chars().count() as u64;
             Part {
                 run,
-                units,
                 decoded,
                 chars,
             }
@@ -54,12 +48,8 @@ impl<'a> Stream<'a> {
         for part in &self.0 {
             if Some(part.run.source.channel()) == alarm.channel {
                 if left <= part.chars {
-                    let units = part.decoded.as_ref().unwrap_or(&part.units).iter().copied();
-                    let before: String = char::decode_utf16(units)
-                        .flatten()
-                        .take(left as usize)
-                        .collect();
-                    return (after - left, tail(&before, EXCERPT_CHARS).into());
+                    let before = head(&part.decoded, left as usize);
+                    return (after - left, tail(before, EXCERPT_CHARS).into());
                 }
                 left -= part.chars;
             }
@@ -111,12 +101,12 @@ impl Playback<'_> {
     }
 
     fn first_decision(&mut self, stream: &Stream) -> Option<Decision> {
-        for Part { run, units, .. } in &stream.0 {
+        for Part { run, .. } in &stream.0 {
             if let Source::Call(index) = run.source {
                 self.supervisor.select_call(index, &run.tool);
             }
             let channel = run.source.channel();
-            for delta in units.chunks(DELTA) {
+            for delta in run.units().chunks(DELTA) {
                 let alarm = self.supervisor.delta(channel, delta);
                 let response =
                     alarm.and_then(|alarm| self.supervisor.respond(self.settings, &alarm));

@@ -1,0 +1,82 @@
+//! A loop detector for callers who never say that their stream has ended.
+//!
+//! Node frees a detector long after its last use, so each new one would need fresh pages for its
+//! tables, and those cost a third of the time. So once a few newer detectors exist, an older one gives
+//! up its tables and keeps only its text. If its stream does go on, it reads that text again, once.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+
+use super::{Loop, LoopDetector};
+use crate::model::Channel;
+
+/// Both channels of two streams.
+const UNPARKED: usize = 4;
+/// Beyond this many units the text is as large as the tables.
+const LONGEST_TEXT: usize = 1 << 17;
+
+thread_local! {
+    static NEWEST: RefCell<VecDeque<Weak<RefCell<State>>>> = RefCell::default();
+}
+
+enum State {
+    /// It has all of its text, so it can be parked.
+    Young(Box<LoopDetector>, Vec<u16>),
+    Parked(Vec<u16>),
+    Kept(Box<LoopDetector>),
+}
+
+pub struct ParkingDetector {
+    channel: Channel,
+    min_repeats: u32,
+    state: Rc<RefCell<State>>,
+}
+
+impl ParkingDetector {
+    pub fn new(channel: Channel, min_repeats: u32) -> Self {
+        let detector = Box::new(LoopDetector::new(channel, min_repeats));
+        let state = Rc::new(RefCell::new(State::Young(detector, Vec::new())));
+        let oldest = NEWEST.with_borrow_mut(|newest| {
+            newest.push_front(Rc::downgrade(&state));
+            newest.remove(UNPARKED)?.upgrade()
+        });
+        if let Some(oldest) = oldest {
+            oldest.replace_with(|state| {
+                match std::mem::replace(state, State::Parked(Vec::new())) {
+                    State::Young(_, text) => State::Parked(text),
+                    other => other,
+                }
+            });
+        }
+        Self {
+            channel,
+            min_repeats,
+            state,
+        }
+    }
+
+    /// As `LoopDetector::push`.
+    pub fn push(&self, delta: &[u16]) -> Option<Loop> {
+        let state = &mut *self.state.borrow_mut();
+        match state {
+            State::Young(detector, text) if text.len() + delta.len() <= LONGEST_TEXT => {
+                text.extend_from_slice(delta);
+                return detector.push(delta);
+            }
+            State::Kept(detector) => return detector.push(delta),
+            _ => {}
+        }
+        let mut detector = match std::mem::replace(state, State::Parked(Vec::new())) {
+            State::Young(detector, _) | State::Kept(detector) => detector,
+            State::Parked(text) => {
+                let mut detector = Box::new(LoopDetector::new(self.channel, self.min_repeats));
+                detector.push(&text);
+                detector
+            }
+        };
+        let found = detector.push(delta);
+        *state = State::Kept(detector);
+        found
+    }
+}
