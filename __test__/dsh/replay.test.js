@@ -43,7 +43,7 @@ test('replay reaches the decisions that the guards made in a dry run in the real
   const parent = reacting([calls(['subagent', { description: 'Read it', prompt: 'Read gone.txt.', run_in_background: false }]), 'Gone.'], [])
   await dsh.run('Delegate this.', { config, agent: request => (request.text.includes('Delegate this.') ? parent : child)(request) })
 
-  const dropped = { loop: '再试一次 🙂，', channel: 'text', times: 400, delta: 3, broken: true }
+  const dropped = { loop: '再试一次 🙂，', times: 400, delta: 3, broken: true }
   const { sessions } = await dsh.run('Say hello.', { config, agent: [{ status: 500 }, dropped, 'Hello.'] })
   await dsh.resume(sessions.at(-1).header.id, 'And again.', { config, agent: scenarioNamed('empty').agent })
 
