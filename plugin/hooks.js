@@ -1,6 +1,6 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
 import { argumentsOf } from './arguments.js'
-import { isOneShot, noticeMessage, toolResult } from './host.js'
+import { isOneShot, noticeMessage, toolResult, turnError } from './host.js'
 import { safely, reportFault } from './safety.js'
 import { beginStep, streamWithoutTools } from './step.js'
 import { stop } from './stop.js'
@@ -65,9 +65,10 @@ export function registerHooks(ctx, watches) {
 
   /** @type {boolean | undefined} asked once, since looking up a missing service is slow */
   let oneShot
-  ctx.on('agent/turn-stopping', ({ agent, signal }) => {
+  ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
     const watch = watches.find(agent)
     oneShot ??= isOneShot(ctx)
-    return watch && stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault)
+    const halt = watch && (await stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault))
+    if (halt) throw turnError(ctx, halt)
   })
 }

@@ -7,7 +7,7 @@ import { randomUUID } from 'node:crypto'
  * @import { Message, UserMessage } from '@deepseek-ai/dsh-llm'
  * @import { Session, SessionId } from '@deepseek-ai/dsh-session'
  * @import { ToolExecutionResult } from '@deepseek-ai/dsh-tools'
- * @import { Inbound, Notice, ToolResult } from '../native/index.cjs'
+ * @import { Inbound, Interruption, Notice, ToolResult } from '../native/index.cjs'
  */
 
 const PLUGIN = 'dsh-backstop'
@@ -95,6 +95,23 @@ export function noticeMessage(session, { summary, text }) {
  */
 export function sideSessionId(sessionId) {
   return /** @type {SessionId} */ (`${sessionId}-backstop`)
+}
+
+/**
+ * An error that fails a turn under our own code. dsh keeps the code only of its `LlmError`, which a plugin
+ * must not import, so the class is taken from the error that `llm` throws for a provider with no name.
+ * @param {Context} ctx
+ * @param {Interruption} interruption
+ * @returns {Error}
+ */
+export function turnError(ctx, { code, message }) {
+  try {
+    ctx.get('llm')?.providerRetryPolicy('')
+  } catch (sample) {
+    const { name, constructor: LlmError } = /** @type {any} */ (sample)
+    if (name === 'LlmError') return new LlmError(message, code)
+  }
+  return new Error(`${code}: ${message}`)
 }
 
 /**

@@ -7,7 +7,7 @@ import { safely, reportFault } from './safety.js'
 /**
  * @import { Context } from '@deepseek-ai/cordis'
  * @import { Agent } from '@deepseek-ai/dsh-agent'
- * @import { Instruction } from '../native/index.cjs'
+ * @import { Instruction, Interruption } from '../native/index.cjs'
  * @import { Watch } from './watches.js'
  */
 
@@ -17,6 +17,7 @@ import { safely, reportFault } from './safety.js'
  * @param {Watch} watch
  * @param {AbortSignal[]} signals any of which ends our part at once
  * @param {boolean} oneShot
+ * @returns {Promise<Interruption | void>} the error to fail the turn with, if any
  */
 export async function stop(ctx, agent, watch, signals, oneShot) {
   const { conversation } = watch
@@ -26,6 +27,7 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
 
   for (let next; (next = conversation.stop(overtaken(), oneShot, planning)); ) {
     if ('notice' in next) return instruct(ctx, agent, watch, next)
+    if ('code' in next) return next
     const call = next
     const replyId = lastReplyId(agent.session)
     const ask = async () => {

@@ -5,9 +5,10 @@ import { simulate } from './simulation/simulate.js'
 
 /** A run in which one of these never happens proves nothing about it. */
 const EXERCISED = [
-  ...['rescues', 'reworks', 'retries', 'judge calls', 'confirmations', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
+  ...['rescues', 'reworks', 'retries', 'judge calls', 'rescue opinions', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
   ...['gate: trip', 'gate: deny (unanswered)', 'gate: deny (unchanged)', 'gate: unlock', 'gate: halt', 'breaker: cut', 'breaker: halt'],
   ...['silence', 'cap', 'leaked-call', 'unfinished'].map(cause => `rescue: steer (${cause})`),
+  ...['gate: opinion asked', 'breaker: opinion asked', 'rescue: give-up', 'promise: honest', 'promise: a stubborn', 'promise: an idle'],
   ...['judge: rework', 'judge: pass (unavailable)', 'judge: effort refused'],
   ...['cancel', 'stop', 'interject', 'queue', 'command', 'reload', 'reconfigure'].map(deed => `user: ${deed}`),
   ...['cancel at: side', 'request: goal', 'request: reopen', 'subagent', 'dsh: compaction', 'dsh: tool/code-dispatch', 'dsh: llm/retry'],
@@ -16,7 +17,7 @@ const EXERCISED = [
 
 const [LEAST_TURNS, MOST_TURNS] = [2000, 10_000]
 
-test('in random turns the bound holds, nothing follows a cancel, runs stay apart and unchanged, and every log resumes', async t => {
+test('in random turns both promises and the bound hold, nothing follows a cancel, runs stay apart and unchanged, and every log resumes', async t => {
   for await (const { counts, failure } of simulate(1)) {
     assert.ok(!failure, failure)
     const missing = EXERCISED.filter(what => !Object.keys(counts).some(name => name.startsWith(what)))

@@ -140,7 +140,7 @@ test('/backstop off pauses one conversation, and on resumes it', async t => {
   assert.match(type(run, ' OFF ').text, /paused/)
   await run.say('Why is that?')
   await other.say('Why is that?')
-  assert.deepEqual([run.notices.length, other.notices.length], [0, 3])
+  assert.deepEqual([run.notices.length, other.notices.length], [0, 2])
   assert.match(type(run, '').text, /paused in this conversation/)
   assert.match(type(other, '').text, /rescue +on; 2 of 2 used[^]*judge +dry run/)
 

@@ -269,7 +269,7 @@ impl Conversation {
         overtaken: bool,
         one_shot: bool,
         is_planning: bool,
-    ) -> Option<Either<Instruction, SideCall>> {
+    ) -> Option<Either3<Instruction, SideCall, Interruption>> {
         let stopping = Stopping {
             overtaken,
             one_shot,
@@ -280,15 +280,16 @@ impl Conversation {
             .shared
             .with(env, |engine| self.inner.stop(engine, stopping))?;
         Some(match next {
-            Next::Steer(notice) => Either::A(Instruction {
+            Next::Steer(notice) => Either3::A(Instruction {
                 notice: notice.into(),
                 new_turn: false,
             }),
-            Next::FollowUp(notice) => Either::A(Instruction {
+            Next::FollowUp(notice) => Either3::A(Instruction {
                 notice: notice.into(),
                 new_turn: true,
             }),
-            Next::Ask(call) => Either::B(SideCall::new(self.shared.clone(), *call)),
+            Next::Halt(error) => Either3::C(error.into()),
+            Next::Ask(call) => Either3::B(SideCall::new(self.shared.clone(), *call)),
         })
     }
 

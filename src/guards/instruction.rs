@@ -42,9 +42,8 @@ pub enum Check {
     End,
     /// The model gets one more step, with this message.
     Instruct(Notice),
-    /// The turn fails with this error, and keeps its last reply. dsh takes an error code only from
-    /// a stream, so the notice opens one more step, whose model call is failed unsent.
-    Halt(Notice, Interruption),
+    /// The turn fails with this error, and keeps its last reply.
+    Halt(Interruption),
     /// A model has to say. Unless that leads to an instruction, the next check looks.
     Ask(Box<Pending>),
 }

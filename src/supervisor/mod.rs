@@ -18,9 +18,7 @@ use crate::guards::breaker::Breaker;
 use crate::guards::gate::Gate;
 use crate::guards::judge::Judge;
 use crate::guards::rescue::Rescue;
-use crate::guards::{
-    Check, Completion, Context, Interruption, Notice, Pending, Role, State, Topic,
-};
+use crate::guards::{Check, Completion, Context, Notice, Pending, Role, State, Topic};
 use crate::language::Language;
 use crate::settings::Settings;
 pub use command::Command;
@@ -44,8 +42,6 @@ pub struct Supervisor {
     /// dsh has seen `max-tokens` in this turn, and will end it at the next tool call.
     turn_is_capped: bool,
     step_ran_a_tool: bool,
-    /// The error that the next attempt fails with, because an end-of-turn check ended the turn.
-    halt: Option<Interruption>,
 }
 
 impl Supervisor {
@@ -80,13 +76,9 @@ impl Supervisor {
         };
         match check {
             Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-            Check::Halt(notice, error) => self.end_turn(notice, error),
+            Check::Halt(error) => self.turn_end = TurnEnd::Halted(error),
             Check::Pass | Check::End | Check::Ask(_) => {}
         }
-    }
-
-    fn end_turn(&mut self, notice: Notice, error: Interruption) {
-        (self.turn_end, self.halt) = (TurnEnd::Decided(notice), Some(error));
     }
 
     fn split<'a>(&'a mut self, settings: &'a Settings) -> (&'a mut Guards, Context<'a>) {

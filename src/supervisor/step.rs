@@ -39,10 +39,6 @@ impl Supervisor {
             self.guards.breaker.note_good_step();
             self.guards.rescue.note_good_step();
         }
-        // The halt came with a message of ours. Without that, or with the user's, it is out of date.
-        let has = |sender| inbound.iter().any(|message| message.sender == sender);
-        self.halt
-            .take_if(|_| !has(Sender::Backstop) || has(Sender::User));
         self.receive(step == 1, inbound);
         // On dsh 0.2 the result of a slow command arrives as a message.
         for message in inbound

@@ -5,7 +5,7 @@
 use super::{Guards, Supervisor};
 use crate::decision::RescueReason::{FalseClaim, OpenTodos, Unfinished};
 use crate::guards::rescue::waits;
-use crate::guards::{Check, Context, Notice, Pending};
+use crate::guards::{Check, Context, Interruption, Notice, Pending};
 use crate::model::ModelOutput;
 use crate::settings::Settings;
 
@@ -51,6 +51,8 @@ pub enum Next {
     Steer(Notice),
     /// Open a new turn, because this one could not run a tool any more.
     FollowUp(Notice),
+    /// Fail the turn.
+    Halt(Interruption),
     /// Make a side call.
     Ask(Box<Pending>),
 }
@@ -78,6 +80,7 @@ pub(super) enum TurnEnd {
     /// The checks that have yet to look at it.
     Checking(ModelOutput, &'static [EndOfTurnCheck]),
     Decided(Notice),
+    Halted(Interruption),
 }
 
 impl TurnEnd {
@@ -96,10 +99,11 @@ impl Supervisor {
             let (output, checks) = match std::mem::take(&mut self.turn_end) {
                 TurnEnd::Settled => return None,
                 _ if stopping.overtaken => return None,
-                TurnEnd::Decided(notice) if self.turn_is_capped && self.halt.is_none() => {
+                TurnEnd::Decided(notice) if self.turn_is_capped => {
                     return Some(Next::FollowUp(notice));
                 }
                 TurnEnd::Decided(notice) => return Some(Next::Steer(notice)),
+                TurnEnd::Halted(error) => return Some(Next::Halt(error)),
                 TurnEnd::Checking(output, checks) => (output, checks),
             };
             let (check, later) = checks.split_first()?;
@@ -108,7 +112,7 @@ impl Supervisor {
                 Check::End => return None,
                 Check::Pass => self.turn_end = TurnEnd::Checking(output, later),
                 Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-                Check::Halt(notice, error) => self.end_turn(notice, error),
+                Check::Halt(error) => return Some(Next::Halt(error)),
                 Check::Ask(mut pending) => {
                     self.turn_end = TurnEnd::Checking(output, later);
                     pending.blocks |= stopping.one_shot;

@@ -21,9 +21,6 @@ pub enum StreamPlan {
 impl Supervisor {
     pub fn begin_attempt(&mut self, settings: &Settings, route: Option<Route>) -> StreamPlan {
         self.state.route = route;
-        if let Some(halt) = self.halt.take() {
-            return StreamPlan::Halt(halt);
-        }
         let (guards, context) = &mut self.split(settings);
         match guards.gate.halt() {
             Some(halt) => StreamPlan::Halt(halt),

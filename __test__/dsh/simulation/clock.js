@@ -3,7 +3,7 @@
 
 /** The range of `judge.timeoutMs`. */
 const [SHORTEST_MS, LONGEST_MS] = [1000, 120_000]
-/** More than any scripted consultation takes. */
+/** More than any scripted side call takes. */
 const TICKS = 200
 
 /** Returns the function that puts the real clock back. */

@@ -4,12 +4,15 @@ export const isOurs = ({ source }) => source.plugin === 'dsh-backstop'
 const startsWork = ({ source }) => source.kind === 'user' || source.kind === 'goal' || source.plugin === 'schedule'
 const PROVIDER_CODES = ['SERVER', 'AUTH', 'STREAM_CLOSED', 'EMPTY_RESPONSE', 'CONTEXT_WINDOW_EXCEEDED']
 /** What one more ending may cost, when it is someone else who keeps the turn going. */
-const ONE_ENDING = { 'judge calls': 2, confirmations: 1 }
+const ONE_ENDING = { 'judge calls': 2 }
 const GATE_COUNTS = ['futile steps', 'denied steps']
+/** This many steps that run a tool renew these budgets. */
+const [RENEWING_STEPS, RENEWED] = [5, ['rescues', 'retries']]
 
 /** What was added to one request, against the bound. */
 export class Account {
   #spent = {}
+  #goodSteps = {}
   /** Each load of the plugin has budgets of its own. */
   loads = 1
   foreignEndings = 0
@@ -28,9 +31,19 @@ export class Account {
 
   spend(what) {
     const spent = (this.#spent[what] = (this.#spent[what] ?? 0) + 1)
+    this.#goodSteps[what] = 0
     const most = this.bound[what] * this.loads + (ONE_ENDING[what] ?? 0) * this.foreignEndings
     if (spent > most) this.world.fail(`${this.name}: ${spent} ${what} in one request, but the bound is ${most}`)
     if (spent === most) this.world.count(`bound reached: ${what}`)
+  }
+
+  noteGoodStep() {
+    for (const what of RENEWED) if (++this.#goodSteps[what] === RENEWING_STEPS) this.#spent[what] = 0
+  }
+
+  /** An opinion that led to a rescue is paid for by that rescue. */
+  refund(what) {
+    if (this.#spent[what] > 0) this.#spent[what]--
   }
 
   get mustHalt() {
@@ -62,6 +75,7 @@ export class Ledger {
   beginStep({ messages, step, signal }) {
     this.signal = signal
     this.#steps++
+    if (this.#step.isGood) this.account.noteGoodStep()
     if (messages.some(startsWork) || (step === 1 && !messages.some(isOurs))) this.account = new Account(this.world, this.name)
     else if (!messages.some(isOurs) && messages.length > 0 && !this.#step.ran && !this.#step.denied) this.account.foreignEndings++
     if (messages.filter(isOurs).length > 1) this.#fail('two instructions for one stop')
@@ -73,7 +87,16 @@ export class Ledger {
     if (!isOurs(message)) return
     if (this.signal.aborted) this.#fail('steered after a cancel')
     this.#sent.set(message.id, { step: this.#steps, signal: this.signal })
-    this.account.spend(/sent the reply back|退回/.test(message.source.summary) ? 'reworks' : 'rescues')
+    const { text } = message.content[0]
+    this.account.spend(/sent the reply back|退回/i.test(message.source.summary) ? 'reworks' : 'rescues')
+    if (/grants no permission|不构成任何授权/.test(text)) this.account.refund('rescue opinions')
+  }
+
+  /** The gate may ask once at the start of a step and once at its end. A no lifts it. */
+  gateAsked() {
+    this.#step.opinions = (this.#step.opinions ?? 0) + 1
+    if (this.#step.opinions > 2) this.#fail('more than two opinions of the gate in one step')
+    this.account.restartGate()
   }
 
   modelCalled() {
@@ -83,8 +106,9 @@ export class Ledger {
   }
 
   toolEnded({ name }, { isError, content }) {
-    if (name === 'run_code') return
     const isDenial = isError && content[0].text.includes('Backstop')
+    this.#step.isGood ||= !isDenial || name === 'run_code'
+    if (name === 'run_code') return
     this.#step[isDenial ? 'denied' : 'ran'] = true
     if (!isDenial && name !== 'read' && name !== 'glob') this.account.restartGate()
   }
@@ -102,7 +126,7 @@ export class Ledger {
     const { step, signal } = this.#sent.get(id) ?? { step: this.#steps, signal: this.signal }
     if (signal.aborted) this.#fail('a message from a cancelled turn reached the model')
     if (this.#steps > step + 1) this.#fail(`a message reached the model ${this.#steps - step} steps after the one that it is about`)
-    if (/blocker=|卡点=/.test(content[0].text)) this.account.restartGate()
+    if (/blocker=|卡点=|no tools for it|不能使用工具/.test(content[0].text)) this.account.restartGate()
   }
 
   #ended({ kind, error }) {

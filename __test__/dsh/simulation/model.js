@@ -77,9 +77,9 @@ const VERDICTS = {
 }
 
 /** A harsh judge fails every reply, but only at the second try, which is the dearest that a judge can be. */
-export function asideReply(random, { kind, isConfirmation, isFirstTry, isHarsh }) {
-  if (kind === 'healthy') return isConfirmation ? 'no' : VERDICTS.pass
-  if (isConfirmation) return random.pick('yes', 'yes', 'yes', '是', 'no', 'no', VERDICTS.error, VERDICTS.hang)
+export function asideReply(random, { kind, isOpinion, isFirstTry, isHarsh }) {
+  if (kind === 'healthy') return isOpinion ? 'no' : VERDICTS.pass
+  if (isOpinion) return random.pick('yes', 'yes', 'yes', '是', 'no', 'no', VERDICTS.error, VERDICTS.hang)
   if (isHarsh) return isFirstTry ? VERDICTS.babble : VERDICTS.fail
   return VERDICTS[random.weighted({ pass: 14, fail: 4, partial: 1, json: 1, babble: 1, silent: 1, error: 1, hang: 0.5 })]
 }

@@ -7,6 +7,7 @@ export function randomSettings(random, kind) {
   const budget = usual => (random.chance(0.03) ? 10 : random.pick(0, 1, usual, usual))
   const settings = {
     language: random.pick('auto', 'auto', 'zh', 'en'),
+    secondOpinion: random.chance(0.9),
     auditText: random.chance(0.5),
     gate: kind === 'healthy' ? {} : { failureThreshold: random.between(1, 3), repeatThreshold: random.between(1, 3), strict: random.chance(0.15) },
     breaker: { maxCuts: budget(3), repetitionMinRepeats: random.pick(6, 6, 20) },
@@ -25,17 +26,16 @@ export function randomSettings(random, kind) {
 }
 
 /** The most that Backstop may add to one request. */
-export function boundOf({ gate, breaker, rescue, judge }) {
+export function boundOf({ secondOpinion, gate, breaker, rescue, judge }) {
   const acts = ({ enabled, dryRun }) => enabled && !dryRun
   const reworks = acts(judge) ? judge.maxReworks : 0
   const rescues = acts(rescue) ? rescue.maxContinuations : 0
-  const confirms = rescue.enabled && rescue.unfinished && rescue.maxContinuations > 0
   return {
     rescues,
     reworks,
     retries: acts(breaker) ? breaker.maxCuts : 0,
     'judge calls': judge.enabled ? 2 * (reworks + 1) : 0,
-    confirmations: confirms ? Math.max(rescues, 1) + reworks : 0,
+    'rescue opinions': secondOpinion && rescue.enabled && rescue.maxContinuations > 0 ? 3 : 0,
     'futile steps': acts(gate) ? 6 : 0,
     'denied steps': acts(gate) ? 24 : 0,
   }

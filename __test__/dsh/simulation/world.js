@@ -204,6 +204,8 @@ export class World {
   #answerAside(request) {
     const actor = this.actors.get(this.ctx.agents.requireInitiator().id)
     this.#checkPrivacy(actor, request.text)
+    const isOpinion = request.last.endsWith('yes or no?')
+    if (isOpinion && !request.system.startsWith('An AI agent ended its turn')) return this.#answerAtOnce(actor, request)
     const quoted = [...request.last.matchAll(MARK)].filter(([, name]) => name === actor.name)
     const number = Math.max(...quoted.map(([, , digits]) => Number(digits)))
     const mark = actor.marks[number]
@@ -215,11 +217,19 @@ export class World {
       if (++mark.refusals > MAX_REFUSALS) this.fail(`${actor.name}: ${mark.refusals} refused efforts for one reply`)
       return { status: 400, message: 'unknown reasoning_effort' }
     }
-    const isConfirmation = request.last.endsWith('yes or no?')
-    const what = isConfirmation ? 'confirmations' : 'judge calls'
+    const what = isOpinion ? 'rescue opinions' : 'judge calls'
     const call = (mark.calls[what] = (mark.calls[what] ?? 0) + 1)
     mark.account.spend(what)
-    return asideReply(new Random(this.seed, actor.name, number, what, call), { kind: this.kind, isConfirmation, isFirstTry: call === 1, isHarsh: actor.isHarsh })
+    return asideReply(new Random(this.seed, actor.name, number, what, call), { kind: this.kind, isOpinion, isFirstTry: call === 1, isHarsh: actor.isHarsh })
+  }
+
+  /** The gate and the breaker ask about what is happening now. */
+  #answerAtOnce(actor, request) {
+    const guard = /<calls-/.test(request.last) ? 'gate' : 'breaker'
+    if (actor.ledger.signal.aborted && !request.signal.aborted && this.kind !== 'dry') this.fail(`${actor.name}: an opinion after a cancel`)
+    if (guard === 'gate') actor.ledger.gateAsked()
+    this.count(`${guard}: opinion asked`)
+    return asideReply(new Random(this.seed, actor.name, actor.marks.length, guard), { kind: this.kind, isOpinion: true })
   }
 
   #checkPrivacy({ name }, text) {

@@ -20,8 +20,6 @@ pub(super) enum Doubt {
 /// A turn that is to end with `error`.
 pub(super) struct Ending {
     error: Interruption,
-    /// The chat's line for the decision.
-    summary: String,
     stage: Stage,
 }
 
@@ -68,7 +66,7 @@ impl Gate {
             return Check::Pass;
         }
         if let Phase::Ending(_) = self.phase {
-            return self.halt_after_reply(context);
+            return self.halt_after_reply();
         }
         let Some(rounds) = self.rounds.end(output.said()) else {
             return Check::Pass;
@@ -145,7 +143,7 @@ impl Gate {
         draft.action = Action::Halt;
         self.end_turn(draft, message, stage, context);
         if is_round {
-            self.halt_after_reply(context)
+            self.halt_after_reply()
         } else {
             Check::Pass
         }
@@ -156,7 +154,6 @@ impl Gate {
         let Phase::Ending(Ending {
             error,
             stage: stage @ Stage::BeforeLastWord(_),
-            ..
         }) = &mut self.phase
         else {
             return None;
@@ -179,12 +176,9 @@ impl Gate {
         Some(is_due.then(|| self.take_ending())??.error)
     }
 
-    fn halt_after_reply(&mut self, context: &Context) -> Check {
+    fn halt_after_reply(&mut self) -> Check {
         self.take_ending()
-            .map_or(Check::Pass, |Ending { error, summary, .. }| {
-                let text = wording::ended(context.language());
-                Check::Halt(Notice { summary, text }, error)
-            })
+            .map_or(Check::Pass, |ending| Check::Halt(ending.error))
     }
 
     fn take_ending(&mut self) -> Option<Ending> {
@@ -196,18 +190,13 @@ impl Gate {
     }
 
     fn end_turn(&mut self, halt: Decision, message: String, stage: Stage, context: &mut Context) {
-        let summary = halt.summary(context.user_language());
         if context.record(halt) {
             let error = Interruption {
                 code: ErrorCode::STUCK,
                 message,
                 retry: None,
             };
-            self.phase = Phase::Ending(Ending {
-                error,
-                summary,
-                stage,
-            });
+            self.phase = Phase::Ending(Ending { error, stage });
         } else {
             // A dry run goes on where the turn would have ended, so it counts afresh.
             (self.problems, self.rounds) = Default::default();

@@ -134,15 +134,6 @@ pub(super) fn no_more_tools(language: Language) -> String {
     )
 }
 
-/// What stands in the model's history where a turn was ended after its reply.
-pub(super) fn ended(language: Language) -> String {
-    let text = language.pick(
-        "[Backstop] The turn was ended here, because the work was going nowhere.",
-        "[Backstop] 由于工作毫无进展，回合已在此结束。",
-    );
-    text.into()
-}
-
 pub(super) fn halt_stuck(problem: &Problem, language: Language) -> String {
     let (why, count) = (problem.stuck.rule.describe(language), problem.tries);
     let failure = problem

@@ -92,17 +92,12 @@ impl Rescue {
         if !ends_turn {
             return Check::End;
         }
-        let halt = context.draft(Action::Halt, reason, Details::default());
-        let notice = Notice {
-            summary: halt.summary(context.user_language()),
-            text: wording::last_notice(context.language()),
-        };
         let error = Interruption {
             code: ErrorCode::NO_REPLY,
             message: wording::failure(reason, self.used(), context.user_language()),
             retry: None,
         };
-        Check::Halt(notice, error)
+        Check::Halt(error)
     }
 
     /// The check for a reply that may be the ending `reason`, which only a model can confirm.

@@ -121,15 +121,6 @@ pub fn open_todos(open: &[String], language: Language) -> String {
     )
 }
 
-/// Stays in the history of a turn that the rescue gave up on, for the model's next turn.
-pub fn last_notice(language: Language) -> String {
-    let (en, zh) = (
-        "[Backstop] This turn was ended, because it gave no reply.",
-        "[Backstop] 本回合没有给出回复，已被结束。",
-    );
-    language.pick(en, zh).into()
-}
-
 /// The error that the user sees.
 pub fn failure(reason: RescueReason, rescues: u32, language: Language) -> String {
     let why = reason.describe(language);
