@@ -17,7 +17,11 @@ fn compilers(n: usize) -> Vec<Observation> {
         true => fails(name, &format!("error: {name} cannot read it")),
         false => sh(name, "(no output)"),
     };
-    vec![edit(n), run("gcc", n % 2 == 0), run("rustc", n % 2 == 1)]
+    vec![
+        edit(n),
+        run("gcc", n.is_multiple_of(2)),
+        run("rustc", !n.is_multiple_of(2)),
+    ]
 }
 
 /// Ways to be stuck for ever, each on a problem of its own.
