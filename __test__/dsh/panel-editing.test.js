@@ -11,7 +11,7 @@ const test = browserTests(async () =>
 
 const writeSettings = (web, settings) => write(web.dsh.settingsFile, JSON.stringify(settings))
 const row = (panel, name) => panel.getByRole('row', { name }).waitFor()
-const hasFocus = panel => until(() => panel.locator('.bs-page').evaluate(page => page.contains(document.activeElement)))
+const hasFocus = panel => until(() => panel.locator('.bs-page').evaluate(page => page.matches(':focus-within')))
 const criterion = label => ({ id: label, label, enabled: true, text: `${label}!` })
 
 test('the banner says what is in force, and a save keeps the keys that it names', async ({ web, open }) => {
@@ -71,7 +71,7 @@ test('the user is asked before unsaved work is replaced, or the tab leaves it', 
   await press(panel, 'Reset all')
   await upload(panel, Buffer.from('{ "debug": true }'))
   await until(() => asked.length === 2)
-  await page.evaluate(() => void setTimeout(() => location.assign('about:blank')))
+  await page.evaluate(() => void setTimeout(() => globalThis.location.assign('about:blank')))
   await until(() => asked.length === 3)
   assert.deepEqual(asked, [...Array(2).fill('This replaces your unsaved changes to:\nBreaker · Most cuts'), 'beforeunload'])
   assert.equal(await panel.getByLabel('Most cuts').inputValue(), '1')

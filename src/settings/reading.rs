@@ -10,7 +10,7 @@ use super::{Settings, plain, typo};
 
 /// The format of `settings.json`.
 pub const VERSION: u32 = 1;
-/// Unknown keys beyond this many are not named. Guessing what each means takes time.
+/// Unknown keys beyond this many are not named, since guessing what each means takes time.
 const MAX_ISSUES: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -149,8 +149,11 @@ impl Reading {
             // Settings inside a wrapper, such as the `config` of a row in `cordis.patch.yml`. An
             // `enabled` there belongs to whatever the unknown key is.
             (None, Value::Object(inner)) => {
-                guess.take_all("", inner);
-                guess.values.shift_remove("enabled");
+                for (key, value) in inner {
+                    if key != "enabled" && schema::rule_of(key).is_some() {
+                        guess.take(key, value);
+                    }
+                }
             }
             (None, _) => {}
         }

@@ -194,10 +194,7 @@ fn saved_thresholds_apply_but_a_guard_that_is_off_is_still_replayed() {
 fn a_saved_file_with_errors_is_read_as_the_plugin_reads_it() {
     let home = troubled();
     let quiet = r#""rescue": { "minReasoningChars": "500" }"#;
-    home.write(
-        "backstop/settings.json.last-good",
-        &format!("{{ {quiet} }}"),
-    );
+    home.write("backstop/settings.json.last-good", format!("{{ {quiet} }}"));
     for (text, said) in [
         (
             format!(r#"{{ "gaet": {{}}, {quiet} }}"#),
