@@ -45,18 +45,34 @@ export function isPlanning(ctx, agent) {
 /**
  * For a subagent, the ids of the conversations above it, nearest first.
  * @param {Context} ctx
- * @param {Session} session
+ * @param {Agent} agent
  */
-export function ancestorsOf(ctx, session) {
+export function ancestorsOf(ctx, agent) {
   /** @type {string[]} */
   const ids = []
   /** @type {Session['header'] | undefined} */
-  let header = session.header
+  let header = agent.session.header
   while (header?.origin === 'subagent' && header.parentSession && !ids.includes(header.parentSession)) {
     ids.push(header.parentSession)
     header = ctx.get('agents')?.get(header.parentSession)?.session.header
   }
-  return ids
+  const root = header ? undefined : rootOf(ctx, agent)
+  return root && !ids.includes(root) ? [...ids, root] : ids
+}
+
+/**
+ * The conversation at the top. On dsh 0.2 a subagent goes on after the one that started it has ended.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @returns {string | undefined}
+ */
+function rootOf(ctx, agent) {
+  try {
+    return ctx.get('subagents')?.rootOf?.(agent).id
+  } catch {
+    // dsh throws once that conversation is closed too.
+    return undefined
+  }
 }
 
 /**

@@ -62,7 +62,7 @@ export class Watches {
     let watch = this.#byAgent.get(agent)
     if (!watch) {
       const { session } = agent
-      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, session))
+      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, agent))
       watch = { conversation, sessionId: session.id, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
       for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)

@@ -243,3 +243,16 @@ test('a subagent that has sent its result as a message does not fail for saying 
 
   assert.deepEqual(kinds(child), ['completed'])
 })
+
+for (const [name, rootOf, ancestors] of [
+  ['still belongs to the conversation at the top', () => ({ id: 'main' }), ['ended', 'main']],
+  ['is guarded even if the top is closed too', () => assert.fail('no active root'), ['ended']],
+]) {
+  test(`a subagent whose parent has ended ${name}`, async t => {
+    const run = await start(t, { version: 4, plugins: [ctx => void ctx.provide('subagents', { rootOf })], agent: [SILENT, 'Done.'] })
+    const child = await run.spawn({ origin: 'subagent', parentSession: 'ended' })
+    await child.say('Build the site')
+
+    assert.deepEqual(run.audit().map(line => [line.action, line.ancestors]), [['steer', ancestors]])
+  })
+}
