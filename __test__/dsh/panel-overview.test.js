@@ -115,8 +115,7 @@ test('a rule that is often overruled links to its setting', async ({ web, open }
   const no = { version: 1, session: 'noes', turn: 1, guard: 'gate', action: 'pass', reason: 'repeat', dryRun: false, opinion: false }
   appendFileSync(web.dsh.auditFile, [1, 2, 3].map(step => `${JSON.stringify({ ...no, step, time: new Date() })}\n`).join(''))
   const panel = await openPanel(await open())
-  await shows(panel, 'one call was repeated with one result; 3 of 3 times')
-  await press(panel, 'Open its setting')
+  await press(panel.getByText('one call was repeated with one result; 3 of 3 times'), 'Open its setting')
   await panel.getByLabel('Repeats to trip').and(panel.locator(':focus')).waitFor()
 })
 
@@ -153,7 +152,7 @@ test('text has a contrast of 4.5:1 in both themes, and no English term is left o
 test('a dsh that does not answer is reported in the language of the page', async ({ open }) => {
   const page = await open({ locale: 'zh-CN', prepare: page => page.route('**/dsh-backstop/call', route => route.abort()) })
   const panel = await openPanel(page)
-  await shows(panel.getByRole('alert'), 'dsh 没有响应')
+  await shows(panel.getByRole('alert'), '无法连接 Backstop')
   assert.doesNotMatch(await panel.innerText(), /fetch/i)
   assert.notEqual(await panel.getAttribute('data-window-drag-exclude'), null)
 })

@@ -1,6 +1,7 @@
 /** Backstop's part of a conversation's header: the count, a pending gate or a pause, and the switches. */
 import { useEffect } from 'react'
 import { call } from '../api.ts'
+import { modeName } from '../decisions/words.ts'
 import type { ControlRequest } from '../generated.ts'
 import { say, titleOf } from '../host.ts'
 import { refresh, usePoll } from '../poll.ts'
@@ -38,16 +39,26 @@ function Switches({ session, isAlone }: { session: string; isAlone?: boolean }) 
   }
   const pausedIn = standing.state === 'paused' ? standing.session : undefined
   const [label, command] = pausedIn ? [say('Resume Backstop', '恢复 Backstop'), 'on' as const] : [say('Pause Backstop', '暂停 Backstop'), 'off' as const]
-  const status = {
-    watching: undefined,
-    'gate-shut': say('Gate is holding calls', '闸门拦截中'),
-    paused: pausedIn && pausedIn !== session ? say(`Paused in ${titleOf(pausedIn)}`, `已在“${titleOf(pausedIn)}”中暂停`) : say('Backstop is paused', 'Backstop 已暂停'),
-    off: say('Backstop is off', 'Backstop 已关闭'),
+  const [status, shortStatus] = {
+    watching: [],
+    'gate-shut': [say('Gate is holding calls', '闸门拦截中'), say('Gate', '闸门')],
+    paused: [
+      pausedIn && pausedIn !== session ? say(`Paused in ${titleOf(pausedIn)}`, `已在“${titleOf(pausedIn)}”中暂停`) : say('Backstop is paused', 'Backstop 已暂停'),
+      say('Paused', '已暂停'),
+    ],
+    off: [say('Backstop is off', 'Backstop 已关闭'), modeName('off')],
   }[standing.state]
 
   return (
     <span className="bs bs-switches" role="group" aria-label={say('Backstop in this conversation', '本对话中的 Backstop')}>
-      <span role="status">{status && <span className="bs-tag" data-tone={standing.state === 'off' ? 'none' : 'warn'} title={status}>{status}</span>}</span>
+      <span role="status">
+        {status && (
+          <span className="bs-tag" data-tone={standing.state === 'off' ? 'none' : 'warn'} title={status}>
+            <span className="bs-long">{status}</span>
+            <span className="bs-short">{shortStatus}</span>
+          </span>
+        )}
+      </span>
       {standing.state === 'gate-shut' && <button type="button" className="bs-chip" data-tone="info" onClick={() => send('unlock')}>{say('Unlock', '解除')}</button>}
       {standing.state !== 'off' && (
         <button type="button" className="bs-chip" data-tone={pausedIn && 'info'} aria-label={label} title={label} onClick={() => send(command, pausedIn)}>

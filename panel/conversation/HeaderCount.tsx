@@ -21,8 +21,8 @@ export function HeaderCount({ sessionId }: { sessionId: string }) {
       summary={
         <>
           <Icon name="backstop" size={14} />
-          <span className="bs-count-words">{tallied(tally)}</span>
-          <span className="bs-count-figures">{tally.enforced}{tally.dryRun > 0 && ` + ${tally.dryRun}`}</span>
+          <span className="bs-long">{tallied(tally)}</span>
+          <span className="bs-short">{tally.enforced}{tally.dryRun > 0 && ` + ${tally.dryRun}`}</span>
         </>
       }
     >

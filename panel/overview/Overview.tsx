@@ -40,7 +40,7 @@ export function Overview() {
         />
         <span className="bs-hint" role="status">{partial && say('Reading older records…', '正在读取更早的记录…')}</span>
       </div>
-      <div className="bs-lead">
+      <div className="bs-headline">
         <Followed summary={summary} />
         <SideCalls summary={summary} />
       </div>
