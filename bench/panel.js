@@ -11,10 +11,11 @@ const ROUNDS = 7
 const MEASURES = ['First open after dsh starts', 'A later open', 'First open, until every line is counted']
 const LINES_PER_FILE = 15_000
 const LINES_PER_SESSION = 20
-const SPAN_MS = 30 * 86_400_000
+/** Within the period that the page opens with, so that its feed counts every line. */
+const SPAN_MS = 5 * 86_400_000
 
 /**
- * Mostly verdicts, which are the longest lines, over the last month.
+ * Mostly verdicts, which are the longest lines.
  * @param {number} n
  * @param {number} size
  */
