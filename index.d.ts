@@ -173,7 +173,7 @@ export interface BreakerConfig {
    */
   repetitionMinRepeats?: number
   /**
-   * Cuts that are retried for one request; the next one ends the turn.
+   * Cuts in a row that are retried; the next one ends the turn. Five steps that run a tool renew it.
    * Must be a whole number from 0 to 10.
    * @default 3
    */
