@@ -5,10 +5,10 @@ import { simulate } from './simulation/simulate.js'
 
 /** A run in which one of these never happens proves nothing about it. */
 const EXERCISED = [
-  ...['rescues', 'reworks', 'retries', 'judge calls', 'rescue opinions', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
+  ...['rescues', 'reworks', 'retries', 'judge calls', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
   ...['gate: trip', 'gate: deny (unanswered)', 'gate: deny (unchanged)', 'gate: unlock', 'gate: halt', 'breaker: cut', 'breaker: halt'],
   ...['silence', 'cap', 'leaked-call', 'unfinished'].map(cause => `rescue: steer (${cause})`),
-  ...['gate: opinion asked', 'breaker: opinion asked', 'rescue: give-up', 'promise: honest', 'promise: a stubborn', 'promise: an idle'],
+  ...['gate: opinion asked', 'breaker: opinion asked', 'rescue: pass', 'rescue: give-up', 'promise: honest', 'promise: a stubborn', 'promise: an idle'],
   ...['judge: rework', 'judge: pass (unavailable)', 'judge: effort refused'],
   ...['cancel', 'stop', 'interject', 'queue', 'command', 'reload', 'reconfigure'].map(deed => `user: ${deed}`),
   ...['cancel at: side', 'request: goal', 'request: reopen', 'subagent', 'dsh: compaction', 'dsh: tool/code-dispatch', 'dsh: llm/retry'],

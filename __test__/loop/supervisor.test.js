@@ -146,7 +146,7 @@ test('/backstop off pauses one conversation, and on resumes it', async t => {
 
   type(run, 'on')
   await run.say('Why is that?')
-  assert.equal(run.notices.length, 3)
+  assert.equal(run.notices.length, 2)
 })
 
 test('/backstop shows a pending gate, and unlock lifts it', async t => {
