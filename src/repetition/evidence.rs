@@ -36,9 +36,9 @@ impl Evidence {
         };
     }
 
-    /// Whether holding a line would make a difference to an alarm.
-    pub fn nears_alarm(&self, finding: Finding) -> bool {
-        self.is_mounting() && self.letters < ALARM && self.letters + finding.change > ALARM * 0.75
+    /// Whether an alarm may be near, and has not come yet.
+    pub fn nears_alarm(&self) -> bool {
+        self.is_mounting() && self.letters < ALARM
     }
 
     /// Whether there is enough that an alarm may be near.

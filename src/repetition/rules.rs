@@ -118,8 +118,7 @@ impl Rules {
         };
         let findings = [spelled.verbatim, spelled.wording, as_finding(pool)];
         // Copies are counted up to the start of this piece, which may be where they end.
-        let mut rules = self.evidence.iter().zip(findings);
-        let held = rules.any(|(evidence, finding)| evidence.nears_alarm(finding))
+        let held = self.evidence.iter().any(Evidence::nears_alarm)
             && too_few_copies(&mut self.phrases, self.min_repeats);
         self.phrases[0].extend(line.verbatim);
         self.phrases[1].extend(line.wording);
