@@ -13,6 +13,7 @@ const BENCHMARKS = [
   'loops',
   'panel',
   'replay',
+  'stalls',
   'stuck',
   'overhead',
 ]
