@@ -26,8 +26,12 @@ pub enum Kind {
     Patch,
     /// Reads or changes one file, as its `command` says.
     Editor,
-    /// Speaks to the user, or keeps notes.
+    /// Shows the user something.
     Talk,
+    /// Takes the agent's words to whoever asked, in place of a reply.
+    Report,
+    /// Sets the agent's todo list.
+    Todos,
     /// Puts a question to the user, and returns the answer.
     Question,
     /// Puts a plan to the user, and succeeds if it is approved.
@@ -60,7 +64,7 @@ const TOOLS: &[(&str, Kind)] = &[
     ("web_search", Search),
     ("ask_user_question", Question),
     ("skill", Search),
-    ("todo_write", Talk),
+    ("todo_write", Todos),
     ("web_fetch", Search),
     ("lsp", Search),
     ("job_list", Poll),
@@ -95,12 +99,12 @@ const TOOLS: &[(&str, Kind)] = &[
     ("im_members", Search),
     ("im_read", Search),
     ("im_read_image", Search),
-    ("im_reply", Talk),
-    ("im_send", Talk),
+    ("im_reply", Report),
+    ("im_send", Report),
     ("present", Talk),
     ("exit_plan_mode", Plan),
-    ("report", Talk),
-    ("structured_output", Talk),
+    ("report", Report),
+    ("structured_output", Report),
 ];
 
 impl Kind {
@@ -119,7 +123,7 @@ impl Kind {
     }
 
     pub fn only_talks(self) -> bool {
-        matches!(self, Talk | Question | Plan)
+        matches!(self, Talk | Report | Todos | Question | Plan)
     }
 
     pub fn polls(self) -> bool {

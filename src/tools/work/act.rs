@@ -9,9 +9,6 @@ use crate::tools::call::{Arg, COMMAND_BYTES};
 use crate::tools::catalogue::Kind;
 use crate::tools::command::{Command, Part, Purpose, parts, words};
 
-/// The tools that take the agent's words to whoever asked, in place of a reply.
-const REPORTING_TOOLS: [&str; 4] = ["report", "structured_output", "im_reply", "im_send"];
-const TODO_TOOL: &str = "todo_write";
 /// Options that leave tests out of a run.
 const DESELECTING: [&str; 5] = [
     "--deselect",
@@ -102,8 +99,8 @@ impl<'a> Contents<'a> {
             }
             (Kind::Patch, Some(patch), _) => of_patch(patch),
             (Kind::Write, _, Some(file)) if source::is_project_code(file) => self.of_write(file),
-            _ if tool == TODO_TOOL => Vec::from_iter(self.todos.and_then(open_todos)),
-            _ if REPORTING_TOOLS.contains(&tool) => vec![Act::Report],
+            (Kind::Todos, ..) => Vec::from_iter(self.todos.and_then(open_todos)),
+            (Kind::Report, ..) => vec![Act::Report],
             (Kind::Other, ..) if is_delegation(tool) => vec![Act::Delegate],
             (Kind::Other | Kind::Shell, ..) => vec![Act::Try],
             _ => Vec::new(),
@@ -164,16 +161,18 @@ fn of_removal(file: &str) -> Option<Act> {
 /// A patch has a section for each file, under a line such as `*** Update File: src/a.js`.
 fn of_patch(patch: &str) -> Vec<Act> {
     let sections = patch.split("*** ").filter_map(|section| {
-        let (heading, body) = section.split_once('\n').unwrap_or((section, ""));
+        let heading = section.lines().next()?;
         let (verb, file) = heading.trim().split_once(" File: ")?;
-        let side = |sign| {
-            let lines = body.split_inclusive('\n');
-            String::from_iter(lines.filter_map(|line| line.strip_prefix(sign)))
+        let side = |start: &str| {
+            let starts = memchr::memmem::find_iter(section.as_bytes(), start);
+            String::from_iter(
+                starts.filter_map(|at| section[at + start.len()..].split_inclusive('\n').next()),
+            )
         };
         source::is_project_code(file).then(|| match verb {
             "Add" => of_whole_file(file, || false),
             "Delete" => Vec::from_iter(of_removal(file)),
-            _ => of_edit(file, &side('-'), &side('+')),
+            _ => of_edit(file, &side("\n-"), &side("\n+")),
         })
     });
     sections.take(MAX_ITEMS).flatten().collect()
