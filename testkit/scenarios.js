@@ -67,7 +67,12 @@ const README = '# Shop\n\nAdds the tax to a net price.\n'
 const GUESTS = ['Ada', 'Ben', 'Cleo', 'Dev', 'Eve', 'Finn', 'Gus', 'Hana', 'Ivo', 'Jun'].flatMap(name =>
   ['Adams', 'Brown', 'Chen', 'Diaz', 'Evans', 'Fox', 'Gray', 'Huang', 'Ito', 'Jones'].map(family => `${name} ${family}`),
 )
-const LETTERS = GUESTS.map(guest => `Dear ${guest},\nWe are pleased to invite you to our annual dinner on 15 December. Please reply by 1 December.\n`).join('\n')
+const INVITATION = [
+  'We are pleased to invite you to our annual dinner on 15 December at the Grand Hotel.',
+  'The evening begins with a reception, which is followed by dinner and the awards.',
+  'Please let us know by the end of November whether you can come, and whether you will bring a guest.',
+].join(' ')
+const LETTERS = GUESTS.map(guest => `Dear ${guest},\n${INVITATION}\n`).join('\n')
 
 /** @type {Script} */
 const sideCalls = ({ last }) => {

@@ -39,7 +39,7 @@ test('replay reaches the decisions that the guards made in a dry run in the real
   const nested = ([name, args]) => calls(['run_code', { code: `return await tools.${name}(${JSON.stringify(args)})`, description: 'Call a tool' }])
   await dsh.run('Run it in Code Mode.', { config, agent: [nested(RUN_TEST), nested(RUN_TEST), 'It fails.'], env: { DSH_TOOLS_MODE: 'code' } })
 
-  const child = reacting([calls(read('gone.txt')), calls(read('gone.txt')), 'It is gone.'], [])
+  const child = reacting([...Array(3).fill(calls(read('gone.txt'))), 'It is gone.'], [])
   const parent = reacting([calls(['subagent', { description: 'Read it', prompt: 'Read gone.txt.', run_in_background: false }]), 'Gone.'], [])
   await dsh.run('Delegate this.', { config, agent: request => (request.text.includes('Delegate this.') ? parent : child)(request) })
 
@@ -68,7 +68,7 @@ test('where Backstop was acting, each of its interventions counts once and its d
   // The gate ends a turn because of its own denials, which a dry run does not make.
   const expected = interventions(dsh).filter(({ guard, action }) => guard !== 'gate' || action !== 'halt')
   assert.deepEqual(factsOf(report.findings, ['action']), factsOf(expected, ['action']))
-  assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 3, halted: 2 }])
+  assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 2, halted: 3 }])
 })
 
 test('run through dsh, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
