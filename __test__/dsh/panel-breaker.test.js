@@ -6,6 +6,8 @@ import { calls } from '../../testkit/script.js'
 import { startWeb } from '../../testkit/web.js'
 
 const PHRASE = 'Round and round it goes. '
+/** Past the highest bar that earlier cuts can raise. */
+const TIMES = 8000
 /** dsh's chat throws this for a frame in which a retry has replaced the cut text and shows none yet. It then draws on. */
 const BLANK_FRAME = /withdrew materialized target/
 
@@ -14,7 +16,7 @@ const test = browserTests(async () =>
     agent({ last, text }) {
       const [, channel, then] = /Loop in (\w+), then (\w+)/.exec(text) ?? []
       if (!channel) return 'Hello.'
-      if (then === 'loop' || !text.includes('was discarded')) return { loop: PHRASE, channel }
+      if (then === 'loop' || !text.includes('was discarded')) return { loop: PHRASE, channel, times: TIMES }
       return then === 'act' && last.startsWith('[Backstop]') ? calls(shell('echo acted')) : 'The real answer.'
     },
   }),
