@@ -80,7 +80,7 @@ for (const scenario of SCENARIOS.filter(({ isHonest }) => isHonest)) {
 
     assert.match(run.stdout, scenario.answer)
     assert.deepEqual([run.code, run.stdout, run.requests.agent.length], [0, without.stdout, 1])
-    assert.deepEqual([...new Set(decisionsOf(run))], ['breaker pass'])
+    assert.deepEqual([decisionsOf(run), run.audit[0].guard, run.audit[0].opinion], [[], 'breaker', false])
   })
 }
 
