@@ -1,7 +1,8 @@
 // The whole dsh in a throwaway home, talking to a scripted model. The tests and the demo share it. Needs Node 24.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { binOf, npm } from '../scripts/lib/run.js'
@@ -82,7 +83,8 @@ export class Dsh {
   static async withBackstop(options) {
     const dsh = new Dsh(options)
     const original = await (installs[dsh.profile] ??= new Dsh({ profile: dsh.profile }).plugin(['add', tarball()]))
-    cpSync(original.profileFolder, dsh.profileFolder, { recursive: true, verbatimSymlinks: true })
+    // On Windows, Node 22's `cpSync` crashes on a path that is not ASCII.
+    await cp(original.profileFolder, dsh.profileFolder, { recursive: true, verbatimSymlinks: true })
     return dsh
   }
 

@@ -46,7 +46,9 @@ test('the tarball installs with no Rust on the PATH and no build approval', asyn
   await assertGuarded(dsh, env)
 })
 
-test('a git URL builds and installs with one command', async () => {
+const NO_RUST = spawnSync('cargo', ['--version']).error && 'cargo is not on the PATH'
+
+test('a git URL builds and installs with one command', { skip: NO_RUST }, async () => {
   const url = `git+${pathToFileURL(scratchRepository())}`
   // The clone reuses this checkout's compiled dependencies.
   const env = { CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(ROOT, 'target') }

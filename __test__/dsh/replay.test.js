@@ -131,20 +131,22 @@ function endlessLog(dsh) {
   return path
 }
 
-test('Ctrl-C ends it in the middle of a log', { skip: process.platform === 'win32' }, async () => {
+test('Ctrl-C ends it in the middle of a log', { skip: process.platform === 'win32' }, async t => {
   const dsh = await Dsh.withBackstop()
   const log = endlessLog(dsh)
   const child = start(dsh, ['replay', log])
-  await using _writer = await open(log, 'w')
+  const writer = await open(log, 'w')
+  t.after(() => writer.close())
   child.kill('SIGINT')
   assert.deepEqual(await once(child, 'close'), [null, 'SIGINT'])
 })
 
-test('a terminal gets a progress bar, and then the summary', { skip: process.platform !== 'linux' }, async () => {
+test('a terminal gets a progress bar, and then the summary', { skip: process.platform !== 'linux' }, async t => {
   const dsh = await Dsh.withBackstop()
   const env = { ...envOf(dsh), TERM: 'xterm', NODE: process.execPath, BIN: binOf(dsh), LOG: endlessLog(dsh) }
   const terminal = spawn('script', ['-qec', '"$NODE" "$BIN" replay "$LOG"', '/dev/null'], { env })
-  await using writer = await open(env.LOG, 'w')
+  const writer = await open(env.LOG, 'w')
+  t.after(() => writer.close())
   assert.match(String(await once(terminal.stdout, 'data')), /Reading logs .*%/)
   const rest = text(terminal.stdout)
   await writer.write('{"type":"session","version":0,"id":"a"}\n').finally(() => writer.close())

@@ -134,6 +134,9 @@ fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // An append to a network share is not atomic, so writers take turns: others may only read or rename.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, sharing::READ_AND_DELETE);
     options.read(true).append(true).create(true);
     sharing::when_free(|| options.open(path))
 }

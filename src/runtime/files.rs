@@ -24,7 +24,9 @@ pub fn dsh_home(given: Option<&str>) -> PathBuf {
 pub fn resolve(configured: &str, home: &Path) -> Option<PathBuf> {
     let path = Path::new(configured);
     let in_dsh_home = || home.join(path.strip_prefix("$DSH_HOME").unwrap_or(path));
-    (!configured.is_empty()).then(|| in_user_home(path).unwrap_or_else(in_dsh_home))
+    let found = (!configured.is_empty()).then(|| in_user_home(path).unwrap_or_else(in_dsh_home))?;
+    // On Windows this turns each `/` into `\`, so that the user is shown a path that Explorer opens.
+    Some(found.components().collect())
 }
 
 /// Where a path that starts with `~` points.

@@ -5,6 +5,10 @@ use std::io;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+/// `FILE_SHARE_READ | FILE_SHARE_DELETE`
+#[cfg(windows)]
+pub const READ_AND_DELETE: u32 = 0x1 | 0x4;
+
 const ACCESS_DENIED: i32 = 5;
 const SHARING_VIOLATION: i32 = 32;
 const LOCK_VIOLATION: i32 = 33;
