@@ -39,7 +39,7 @@ test('whichever export panics, dsh finishes the work and stderr names the fault'
     writeFileSync(orders, order)
     const dsh = await Dsh.withBackstop({ files: SHOP })
     const stuck = Array(4).fill(calls(RUN_TEST))
-    return dsh.run('Make test.cjs pass.', { agent: [...stuck, { text: ANSWERS, calls: [shell('echo acted')] }, 'Done.'] })
+    return dsh.run('Make test.cjs pass.', { agent: [...stuck, { text: ANSWERS, calls: [shell('echo acted')] }, 'Done.'], config: { judge: { enabled: true } } })
   }
   const reached = new Set(Array.from((await play('trace')).stderr.matchAll(/^entered (.*)/gm), ([, name]) => name))
   for (const name of ['checkConfig', 'Conversation.delta', 'Conversation.screen', 'SideCall.read']) assert.ok(reached.has(name), name)
