@@ -106,6 +106,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
+ * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ */
+sameSuspicion?: boolean,
+/**
  * Reaches the audit file only with `auditText`.
  */
 text?: Excerpts, };
@@ -163,6 +167,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  * What the second opinion said, if it was asked and answered. True means "step in".
  */
 opinion?: boolean,
+/**
+ * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ */
+sameSuspicion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */
@@ -277,6 +285,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  * What the second opinion said, if it was asked and answered. True means "step in".
  */
 opinion?: boolean,
+/**
+ * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ */
+sameSuspicion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */
@@ -436,6 +448,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  * What the second opinion said, if it was asked and answered. True means "step in".
  */
 opinion?: boolean,
+/**
+ * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ */
+sameSuspicion?: boolean,
 /**
  * Reaches the audit file only with `auditText`.
  */

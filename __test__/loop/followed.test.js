@@ -74,6 +74,22 @@ test('a no from the second opinion overrules, and its cost counts beside that of
   assert.deepEqual([total.calls, guards.rescue.calls, guards.judge.calls], [2, 1, 1])
 })
 
+test('all the noes about one honest reply are one overrule, and each is paid for', async t => {
+  const table = Array.from({ length: 4000 }, (_, n) => `Attempt ${n}: line ${3 * n} of the file was checked.\n`).join('')
+  const run = await start(t, { config: QUIET, aside: ['no'], agent: [table], delta: 64 })
+  await run.say('List every attempt')
+  const { oftenOverruled, sideCalls } = stats(run)
+  assert.ok(run.requests.aside.length >= 3)
+  assert.deepEqual([followed(run), oftenOverruled, sideCalls.total.calls], [{ overruled: 1 }, [], run.requests.aside.length])
+})
+
+test('a no in the retry overrules the cut, and counts only there', async t => {
+  const lines = count => 'See the notes below for more.\n'.repeat(count)
+  const run = await start(t, { config: QUIET, aside: ['yes', 'no'], agent: [lines(600)], delta: 64 })
+  await run.say('Write the line 600 times')
+  assert.deepEqual([run.audit().slice(0, 2).map(({ action }) => action), followed(run)], [['cut', 'pass'], { overruled: 1 }])
+})
+
 test('each decision is an event with no conversation text, whatever other listeners do', async t => {
   const heard = []
   const listener = {

@@ -40,10 +40,14 @@ pub struct Details {
     #[cfg_attr(test, ts(as = "Option<_>"))]
     pub scores: Vec<Score>,
 
-    // ts-rs cannot flatten an option, so the panel reads it as `Partial<Cost>`.
     /// What the second opinion said, if it was asked and answered. True means "step in".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opinion: Option<bool>,
+    /// That was a no, to a suspicion that an earlier decision already counts as overruled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>"))]
+    pub same_suspicion: bool,
+    // ts-rs cannot flatten an option, so the panel reads it as `Partial<Cost>`.
     #[serde(flatten)]
     #[cfg_attr(test, ts(skip))]
     pub cost: Option<Cost>,

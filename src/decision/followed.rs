@@ -17,10 +17,10 @@ worded! {
 
 impl Decision {
     /// What is known to have followed from this decision alone. `None` unless a guard stepped in,
-    /// or was about to and got a no from the second opinion.
+    /// or was about to and got its first no from the second opinion.
     pub fn followed(&self) -> Option<Followed> {
         match self.action {
-            _ if self.dry_run => None,
+            _ if self.dry_run || self.details.same_suspicion => None,
             _ if self.ends_turn() => Some(Followed::Ended),
             action if action.steps_in() => Some(Followed::NotKnown),
             _ => (self.details.opinion == Some(false)).then_some(Followed::Overruled),

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::engine::Engine;
 use crate::audit::record::{self, Record};
 use crate::guards::Role;
+use crate::language::Language;
 use crate::settings::Settings;
 use crate::supervisor::followed::{Close, Follower};
 use crate::supervisor::{Command, Next, Stopping, Supervisor};
@@ -61,9 +62,9 @@ impl Conversation {
     /// Records the new decisions, and what has become known of earlier ones.
     fn record(&mut self, engine: &mut Engine) {
         self.follower.reach(self.supervisor.position());
-        for decision in self.supervisor.take_decisions() {
+        for mut decision in self.supervisor.take_decisions() {
             let time = engine.stamp();
-            self.follower.decision(time, &decision);
+            self.follower.decision(time, &mut decision);
             let record = Record {
                 version: record::VERSION,
                 time,
@@ -71,12 +72,16 @@ impl Conversation {
                 ancestors: self.ancestors.clone(),
                 decision,
             };
-            let language = self.supervisor.language(engine.settings());
-            engine.record(record, language);
+            engine.record(record, self.user_language(engine));
         }
         for (time, followed) in self.follower.take() {
             engine.record_sequel(&self.session, time, followed);
         }
+    }
+
+    fn user_language(&mut self, engine: &Engine) -> Language {
+        let of_conversation = || self.supervisor.language(engine.settings());
+        engine.ui_language.unwrap_or_else(of_conversation)
     }
 
     /// Runs what the user typed after `/backstop`, and returns what to print.
@@ -86,17 +91,15 @@ impl Conversation {
         let mut text = self.show(engine, |supervisor, settings| {
             supervisor.command(settings, command)
         })?;
-        if let Command::Off | Command::On = command
-            && let Err(error) = engine.pauses.set(&self.session, command == Command::Off)
-        {
-            text += &self.supervisor.language(engine.settings()).pick(
-                format!("\nThis could not be stored, so it lasts only until dsh restarts: {error}"),
-                format!("\n未能保存，因此只在 dsh 重启之前有效：{error}"),
-            );
-        }
-        if command == Command::Status
-            && let Some(fault) = engine.judge_fault(self.supervisor.language(engine.settings()))
-        {
+        let language = self.user_language(engine);
+        let fault = match command {
+            Command::Off | Command::On => {
+                engine.set_paused(&self.session, command == Command::Off, language)
+            }
+            Command::Status => engine.judge_fault(language),
+            _ => None,
+        };
+        if let Some(fault) = fault {
             text += &format!("\n{fault}");
         }
         Ok(text)
@@ -114,5 +117,47 @@ impl Conversation {
         self.show(engine, |supervisor, settings| {
             supervisor.stop(settings, stopping)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn conversation() -> Conversation {
+        Conversation::new("main".into(), Role::Root, Vec::new())
+    }
+
+    #[test]
+    fn a_pause_and_its_end_reach_the_disk_in_order() {
+        let home = TempDir::new().unwrap();
+        for (commands, is_paused) in [(["on", "off"], true), (["off", "on"], false)] {
+            let mut engine = Engine::new(Settings::default(), home.path());
+            engine.start_thread();
+            for command in commands {
+                conversation().command(&mut engine, command).unwrap();
+            }
+            engine.stop_thread();
+            let restarted = Engine::new(Settings::default(), home.path());
+            assert_eq!(conversation().paused_in(&restarted).is_some(), is_paused);
+        }
+    }
+
+    #[test]
+    fn a_pause_that_cannot_be_stored_applies_and_says_so_in_the_language_of_the_page() {
+        let home = TempDir::new().unwrap();
+        std::fs::create_dir(home.path().join("backstop")).unwrap();
+        std::fs::write(home.path().join("backstop/paused"), "").unwrap();
+        let mut engine = Engine::new(Settings::default(), home.path());
+        engine.ui_language = Some(Language::Zh);
+        let text = conversation().command(&mut engine, "off").unwrap();
+        assert!(
+            text.ends_with("重启之前有效：路径中有一段不是文件夹"),
+            "{text}"
+        );
+        assert!(conversation().paused_in(&engine).is_some());
+        assert!(engine.take_messages()[0].contains("could not be stored"));
     }
 }

@@ -1,5 +1,5 @@
-//! Reading the user's files and appending to the audit file on a thread of their own, so that a
-//! slow disk holds up no hook.
+//! Reading the user's files and writing ours on a thread of their own, so that a slow disk holds
+//! up no hook.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use super::files::{self, Cause};
+use super::pauses::Pause;
 use super::replacement::clear_abandoned;
 use crate::audit::file::AuditFile;
 use crate::settings::store::Store;
@@ -27,6 +28,7 @@ pub enum Job {
     /// Reads the settings and the criteria file.
     Look,
     Append(AuditFile, String),
+    Store(Pause),
 }
 
 pub enum Report {
@@ -34,6 +36,7 @@ pub enum Report {
     Criteria(Result<String, Cause>),
     /// One for each line, in order.
     Appended(Result<(), Cause>),
+    PauseStored(Result<(), Cause>),
     Looked,
 }
 
@@ -67,37 +70,28 @@ impl Worker {
 
     /// Jobs that have piled up behind a slow disk take one write for each file, and one look.
     fn work(&mut self, jobs: Vec<Job>) {
-        let (started, count) = (Instant::now(), jobs.len());
-        let line_of = |job| match job {
-            Job::Append(file, line) => Some((file, line)),
-            Job::Look => None,
-        };
-        let lines: Vec<_> = jobs.into_iter().filter_map(line_of).collect();
-        let mut written = HashMap::new();
-        let append = |(file, _): &(AuditFile, String)| {
-            let all_at_once = || {
-                let own = lines
-                    .iter()
-                    .filter(|(other, _)| other.path() == file.path());
-                let text = Vec::from_iter(own.map(|(_, line)| line.as_str())).join("\n");
-                file.append(&text).map_err(Cause::from)
-            };
-            written
-                .entry(file.path().to_owned())
-                .or_insert_with(all_at_once)
-                .clone()
-        };
-        let results: Vec<_> = lines.iter().map(append).collect();
-        if lines.len() < count {
+        let started = Instant::now();
+        let (mut lines, mut reports, mut must_look) = (Vec::new(), Vec::new(), false);
+        for job in jobs {
+            match job {
+                Job::Append(file, line) => lines.push((file, line)),
+                Job::Store(pause) => {
+                    reports.push(Report::PauseStored(pause.store().map_err(Cause::from)));
+                }
+                Job::Look => {
+                    must_look = true;
+                    reports.push(Report::Looked);
+                }
+            }
+        }
+        reports.extend(append_all(&lines).map(Report::Appended));
+        if must_look {
             self.look();
         }
         if started.elapsed() > MOMENT {
             self.measure();
         }
-        results
-            .into_iter()
-            .for_each(|result| self.report(Report::Appended(result)));
-        (lines.len()..count).for_each(|_| self.report(Report::Looked));
+        reports.into_iter().for_each(|report| self.report(report));
     }
 
     fn look(&mut self) {
@@ -136,6 +130,24 @@ impl Worker {
         // Nobody listens once the plugin is gone.
         let _ = self.reports.send(report);
     }
+}
+
+/// One write for each file, and one result for each line.
+fn append_all(lines: &[(AuditFile, String)]) -> impl Iterator<Item = Result<(), Cause>> {
+    let mut written = HashMap::new();
+    lines.iter().map(move |(file, _)| {
+        let all_at_once = || {
+            let own = lines
+                .iter()
+                .filter(|(other, _)| other.path() == file.path());
+            let text = Vec::from_iter(own.map(|(_, line)| line.as_str())).join("\n");
+            file.append(&text).map_err(Cause::from)
+        };
+        written
+            .entry(file.path())
+            .or_insert_with(all_at_once)
+            .clone()
+    })
 }
 
 pub struct Disk {
@@ -225,7 +237,9 @@ impl Disk {
                     .ok(),
             };
             match report {
-                Some(Report::Appended(_) | Report::Looked) => self.unfinished -= 1,
+                Some(Report::Appended(_) | Report::PauseStored(_) | Report::Looked) => {
+                    self.unfinished -= 1
+                }
                 Some(_) => {}
                 None => return reports,
             }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::disk::{Disk, Job, Report};
 use super::files::{self, Cause};
 use super::judge_fault::JudgeFault;
-use super::pauses::Pauses;
+use super::pauses::{self, Pauses};
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
 use crate::audit::record::{self, Announcement, Record};
@@ -150,9 +150,29 @@ impl Engine {
                 }
                 Report::Criteria(text) => self.criteria = Some(text),
                 Report::Appended(result) => self.take_in_line(result.err()),
-                Report::Looked => {}
+                Report::PauseStored(Err(cause)) => self
+                    .messages
+                    .push(pauses::not_stored(&cause, self.language())),
+                Report::PauseStored(Ok(())) | Report::Looked => {}
             }
         }
+    }
+
+    /// Says why it could not be stored. From a slow disk, that comes later and only to stderr.
+    pub fn set_paused(
+        &mut self,
+        session: &str,
+        is_paused: bool,
+        language: Language,
+    ) -> Option<String> {
+        let pause = self.pauses.set(session, is_paused);
+        let reports = self.disk.begin(Job::Store(pause));
+        let fault = reports.iter().find_map(|report| match report {
+            Report::PauseStored(Err(cause)) => Some(pauses::not_stored(cause, language)),
+            _ => None,
+        });
+        self.take_in(reports);
+        fault
     }
 
     pub fn user_has_set_judge(&self) -> bool {
