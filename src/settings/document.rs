@@ -5,6 +5,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 use serde_json::{Map, Value};
 
+use super::bare::Quoted;
 use super::changes::{self, Flat};
 use super::reading::VERSION;
 use super::{plain, schema};
@@ -21,7 +22,7 @@ pub fn fresh(overrides: &Flat) -> String {
 
 /// `text` after `edits`. Every other key stays, understood or not. `None` if `text` is no JSON object.
 pub(super) fn edited(text: &str, edits: &[Edit]) -> Option<String> {
-    let document = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
+    let document = CstRootNode::parse(&Quoted::new(text).text, &ParseOptions::default()).ok()?;
     let root = document.object_value()?;
     if root.get("version").is_none() {
         root.insert(0, "version", input(&VERSION.into()));

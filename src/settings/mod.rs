@@ -2,6 +2,7 @@
 
 #[macro_use]
 pub mod schema;
+mod bare;
 pub mod changes;
 mod criterion;
 pub mod document;

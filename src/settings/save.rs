@@ -71,7 +71,9 @@ impl Store {
             Contents::Text(text) if !is_replaced => text.as_str(),
             _ => "",
         };
-        let text = document::edited(old, &edits).unwrap_or_else(|| self.written_anew(edits));
+        let text = self
+            .edited(old, &edits)
+            .unwrap_or_else(|| self.written_anew(edits));
         if text.len() as u64 > files::MAX_TEXT_BYTES {
             return Err(Refusal::TooLarge);
         }
@@ -96,6 +98,19 @@ impl Store {
             (key, is_needed.then_some(value))
         };
         changes.into_iter().map(edit).collect()
+    }
+
+    /// A mistyped opt-out stays off if the edits write over it in passing, as over `"judge": "of"`.
+    fn edited(&self, old: &str, edits: &[Edit]) -> Option<String> {
+        let text = document::edited(old, edits)?;
+        let doubted = Reading::of_file(&text).unwrap_or_default().doubted;
+        let is_written_over = |key: &&String| {
+            let is_edited = edits.iter().any(|(edited, _)| edited == *key);
+            self.doubts(key) && !doubted.contains_key(*key) && !is_edited
+        };
+        let off = |key: &String| (key.clone(), Some(false.into()));
+        let kept_off = Vec::from_iter(self.held().filter(is_written_over).map(off));
+        document::edited(&text, &kept_off)
     }
 
     fn written_anew(&self, edits: Vec<Edit>) -> String {

@@ -118,6 +118,10 @@ impl Store {
         self.reading.doubted.contains_key(key)
     }
 
+    pub(super) fn held(&self) -> impl Iterator<Item = &String> {
+        self.held.keys()
+    }
+
     pub(super) fn contents(&self) -> &Contents {
         self.contents.as_ref().unwrap_or(&Contents::Absent)
     }

@@ -1,9 +1,10 @@
-//! Parsing the text of a `settings.json`, with the comments and trailing commas that people type.
+//! Parsing the text of a `settings.json`, with the comments, trailing commas and bare words that people type.
 
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde_json::Value;
 
+use super::bare::Quoted;
 use super::issue::{Problem, Slip};
 use super::schema::{self, Rule};
 
@@ -12,8 +13,13 @@ pub type Entries = Vec<(String, Value)>;
 
 /// The top-level entries. Those of a section follow one by one, under dotted keys.
 pub fn parse(text: &str) -> Result<Entries, Problem> {
-    let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
-    let root = match parsed.map_err(|error| syntax_error(&error, text))?.value {
+    let quoted = Quoted::new(text);
+    let parsed = parse_to_ast(
+        &quoted.text,
+        &CollectOptions::default(),
+        &ParseOptions::default(),
+    );
+    let root = match parsed.map_err(|error| syntax_error(&error, &quoted))?.value {
         Some(ast::Value::Object(root)) => root,
         Some(_) => return Err(Problem::NotAnObject),
         // An editor empties a file before it writes it, and that must not flash the defaults.
@@ -34,8 +40,9 @@ pub fn parse(text: &str) -> Result<Entries, Problem> {
     Ok(entries)
 }
 
-fn syntax_error(error: &ParseError, text: &str) -> Problem {
-    let rest = text.get(error.range().start..).unwrap_or_default();
+fn syntax_error(error: &ParseError, quoted: &Quoted) -> Problem {
+    let start = error.range().start;
+    let rest = quoted.text.get(start..).unwrap_or_default();
     let slip = match error.kind() {
         ParseErrorKind::NestingDepthExceeded => Slip::TooDeep,
         ParseErrorKind::UnterminatedArray
@@ -49,7 +56,9 @@ fn syntax_error(error: &ParseError, text: &str) -> Problem {
     };
     Problem::Syntax {
         line: error.line_display(),
-        column: error.column_display(),
+        column: error
+            .column_display()
+            .saturating_sub(quoted.added_before(start)),
         slip,
     }
 }

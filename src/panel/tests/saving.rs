@@ -32,6 +32,30 @@ fn the_file_holds_only_what_differs_from_the_static_config() {
 }
 
 #[test]
+fn a_save_keeps_bare_words_and_unknown_keys() {
+    let mut host = Host::new(json!({}));
+    host.write(FILE, r#"{"version": 1, "secondOpinion": no, "mine": yes}"#);
+    host.save(json!({ "debug": true }));
+    assert_eq!(
+        saved(&host),
+        json!({ "version": 1, "secondOpinion": "no", "mine": "yes", "debug": true })
+    );
+}
+
+#[test]
+fn a_save_inside_a_mistyped_opt_out_does_not_turn_the_judge_on() {
+    let mut host = Host::new(json!({}));
+    host.write(FILE, r#"{"judge": "of"}"#);
+    host.save(json!({ "debug": true }));
+    assert_eq!(saved(&host)["judge"], "of");
+    host.save(json!({ "judge.maxReworks": 1 }));
+    assert_eq!(
+        saved(&host)["judge"],
+        json!({ "maxReworks": 1, "enabled": false })
+    );
+}
+
+#[test]
 fn a_save_over_another_process_or_a_hand_edit_is_refused() {
     let mut host = Host::new(json!({}));
     let edits: [fn(&Host); 3] = [

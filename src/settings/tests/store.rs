@@ -77,6 +77,33 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_bare_word_is_read_as_if_it_had_quotes() {
+    let mut home = Home::new(json!({}));
+    assert!(!home.save(
+        "{ judge: off // 不评审: off,\n secondOpinion: no, language: zh-CN, debug: True,
+           breaker: dry-run, gate: { strict: 开启, allowlist: [read, note_pad] },
+           rescue: { steerText: 'a: b, c' } }"
+    ));
+    let quoted = json!({
+        "judge": false, "secondOpinion": false, "language": "zh", "debug": true, "breaker": "dry-run",
+        "gate": { "strict": true, "allowlist": "read note_pad" }, "rescue.steerText": "a: b, c",
+    });
+    assert_eq!(*home.1.current(), Settings::from_config(&quoted).unwrap());
+
+    for (unclear, place) in [
+        (
+            r#"{"judge": {"criteria": [Be brief]}}"#,
+            "line 1, column 25",
+        ),
+        (r#"{"debug": on, "judge": None}"#, "line 1, column 24"),
+        ("{\"debug\": on,\n\"judge\": not now}", "line 2, column 10"),
+    ] {
+        assert!(home.save(unclear));
+        assert!(home.warning().contains(place), "{}", home.warning());
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_parsed_leaves_the_last_good_settings_through_a_restart() {
     let deep = "[".repeat(100_000);
     let large = " ".repeat(2 << 20);
