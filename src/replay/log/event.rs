@@ -30,6 +30,8 @@ pub enum Event {
         step: u32,
     },
     StepEnd,
+    /// dsh begins to replace older history with a summary.
+    Compaction,
     Inbound(Message),
     /// Stream records, one a line and not yet parsed.
     Chunks(Vec<u8>),
@@ -131,6 +133,7 @@ impl Batch {
                 Event::StepStart { turn, step }
             })?,
             b"step/end" => self.events.push(Event::StepEnd),
+            b"compaction/start" => self.events.push(Event::Compaction),
             b"user/message" => self.map(
                 line,
                 |shapes::Message {

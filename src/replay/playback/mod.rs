@@ -105,6 +105,7 @@ impl<'a> Playback<'a> {
                 self.phase = Phase::Collecting { turn, step };
             }
             Event::StepEnd => self.end_step(),
+            Event::Compaction => self.supervisor.note_compaction(),
             Event::Inbound(message) => self.receive(message),
             _ if !self.enter_step() => {}
             Event::Chunks(lines) => {

@@ -208,6 +208,21 @@ fn what_compaction_rewrites_is_not_new() {
 }
 
 #[test]
+fn what_is_read_again_after_a_compaction_is_new() {
+    for (event, expected) in [("compaction/start", &[][..]), ("other", &["a 1.4 gate"])] {
+        finds(expected, |log| {
+            log.ask("Go");
+            for _ in 0..4 {
+                log.call("bash", "cat a.txt", "text", false)
+                    .event(event, json!({}))
+                    .step();
+            }
+            log.answer()
+        });
+    }
+}
+
+#[test]
 fn a_result_that_dsh_made_up_after_a_crash_is_no_failure() {
     finds(&[], |log| {
         log.ask("Go")
