@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::Question::{self, BestPath, Blocker, Hypothesis, RuledOut};
 use super::in_its_place;
@@ -15,17 +15,23 @@ const QUESTIONS: [Question; 4] = [Blocker, RuledOut, Hypothesis, BestPath];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"(?x) ((?:当前|當前)?卡[点點] | (?i-u:\bblockers?\b))
-             | (已?排除 | (?i-u:\bruled?\\?[-_\x20]?out\b))
-             | (假[设設] | (?i-u:\bhypothesis\b))
-             | (性[价價]比 | 最[佳优優](?:路[径徑线線]|方案) | (?i-u:\bbest\\?[-_\x20]?(?:value[-_\x20]?path|value|path)\b))",
+        r"(?x) ((?:当前|當前)?卡[点點] | (?i-u:(?:\b|_)blockers?(?:\b|_)))
+             | (已?排除 | (?i-u:(?:\b|_)ruled?\\?[-_\x20]?out(?:\b|_)))
+             | (假[设設] | (?i-u:(?:\b|_)hypothesis(?:\b|_)))
+             | (性[价價]比 | 最[佳优優](?:路[径徑线線]|方案) | (?i-u:(?:\b|_)best\\?[-_\x20]?(?:value[-_\x20]?path|value|path)(?:\b|_)))",
     )
     .expect("valid pattern")
 });
 
 /// What ends a label: a few more words or a gloss, and then a mark that stands before an answer.
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\A([^\n=＝:：|,，。;；?？]{0,48}?)(?:[=＝:：|?？→]|[—–]+|\x20-+>?\x20)")
+    Regex::new(r"\A([^\n=＝:：|,，。;；?？]{0,48}?)(?:[=＝:：|?？→\t]|[—–]+|\x20-+>?\x20)")
+        .expect("valid pattern")
+});
+
+/// The tags of HTML that only format a text. The first group is those that end a line.
+static HTML: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(<br ?/?>|</(?:p|li|td|th|dt|dd|h[1-6])>)|</?(?:b|i|u|em|strong|code|p|ul|ol|li|table|tr|td|th|dl|dt|dd|h[1-6])>")
         .expect("valid pattern")
 });
 
@@ -33,10 +39,14 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
 const CLAUSE_ENDS: [char; 13] = [
     '\n', '|', ';', '；', '。', ',', '，', '=', '＝', ':', '：', '?', '？',
 ];
-const BRACKETS: [(&str, &str); 5] = [
+const BRACKETS: [(&str, &str); 9] = [
     ("<", ">"),
     ("[", "]"),
     ("(", ")"),
+    ("{", "}"),
+    ("\"", "\""),
+    ("「", "」"),
+    ("《", "》"),
     ("【", "】"),
     ("（", "）"),
 ];
@@ -47,7 +57,8 @@ const EXTRA_LETTERS: usize = 20;
 
 /// The text under each label, and the text before the first one.
 pub(super) fn split(reply: &str) -> (Vec<(Question, String)>, String) {
-    let reply = without_echoes(&with_tables_as_lines(reply));
+    let reply = HTML.replace_all(reply, |tag: &Captures| tag.get(1).map_or("", |_| "\n"));
+    let reply = without_echoes(&with_tables_as_lines(&reply));
     let words: Vec<_> = WORD.captures_iter(&reply).collect();
     let mut labels: Vec<(Question, Range<usize>)> = Vec::new();
     for (at, found) in words.iter().enumerate() {

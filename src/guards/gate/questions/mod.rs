@@ -4,6 +4,10 @@ mod labels;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::language::{Language, is_han};
 use crate::text::{head, one_line};
 
@@ -28,6 +32,16 @@ const NOTHING: &str = "none no nothing nothingyet noneyet nothingsofar nothingwa
     tbd todo unknown unsure notsure noidea idk idontknow xxx answer youranswer sameasabove seeabove \
     无 無 没 沒 没有 沒有 暂无 暫無 还没有 還沒有 什么都没有 没有排除 什么都没排除 不知道 不清楚 \
     不确定 不確定 未知 略 待定 同上 空 你的回答";
+/// So few letters may be in any text by chance, so they are no copy of one.
+const CHANCE_CHARS: usize = 3;
+
+/// A full stop inside a name such as `app.js` ends nothing.
+static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[。！？；，;।؟،]|[.,!?](?:\x20|(?-u:\B))").expect("valid pattern")
+});
+static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\A\x20*(?:[-*•]\x20|[(（]?[0-9][.)）、]|[①-③])").expect("valid pattern")
+});
 
 impl Question {
     pub(super) fn label(self, language: Language) -> &'static str {
@@ -146,10 +160,8 @@ impl Answers {
             for statement in texts.flat_map(|text| statements(text)) {
                 let words = bare(statement);
                 let is_known = |answer: &String| bare(answer).contains(&words);
-                if answers.len() < REQUIRED.len()
-                    && !self.sent.contains(&words)
-                    && !answers.iter().any(is_known)
-                {
+                let is_copy = words.chars().count() > CHANCE_CHARS && self.sent.contains(&words);
+                if answers.len() < REQUIRED.len() && !is_copy && !answers.iter().any(is_known) {
                     answers.push(one_line(statement, ANSWER_CHARS));
                 }
             }
@@ -193,22 +205,23 @@ fn answer_in(question: Question, text: &str) -> Option<String> {
     says_something.then(|| one_line(line, ANSWER_CHARS))
 }
 
-/// Sentences and lines of more than one word, outside code fences.
+/// Clauses of more than one word and items of a list, outside code fences.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
-    let prose = text.split("```").step_by(2);
-    let parts = prose.flat_map(|part| part.split(['\n', '。', '！', '？', '；', ';', '।', '؟']));
-    let sentences = parts
-        .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split("! "));
-    sentences.map(str::trim).filter(|sentence| {
-        let words = sentence
-            .split_whitespace()
-            .filter(|word| word.contains(char::is_alphabetic));
-        // Chinese, Japanese and Thai put no spaces between words.
-        let is_unspaced =
-            |&c: &char| is_han(c) || matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{30FF}');
-        (words.count() > 1 || sentence.chars().filter(is_unspaced).count() > 3)
-            && !is_nothing(bare(sentence).trim_start_matches(char::is_numeric))
+    let lines = text.split("```").step_by(2).flat_map(str::lines);
+    lines.flat_map(|line| {
+        let is_item = ITEM.is_match(line);
+        CLAUSE_END.split(line).map(str::trim).filter(move |clause| {
+            let words = clause
+                .split_whitespace()
+                .filter(|word| word.contains(char::is_alphabetic))
+                .count();
+            // Chinese, Japanese and Thai put no spaces between words.
+            let is_unspaced = |&c: &char| {
+                is_han(c) || matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{30FF}')
+            };
+            (words > usize::from(!is_item) || clause.chars().filter(is_unspaced).count() > 3)
+                && !is_nothing(bare(clause).trim_start_matches(char::is_numeric))
+        })
     })
 }
 

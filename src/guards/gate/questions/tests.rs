@@ -52,6 +52,15 @@ fn labels_count_in_any_decoration() {
         "blocker=<is this blocker still the most important problem, and why?> Yes.\nruled_out=DNS\nbest_path=ask",
         "Is this blocker still the most important problem, and why?\nYes.\nWhat did the last run rule out?\nDNS.\nWhich path is the best value now? Asking.",
         "这个卡点还是当前最重要的问题吗？为什么？\n是的\n上一次的结果排除了什么？配置\n现在走哪条路性价比最高？不一定是最省事的那条\n换端口",
+        "「卡点」端口\n「排除」配置\n「性价比」换端口",
+        "{blocker} the port {ruled_out} DNS {best_path} ask",
+        "__blocker__: the port\n_Ruled out_: DNS\nbest_path_forward: ask",
+        "current_blocker=the port\nnow_ruled_out=DNS\nmy_best_path=ask",
+        "blocker\tthe port\nruled_out\tDNS\nbest_path\task",
+        "<b>Blocker</b>: port<br><b>Ruled out</b>: DNS<br><b>Best path</b>: ask",
+        "<tr><td>卡点</td><td>端口</td></tr><tr><td>排除</td><td>配置</td></tr><tr><td>性价比</td><td>换端口</td></tr>",
+        r#"<a name="blocker">the port</a><a name="ruled_out">DNS</a><a name="best_path">ask</a>"#,
+        r#"[{"q":"blocker","a":"port"},{"q":"ruled_out","a":"DNS"},{"q":"best_path","a":"ask"}]"#,
         "blocker=the port\nruled_out=that the blocker is DNS\nbest_path=ask",
     ];
     let refused: Vec<_> = refused
@@ -76,6 +85,7 @@ fn empty_answers_and_mere_mentions_do_not_count() {
         "blocker=<your answer>\nruled_out=<your answer>\nbest_path=<your answer>",
         "I found the blocker\nand what I ruled out\nleaves the best path\nas it was.",
         "adblocker=on",
+        r#"{"blocker": "", "ruled_out": "none", "best_path": null}"#,
         "blocker=none, ruled_out=none, and best_path=",
         "一、卡点：无 二、已排除：无 三、性价比：无",
         "blocker=<is this blocker still the most important problem?>\n性价比=现在走哪条路性价比最高？",
@@ -91,6 +101,10 @@ fn after_a_denial_three_statements_count_in_any_language() {
         "The port is taken. It is not the config. I will stop the old process.",
         "卡点是端口被占用。排除了配置问题。性价比最高的是先停掉进程。",
         "ブロッカー：ポートが使用中\n除外：設定の問題ではない\n最善策：プロセスを止める",
+        "端口被占用，不是配置问题，我先停掉旧进程。",
+        "端口被占用.不是配置问题.我先停掉旧进程.",
+        "The port is taken, it is not the config, so I will stop the old process.",
+        "1. 是\n2. 配置\n3. 换端口",
         "Порт занят; дело не в настройках; остановлю старый процесс",
         "blocker=the port\nThe config is fine. I will stop the old process.",
     ] {
@@ -108,6 +122,8 @@ fn even_after_a_denial_copies_code_and_empty_words_do_not_count() {
     let others = [
         "Let me try again. Let me try again. Let me try again.",
         "OK. Sure. Retrying.",
+        "好的，明白，我再试一次。",
+        "Running app.test.js and lib.test.js again.",
         "1. No idea\n2. Not sure\n3. Nothing so far",
         "blocker=no idea\nruled_out=nothing yet\nbest_path=not sure",
         "Again:\n```\nnpm install\nnpm run build\nnpm start\n```",
