@@ -127,14 +127,16 @@ impl<'a> Program<'a> {
     /// Whether it lets time pass on purpose.
     pub fn waits(&self) -> bool {
         match self.name.as_str() {
-            "kubectl" | "docker" => self.first() == "wait",
+            "kubectl" if self.first() == "rollout" => self.has(&["status"]),
+            "kubectl" | "docker" | "podman" | "aws" | "az" | "gcloud" => self.has(&["wait"]),
+            "timeout" => self.has(&["/t", "/T"]),
             "gh" => self.has(&["watch", "--watch"]),
-            name => SLEEPS.contains(&name),
+            name => SLEEPS.contains(&name) || name.trim_start_matches("./").starts_with("wait-"),
         }
     }
 
     pub fn walks_history(&self) -> bool {
-        self.name == "git" && HISTORY_WALKS.contains(&self.first())
+        matches!(self.name.as_str(), "git" | "hg") && HISTORY_WALKS.contains(&self.first())
     }
 
     /// Whether it sets a variable or an option of the shell.

@@ -2,10 +2,10 @@
 
 use crate::tools::digest;
 
-/// How git names the commit that it has come to.
+/// How git or Mercurial names the commit that it has come to.
 #[rustfmt::skip]
 const COMMIT_REACHED: &[&str] = &[
-    "Bisecting: ", "ould not apply ", "Stopped at ", "HEAD is now at ", "Switched to ",
+    "Bisecting: ", "ould not apply ", "Stopped at ", "HEAD is now at ", "Switched to ", "Testing changeset ",
     "二分查找中", "不能应用 ", "停止在 ", "HEAD 目前位于 ", "切换到",
 ];
 

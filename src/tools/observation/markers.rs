@@ -93,14 +93,14 @@ impl<'a> Report<'a> {
     pub fn read_printed_exit(&mut self) {
         // dsh puts stderr below stdout, where the code was printed.
         let stdout = self.body.split("\n[stderr]\n").next().unwrap_or("");
-        let line = split_last_line(stdout.trim_end()).1;
+        let (before, line) = split_last_line(stdout.trim_end());
         let ending = line.trim_end_matches([' ', ')', ']', '.', '=', '-']);
         let number = ending.rsplit(|c: char| !c.is_ascii_digit()).next();
         if let Some(code) = number.and_then(exit_code) {
             self.exit = Some(Exit::Code(code));
-            // Nothing else was printed.
-            if line.len() == self.body.len() {
-                self.body = "";
+            // That line never says why.
+            if stdout.len() == self.body.len() {
+                self.body = before.trim_end();
             }
         }
     }

@@ -238,6 +238,9 @@ impl Failure {
             {
                 None
             }
+            None | Some(Exit::Code(0)) if tool_error::is_api_error(report.body) => {
+                Some(Self::Printed(Signature::of_message(report.body, 0)))
+            }
             None | Some(Exit::Code(0)) => {
                 Signature::of_printed(report.body, command.hides_exit).map(Self::Printed)
             }

@@ -13,8 +13,15 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"[\w./\\-]+\.[A-Za-z]\w{0,5}(?::|\(|"?[,:]? (?:on )?line |:line )\d+"#)
 });
 
+/// A line number, also where no file stands beside it.
+static LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\w\.[A-Za-z]\w{0,5}[:(]\d+|\b[Ll]ine \d+|^l\.\d+|行号 ?\d+|第 ?\d+ ?行")
+});
+
 #[derive(Clone, Debug, Default)]
 pub struct Sites {
+    /// The first line number that the output names.
+    pub line: Option<u32>,
     /// The files, and the functions that a stack trace names.
     files: Digests,
     /// The files with their line numbers.
@@ -36,7 +43,14 @@ impl Sites {
                 line.starts_with("> ") || before.starts_with("File \"") || is_underline(after)
             });
         let frames = lines().filter(|line| line.starts_with("at ") || line.starts_with("File \""));
+        let line = LINE.find(text.as_bytes()).and_then(|found| {
+            let mut digits = text
+                .get(found.range())?
+                .rsplit(|c: char| !c.is_ascii_digit());
+            digits.find(|digits| !digits.is_empty())?.parse().ok()
+        });
         Self {
+            line,
             files: found
                 .iter()
                 .copied()

@@ -27,15 +27,30 @@ const UNFLAGGED_BYTES: usize = 2000;
 static UNFLAGGED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\A(?:[\s#*\[]|❌)*(?:(?i:(?:\w+ )?error)(?: -?\d+)?(?:[:\]*]|\r?$| (?:executing|calling|while))|\w+(?:Error|Exception):",
-        r"|Failed(?: to |:)|Traceback \(|Patch stopped after |(?:错误|錯誤|(?:操作|请求|调用|执行)?(?:失败|失敗))(?::|：))",
-        r#"|\A\s*\{\s*(?:"error": ?(?:"[^"]|\{|true)|"(?:ok|success)": ?false|"status": ?"(?:error|failed)")"#,
+        r"|Failed(?: to |:)|Traceback \(|Patch stopped after |(?i:an? (?:\w+ )?error (?:has )?occurred|(?:\w+ ){1,2}failed: *[^0 ])",
+        r"|(?:40[13] )?(?:Unauthorized|Forbidden|(?:Permission|Access) denied)\b",
+        // Up to six Chinese characters may say what has failed.
+        r"|(?:[\xE4-\xE9][\x80-\xBF]{2}){0,6}(?:错误|錯誤|失败|失敗|出错|异常)(?::|：) *(?:[^0 ]|$))",
+    ))
+});
+/// A field of an API's answer that says so. It stands before any nested object, which may be a record of another error.
+static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"\A\s*\{[^{\[]*(?:"error": ?(?:"[^"]|\{|true)|"errors": ?\[\s*[{"]|"(?:ok|success)": ?false|"status": ?"(?:error|failed)""#,
+        r#"|"err_?(?i:code)": ?-?[1-9]|"(?:code|status|statusCode)": ?[45]\d\d\b)"#,
     ))
 });
 
 /// Whether a result that is not flagged as an error is one. What a file or a search shows is a quotation.
 pub fn is_unflagged(call: &Call, output: &str) -> bool {
     let speaks_for_itself = call.kind.writes() || matches!(call.kind, Kind::Other | Kind::Search);
-    speaks_for_itself && output.len() <= UNFLAGGED_BYTES && UNFLAGGED.is_match(output.as_bytes())
+    let is_short = output.len() <= UNFLAGGED_BYTES;
+    speaks_for_itself && (is_short && UNFLAGGED.is_match(output.as_bytes()) || is_api_error(output))
+}
+
+/// Whether `output` is an error in JSON, as an API gives it.
+pub fn is_api_error(output: &str) -> bool {
+    output.len() <= UNFLAGGED_BYTES && REFUSED.is_match(output.as_bytes())
 }
 
 #[derive(Clone, Debug)]

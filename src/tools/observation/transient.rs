@@ -9,13 +9,13 @@ use super::complaints::pattern;
 /// A number counts as a status only beside a word that says so: 503 may be a line or a size.
 static TRANSIENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r#"(?i)(?:\bhttp(?:/[\d.]+| ?error)?|status(?:[ _]?code)?|\bcode|\berror|returned|respon(?:se|ded)(?: with)?|状态码|错误码|返回)"#,
+        r#"(?i)(?:\bhttp(?:/[\d.]+| ?error)?|status(?:[ _]?code)?|\bcode|\berror|returned|respon(?:se|ded)(?: with)?|\bcode is|状态码|错误码|返回)"#,
         r#"(?:[ :="(\[]|：)*E?(?:5\d\d|429)(?:[^\w:.]|[:.](?:\D|$)|$)|\b(?:5\d\d|429) (?:server|client) error"#,
-        r"|service (?:is )?unavailable|bad gateway|internal server error|too many requests|rate.?limit(?:ed| exceeded| reached)",
+        r"|service (?:is )?unavailable|bad gateway|internal server error|too many requests|rate.?limit(?:ed| exceeded| reached)|rate exceeded|throttl(?:ed|ing)",
         r"|overloaded|temporar(?:il)?y (?:unavailable|failure)|try again (?:later|in)|retry.after\b|(?:server|service) is busy",
         r"|timed.?out|(?:^|[ :(\[])time-?out(?:$|[ :)\]]|\.(?: |$))|timeout(?:error|exception)|(?:read|connect|tool_)timeout|deadline.exceeded",
-        r"|connection (?:was )?(?:reset|closed|aborted)|reset by peer|socket hang up|\bE(?:CONNRESET|AI_AGAIN|AGAIN|BUSY)\b",
-        r"|\b(?:is|are) locked|(?:get|acquire|obtain|for|take)(?: \w+){0,3} lock\b|(?:unable to|could not|cannot|failed to) lock\b",
+        r"|connection (?:was )?(?:reset|closed|aborted)|reset by peer|socket hang up|hung up unexpectedly|early EOF|\bE(?:CONNRESET|AI_AGAIN|AGAIN|BUSY)\b",
+        r"|\b(?:is|are) locked|(?:get|acquir(?:e|ing)|obtain(?:ing)?|for|take)(?: \w+){0,3} lock\b|(?:unable to|could not|cannot|failed to) lock\b",
         r"|\block (?:is )?held|\.lock'?: file exists|deadlock (?:detected|found)|resource busy|SQLITE_BUSY|used by another process",
         r"|超时|超時|逾時|稍后(?:再|重)试|稍後(?:再|重)試|繁忙|服务(?:暂时?)?不可用|暂时不可用|过于频繁|限流|连接(?:被|已)?(?:对方)?重置",
         r"|(?:被|已)锁|(?:获取|获得)锁|锁(?:被|已被)占用|另一个程序正在使用",
@@ -55,6 +55,10 @@ mod tests {
             "E: Could not get lock /var/lib/dpkg/lock-frontend",
             "fatal: Unable to create '/app/.git/index.lock': File exists.",
             "sqlite3.OperationalError: database is locked",
+            "Error: Error acquiring the state lock",
+            "fatal: the remote end hung up unexpectedly",
+            "An error occurred (ThrottlingException) when calling the PutItem operation",
+            "[ERROR] Failed to transfer file: a.jar. Return code is: 503",
             "错误：请求超时",
             "请求失败，状态码：503",
             "服务器繁忙，请稍后再试",

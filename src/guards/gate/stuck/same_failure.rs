@@ -16,6 +16,8 @@ const MAX_OTHER_RUNS: u32 = 3;
 const MAX_LOOKS: u32 = 6;
 /// A failure whose values change shows that the changes reach it, so it gets more sightings.
 const VARIED_SIGHTINGS: u32 = 2;
+/// A formatter may push a line this much further than an edit's own lines do.
+const PUSHED_LINES: u32 = 3;
 
 /// One failure that the agent has met.
 #[derive(Debug)]
@@ -37,6 +39,8 @@ struct Count {
     /// Sightings that it gets beyond the usual number.
     grace: u32,
     trend: Trend,
+    /// The furthest line of its file that it has been on.
+    line: Option<u32>,
     /// The subjects of the commands that have met it.
     commands: Vec<u64>,
     /// It has been looked for once with the changes taken out.
@@ -47,6 +51,8 @@ struct Count {
 #[derive(Debug, Default)]
 struct Since {
     effort: Effort,
+    /// The most lines that can have been added above it.
+    new_lines: u32,
     /// Its command has passed, or failed in another way.
     gone: bool,
     /// Some command has failed in another way.
@@ -115,6 +121,8 @@ impl SameFailure {
             trail.since.effort != Effort::Acted
                 && !trail.count.commands.contains(&call.command.subject)
         });
+        let line = failure.sites.line;
+        let has_moved_on = known.as_ref().is_some_and(|trail| trail.is_left_for(line));
         let (mut count, is_try) = match known {
             Some(trail) if !trail.since.gone => trail.resume(seen),
             Some(trail) if trail.since.other_failure => {
@@ -129,7 +137,8 @@ impl SameFailure {
             }
         };
         let movement = count.trend.record(failure);
-        if movement == Movement::Steady {
+        count.line = count.line.max(line);
+        if movement == Movement::Steady || has_moved_on {
             (count.sightings, self.rotation) = Default::default();
         }
         if is_try {
@@ -170,6 +179,13 @@ impl Trail {
         (is_same_command || follows_closely) && seen.fails_like(&self.last)
     }
 
+    /// Whether `line` is further down than the edits can have pushed the failure, so that it is the next one.
+    fn is_left_for(&self, line: Option<u32>) -> bool {
+        let pushed = self.since.new_lines.saturating_add(PUSHED_LINES);
+        let reach = self.count.line.map(|known| known.saturating_add(pushed));
+        self.since.new_lines > 0 && line.zip(reach).is_some_and(|(line, reach)| line > reach)
+    }
+
     /// The count to go on with, and whether `seen` was a try at mending the failure.
     fn resume(mut self, seen: &Observation) -> (Count, bool) {
         let failures = seen.command_failure().zip(self.last.command_failure());
@@ -198,6 +214,10 @@ impl Trail {
         } else if call.acts() {
             since.effort = Effort::Acted;
             since.reverted = call.command.purpose == Purpose::Undo;
+        }
+        if call.edits() {
+            let added = call.new_lines.unwrap_or(u32::MAX);
+            since.new_lines = since.new_lines.saturating_add(added);
         }
         if seen.is_running {
             return true;

@@ -393,3 +393,35 @@ fn a_printed_exit_code_is_the_exit_code() {
     );
     assert_eq!(sh("grep old a; echo $?", "1").status, Status::Succeeded);
 }
+
+#[test]
+fn a_refusal_in_an_ordinary_result_is_an_error_and_a_record_of_one_is_not() {
+    let trips = |output: &str| trip((0..6).map(|n| ok("send", json!({ "to": n }), output)));
+    for output in [
+        r#"{"code":401,"msg":"token 无效"}"#,
+        r#"{"errcode":40001,"errmsg":"invalid credential"}"#,
+        r#"{"data":null,"errors":[{"message":"Bad credentials"}]}"#,
+        "查询失败：数据库未连接",
+        "Unauthorized: bad credentials",
+        "An error occurred: invalid API key",
+        "Authentication failed: bad token",
+    ] {
+        assert_eq!(trips(output), Some((3, GateReason::ToolErrors)), "{output}");
+    }
+    for output in [
+        r#"{"errcode":0,"errmsg":"ok"}"#,
+        r#"{"code":200,"error":null,"errors":[]}"#,
+        r#"{"data":{"status":500,"error":"as logged"}}"#,
+        "发送成功，失败：0",
+    ] {
+        assert_eq!(trips(output), None, "{output}");
+    }
+    let curl = |n| sh(&format!("curl -d {n} api"), r#"{"error":"invalid token"}"#);
+    assert!(trip((0..6).map(curl)).is_some());
+}
+
+#[test]
+fn a_printed_exit_code_is_not_quoted_as_the_reason() {
+    let seen = sh("./verify; echo exit=$?", "bad checksum\nexit=3");
+    assert_eq!(seen.failure.unwrap().signature().line, "bad checksum");
+}

@@ -236,3 +236,25 @@ fn a_check_that_fails_and_is_mended_for_each_piece_of_work_passes() {
     });
     assert_eq!(trip(calls), None);
 }
+
+#[test]
+fn with_no_source_line_quoted_an_error_has_moved_if_no_edit_can_have_pushed_it_so_far() {
+    for shape in [
+        "jq: parse error: Expected separator between values at line N, column 4",
+        "PHP Parse error: unexpected token in a.php on line N",
+        "./main.go:N:2: missing return",
+        "错误：第 N 行缺少逗号",
+    ] {
+        let trips = |lines_added: usize, line: fn(usize) -> usize| {
+            let round = |n: usize| {
+                let edit = replace(&n.to_string(), &"new\n".repeat(lines_added));
+                let output = shape.replace('N', &line(n).to_string());
+                [edit, fails("./check", &output)]
+            };
+            trip((0..12).flat_map(round)).is_some()
+        };
+        assert!(!trips(1, |n| 10 + 17 * n), "{shape}");
+        assert!(trips(17, |n| 10 + 17 * n), "{shape}");
+        assert!(trips(1, |n| 10 + 17 * (n % 2)), "{shape}");
+    }
+}
