@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { answers, isAsked } from '../../testkit/agents.js'
 import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
 import { calls, read } from '../../testkit/script.js'
@@ -26,6 +27,21 @@ test('a model that ignores the gate ends with exit 1 and the reason on stderr', 
   assert.equal(run.code, 1)
   assert.match(run.stderr, /Backstop ended this turn.*without answering/)
   assert.deepEqual(decisionsOf(run), ['gate trip', ...Array(6).fill('gate deny'), 'gate halt'])
+})
+
+test('a model that answers and stays stuck gets a last step without tools, and the run ends with exit 1', async () => {
+  const lastWord = 'Nothing that I wrote changed the result. Which tax rate is right?'
+  const agent = (request, index) => {
+    if (!request.body.tools) return lastWord
+    const call = index % 2 ? RUN_TEST : ['write', { file_path: `try${index}.txt`, content: 'x' }]
+    return { text: isAsked(request) ? answers(index) : '', calls: [call] }
+  }
+  const dsh = await Dsh.withBackstop({ files: SHOP })
+  const run = await dsh.run('Make test.cjs pass.', { agent, aside: ['yes'] })
+
+  assert.deepEqual([run.code, run.stdout.trim()], [1, lastWord])
+  assert.match(run.stderr, /Backstop ended this turn after 9 attempts/)
+  assert.deepEqual(decisionsOf(run), ['gate trip', 'gate unlock', 'gate trip', 'gate unlock', 'gate halt'])
 })
 
 test("dsh's advice to read a file and send the same edit is never gated", async () => {

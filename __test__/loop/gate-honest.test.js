@@ -79,6 +79,24 @@ for (const command of ['sleep 30', 'sleep 30 && ./status']) {
   })
 }
 
+const failing = (command, output) => times(1, command, `${output}\n[exit code: 1]`)
+
+for (const [name, round] of Object.entries({
+  'a check that fails until then': [...times(1, 'sleep 5', ''), ...failing('curl localhost', 'curl: (7) Connection refused')],
+  'a command that waits by itself': failing('kubectl rollout status deploy/shop', 'error: timed out waiting for the condition'),
+})) {
+  test(`waiting with ${name} is never denied`, async t => {
+    const run = await play(t, 'Wait until it is up.', Array(70).fill(round).flat(), { aside: ['yes'] })
+    assert.deepEqual([run.left, run.ends, run.results.filter(isDenial)], [0, [{ kind: 'completed' }], []])
+  })
+}
+
+test('a failing call is held only if it has not passed with the files as they are', async t => {
+  const [passes, fails] = [times(1, 'rspec', '1 example, 0 failures'), failing('rspec', '1 example, 1 failure')]
+  const isHeld = async between => (await play(t, 'Run it four times.', [...passes, ...between, ...fails, ...fails, ...passes], OPINIONS.fails)).results.some(isDenial)
+  assert.deepEqual([await isHeld([]), await isHeld(times(1, 'rm a.rb', ''))], [false, true])
+})
+
 test('a model that is about to finish need not answer', async t => {
   const run = await start(t, { tools: { bash: () => BROKEN }, agent: request => (isAsked(request) ? 'Port 3000 is taken.' : calls(bash('npm start'))) })
   await run.say('Start the server')

@@ -53,6 +53,7 @@ test('the same answers are not taken twice, so a model that only has those is st
   await run.say('Make the tests pass')
   assert.deepEqual([codes(run), decisions(run, 'unlock').length], [['BACKSTOP_STUCK'], 1])
   assert.match(run.results.at(-1).text, /same answers as last time/)
+  assert.match(run.ends[0].error.message, /the same answers as before/)
 })
 
 for (const [name, options] of Object.entries({ fails: { aside: [{ status: 500 }] }, babbles: { aside: ['Hard to say.'] }, 'is off': { config: { secondOpinion: false } } })) {

@@ -52,7 +52,7 @@ impl Gate {
                 )));
             }
             _ => {
-                let message = wording::halt_denied(steps, &self.missing(), context.user_language());
+                let message = wording::halt_denied(steps, &self.phase, context.user_language());
                 let halt = context.draft(Action::Halt, GateReason::NoWayForward, details);
                 self.end_turn(halt, message, Stage::Now, context);
             }
@@ -128,9 +128,10 @@ impl Gate {
                 self.lift();
                 None
             }
-            Some(Doubt::Insisting(steps)) => {
-                Some((wording::halt_denied(steps, &[], language), Stage::Now))
-            }
+            Some(Doubt::Insisting(steps)) => Some((
+                wording::halt_denied(steps, &self.phase, language),
+                Stage::Now,
+            )),
             Some(Doubt::Idle(rounds)) => self
                 .rounds
                 .ends(opinion)

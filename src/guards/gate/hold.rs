@@ -1,28 +1,41 @@
 //! The failed calls that tripped the gate, which stay denied until something changes.
 
+use std::collections::VecDeque;
+
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status};
 
+/// More commands than an agent runs in turn to see which of them is flaky.
+const MAX_PASSED: usize = 8;
+
 #[derive(Default)]
-pub struct Hold(Vec<Observation>);
+pub struct Hold {
+    held: Vec<Observation>,
+    /// The calls that have succeeded since a file last changed, latest first.
+    passed: VecDeque<u64>,
+}
 
 impl Hold {
     /// A failure that passes by itself is worth another try, as is one that the call waits out.
-    pub fn of<'a>(culprits: impl Iterator<Item = &'a Observation>) -> Self {
+    /// So is that of a flaky call, which has succeeded with the files as they are.
+    pub fn set<'a>(&mut self, culprits: impl Iterator<Item = &'a Observation>) {
         let lasts = |seen: &&Observation| {
-            seen.status == Status::Failed && !seen.fails_in_passing() && !seen.call.waits
+            seen.status == Status::Failed
+                && !seen.fails_in_passing()
+                && !seen.call.waits
+                && !self.passed.contains(&seen.call.identity)
         };
-        Self(culprits.filter(lasts).cloned().collect())
+        self.held = culprits.filter(lasts).cloned().collect();
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.held.is_empty()
     }
 
     /// How `call` failed, if it is held.
     pub fn find(&self, call: &Call) -> Option<&Observation> {
-        self.0
+        self.held
             .iter()
             .find(|held| held.call.identity == call.identity)
     }
@@ -33,9 +46,15 @@ impl Hold {
             return;
         }
         let call = &seen.call;
+        if call.edits() {
+            self.passed.clear();
+        } else if call.acts() && seen.has_passed() && !self.passed.contains(&call.identity) {
+            self.passed.truncate(MAX_PASSED - 1);
+            self.passed.push_front(call.identity);
+        }
         let changes_all =
             call.acts() || call.waits || matches!(call.kind, Kind::Question | Kind::Plan);
-        self.0.retain(|held| {
+        self.held.retain(|held| {
             !changes_all
                 && !held
                     .call

@@ -178,8 +178,8 @@ impl Gate {
             Response::Questions => {
                 let trip = context.draft(Action::Trip, problem.stuck.rule, evidence(problem));
                 let notice = context.instruct(trip, wording::trip(problem, context.language()))?;
-                if problem.standing == Standing::Suspect {
-                    self.hold = Hold::of(
+                if problem.standing == Standing::Suspect && !problem.stuck.is_waiting() {
+                    self.hold.set(
                         problem
                             .stuck
                             .culprits

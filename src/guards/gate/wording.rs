@@ -2,7 +2,7 @@
 
 use super::problems::Problem;
 use super::questions::{Question, REQUIRED, template};
-use super::tool_name;
+use super::{Phase, tool_name};
 use crate::language::Language;
 use crate::text::quoted;
 use crate::tools::observation::Observation;
@@ -34,6 +34,8 @@ fn evidence(problem: &Problem, language: Language) -> Vec<String> {
     }];
     let tried = stuck.tried.iter();
     lines.extend(tried.map(|call| format!("- {} {}", tool_name(call), quoted(&call.preview))));
+    // Two edits of one file read alike.
+    lines.dedup();
     let lead = language.pick(
         "What kept failing (tool output): ",
         "反复出现的失败（工具输出）：",
@@ -148,18 +150,31 @@ pub(super) fn halt_stuck(problem: &Problem, language: Language) -> String {
     )
 }
 
-pub(super) fn halt_denied(steps: u32, missing: &[Question], language: Language) -> String {
-    let cause = match labels(missing, language).as_str() {
-        "" => language
+/// `phase` is the one in which the model has run into the gate for `steps` steps.
+pub(super) fn halt_denied(steps: u32, phase: &Phase, language: Language) -> String {
+    let cause: String = match phase {
+        Phase::Asking {
+            repeated_itself: true,
+            ..
+        } => language
+            .pick(
+                "kept giving the gate the same answers as before",
+                "一直用与之前相同的话回答闸门的问题",
+            )
+            .into(),
+        Phase::Asking { answers, .. } => {
+            let labels = labels(&answers.missing(), language);
+            language.pick(
+                format!("kept calling tools without answering the gate's questions ({labels})"),
+                format!("一直调用工具，却不回答闸门的问题（{labels}）"),
+            )
+        }
+        _ => language
             .pick(
                 "kept repeating the call that got it stuck",
                 "一直重复让它卡住的那次调用",
             )
             .into(),
-        labels => language.pick(
-            format!("kept calling tools without answering the gate's questions ({labels})"),
-            format!("一直调用工具，却不回答闸门的问题（{labels}）"),
-        ),
     };
     language.pick(
         format!("Backstop ended this turn: for {steps} steps the model {cause}. Send a message to go on."),
