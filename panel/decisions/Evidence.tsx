@@ -28,7 +28,7 @@ export function Evidence({ decision }: { decision: Placed }) {
           [say('Attempts', '尝试次数'), count],
           [say('Trips on this problem', '同一问题触发次数'), trips !== 1 && trips],
           [say('Repetition', '重复'), at && length && say(`${number(length)} of ${number(at)} characters`, `${number(at)} 个字符中有 ${number(length)} 个重复`)],
-          [say('Second opinion', '模型复核'), opinion !== undefined && (opinion ? say('Yes, step in', '应当干预') : say('No, let it be', '不应干预'))],
+          [say('Second opinion', '第二意见'), opinion !== undefined && (opinion ? say('Yes, step in', '应当干预') : say('No, let it be', '不应干预'))],
           ...sideCall(decision),
           [say('What followed', '之后'), followed && followedName(followed)],
           [say('Where', '位置'), [turnName(turn) + say(`, step ${step}`, `，第 ${step} 步`), model].filter(Boolean).join(' · ')],

@@ -19,7 +19,10 @@ export function Followed({ summary: { followed, oftenOverruled } }: { summary: S
   return (
     <Card
       title={say('What followed', '干预之后')}
-      note={say('What came after each intervention. It does not show that Backstop caused it.', '每次干预之后发生了什么；不代表由 Backstop 造成。')}
+      note={say(
+        'What came after each intervention. It does not show that Backstop caused it. A suspicion that got a no counts as overruled.',
+        '每次干预之后发生了什么；不代表由 Backstop 造成。被第二意见否定的怀疑也计入“被否决”。',
+      )}
     >
       {totalOf(total) === 0 ? (
         <p className="bs-hint">{say('No guard stepped in during this period.', '这段时间没有任何防护介入。')}</p>

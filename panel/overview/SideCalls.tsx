@@ -19,7 +19,7 @@ export function SideCalls({ summary: { sideCalls } }: { summary: Summary }) {
   ]
   const heads = [say('Calls', '调用'), say('Tokens', '词元')]
   return (
-    <Card title={say('Side calls', '额外调用')} note={say('What the judge and the second opinions cost.', '评审和模型复核的开销。')}>
+    <Card title={say('Side calls', '额外调用')} note={say('What the judge and the second opinions cost.', '评审和第二意见的开销。')}>
       <ul className="bs-figures">
         {figures.map(([figure, unit, detail]) => (
           <li key={unit}>

@@ -57,8 +57,8 @@ impl Filter {
                 .as_ref()
                 .is_none_or(|session| self.is_part_of(session, entry))
             && self.kind.is_none_or(|kind| match kind {
-                Kind::Intervened => entry.action.steps_in() && !entry.dry_run,
-                Kind::DryRun => entry.action.steps_in() && entry.dry_run,
+                Kind::Intervened => entry.steps_in && !entry.dry_run,
+                Kind::DryRun => entry.steps_in && entry.dry_run,
                 Kind::Action(action) => action == entry.action,
             })
     }

@@ -41,6 +41,8 @@ pub struct Entry {
     pub reason: Reason,
     pub action: Action,
     pub dry_run: bool,
+    /// It is an intervention, or would be but for a dry run. Giving up is one if it fails the turn.
+    pub steps_in: bool,
     /// As far as its own line tells.
     pub(super) followed: Option<Followed>,
     pub total: Option<u32>,
@@ -75,6 +77,7 @@ impl Entry {
             followed: decision.followed(),
             action: decision.action,
             dry_run: decision.dry_run,
+            steps_in: decision.action.steps_in() || decision.ends_turn(),
             total: decision.details.total,
             calls: cost.map_or(0, |cost| cost.calls),
             tokens: cost.map(|cost| cost.tokens).unwrap_or_default(),

@@ -32,7 +32,7 @@ impl Tally {
         } else {
             &mut self.enforced
         };
-        *count += u32::from(entry.action.steps_in());
+        *count += u32::from(entry.steps_in);
     }
 }
 

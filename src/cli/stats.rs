@@ -19,7 +19,7 @@ use crate::audit::recent::Recent;
 use crate::audit::stats::{Breakdown, Counts, OverruledRule, Spent, Stats};
 use crate::decision::Followed;
 use crate::language::Language;
-use crate::runtime::files;
+use crate::runtime::files::{self, Cause};
 use crate::settings::Settings;
 use crate::text::one_line;
 
@@ -68,7 +68,15 @@ pub fn run(mut args: ArgMatches, home: &Home, language: Language) -> Exit {
     match check(&path) {
         Err(error) if is_named || error.kind() != io::ErrorKind::NotFound => {
             let lead = language.pick("cannot read ", "无法读取 ");
-            fail(FAILED, [format!("{lead}{}: {error}", path.display())])
+            let cause = Cause::from(error);
+            fail(
+                FAILED,
+                [format!(
+                    "{lead}{}: {}",
+                    path.display(),
+                    cause.describe(language)
+                )],
+            )
         }
         _ => {
             let run = count(path, args.remove_one("since"), language);
@@ -87,7 +95,10 @@ pub fn run(mut args: ArgMatches, home: &Home, language: Language) -> Exit {
 
 fn check(path: &Path) -> io::Result<()> {
     if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a file"));
+        return Err(io::Error::new(
+            io::ErrorKind::IsADirectory,
+            "it is not a file",
+        ));
     }
     File::open(path).map(drop)
 }

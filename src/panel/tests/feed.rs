@@ -191,6 +191,20 @@ fn filters_go_by_guard_outcome_and_conversation() {
 }
 
 #[test]
+fn giving_up_is_an_intervention_if_it_fails_the_turn() {
+    let mut host = Host::new(json!({}));
+    for (n, ends_turn) in [(1, false), (2, true)] {
+        let fields = json!({ "guard": "rescue", "action": "give-up", "reason": "silence", "dryRun": false, "endsTurn": ends_turn });
+        host.append_record(n, fields);
+    }
+    assert_eq!(host.feed(json!({}))["tally"]["enforced"], 1);
+    assert_eq!(
+        turns(&host.feed(json!({ "kind": "intervened" }))["rows"]),
+        [2]
+    );
+}
+
+#[test]
 fn the_summary_counts_what_falls_between_its_edges() {
     let mut host = Host::new(json!({}));
     let verdict = |action: &str, total: u32| {
