@@ -275,6 +275,14 @@ describe('a judge that cannot work', () => {
     })
   }
 
+  test('a call that an unload forestalls is no fault', async t => {
+    const stderr = stderrOf(t)
+    const run = await judged(t, [GOOD], { dryRun: true })
+    await run.unmount()
+    await records(run)
+    assert.deepEqual([stderr(), run.requests.aside], [[], []])
+  })
+
   test("the provider's words reach the audit file only with auditText, and a fault is told again after it has cleared", async t => {
     const stderr = stderrOf(t)
     const refusal = id => ({ status: 401, message: `Revoked key: sk-abc123 (request ${id})` })

@@ -147,6 +147,22 @@ test('an echo of our message is no reply, but an answer after it is', async t =>
   }
 })
 
+test('a leaked call that the cap cut off is rescued in the same turn, and a capped reply that quotes one is not', async t => {
+  for (const leak of ['<tool_call>write\n<arg_key>content</arg_key>\n<arg_value>import', '{"name": "write", "arguments": {"content": "import']) {
+    const run = await play(t, [{ text: `Writing it.\n${leak}`, finish: 'length' }, ...good(2), 'Done.'])
+    assert.deepEqual([actions(run), run.results.length, endings(run)], [['steer leaked-call'], 2, ['completed']])
+    const quoting = await play(t, [{ text: `The log has:\n~~~\n${leak}`, finish: 'length' }])
+    assert.deepEqual([actions(quoting), endings(quoting)], [[], ['max-tokens']])
+  }
+})
+
+test('a JSON call in an unknown wrapper is a leak, unless the wrapper quotes', async t => {
+  for (const [tag, expected] of [['use_tool', ['steer leaked-call']], ['code', []]]) {
+    const run = await play(t, [`<${tag}>{"name": "bash", "arguments": {"command": "ls"}}</${tag}>`, 'Done.'])
+    assert.deepEqual(actions(run), expected)
+  }
+})
+
 test('a call that the cap cut off is rescued, whatever came before it', async t => {
   for (const before of [{}, { text: 'Writing the file.' }, { reasoning: 'Write.' }]) {
     const run = await play(t, [{ ...before, calls: [['bash', '{"command": "cat > a']], finish: 'length' }, ...good(2), 'Done.'])

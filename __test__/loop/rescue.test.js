@@ -89,7 +89,7 @@ test('the cap stays visible when no rescue follows', async t => {
   for (const [agent, rescue] of [
     [[CAPPED], { dryRun: true }],
     [[{ ...CAPPED, text: 'The first half of' }], {}],
-    [[{ text: '<tool_call>{"name": "bash", "argu', finish: 'length' }], {}],
+    [[{ text: '<tool_call>{"name": "bash", "argu', finish: 'length' }], { dryRun: true }],
   ]) {
     const run = await rescued(t, agent, { rescue })
     await run.say('Why is that?')

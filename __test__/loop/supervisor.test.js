@@ -160,6 +160,17 @@ test('/backstop shows a pending gate, and unlock lifts it', async t => {
   assert.equal(run.results.at(-1).isError, false)
 })
 
+test('/backstop says why the judge cannot work, until it works again', async t => {
+  t.mock.method(console, 'error', () => {})
+  const { plugin, type } = commands()
+  const aside = [{ status: 402, message: 'Insufficient Balance' }, '1:10 2:10 3:10 4:10 5:10']
+  const run = await start(t, { aside, plugins: [plugin], config: { judge: { dryRun: false } } })
+  await run.say('Is it done?')
+  assert.match(type(run, '').text, /judge cannot work on mock\/mock.*"Insufficient Balance".*Top it up/)
+  await run.say('And now?')
+  assert.doesNotMatch(type(run, '').text, /cannot work/)
+})
+
 test('/backstop help lists the subcommands, and an unknown one is an error', async t => {
   const { plugin, type } = commands()
   const run = await start(t, { plugins: [plugin] })

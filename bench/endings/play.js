@@ -31,7 +31,7 @@ export function play({ question, steps, reply }) {
     const picks = []
     conversation.endAttempt(reply, '', false, 'stop')
     for (let next; (next = conversation.stop(false, false, false)); ) {
-      if ('notice' in next) return [{ filter: 'no reply', prompt: undefined }]
+      if ('notice' in next || 'code' in next) return [{ filter: 'no reply', prompt: undefined }]
       const prompt = next.nextPrompt([]) ?? undefined
       const has = (/** @type {string} */ section) => prompt?.message.includes(`\n</${section}-`)
       picks.push({ filter: has('claim') ? 'false-claim' : has('open-todos') ? 'open-todos' : 'unfinished', prompt })

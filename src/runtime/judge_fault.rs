@@ -22,9 +22,9 @@ enum Cause {
 }
 
 impl Cause {
-    /// `None` for a cancel, which says nothing about the judge.
+    /// `None` for a cancel, before or during the call, which says nothing about the judge.
     fn of(cost: &Cost, words: &str, timeout_ms: u32) -> Option<Self> {
-        if cost.finish == Finish::Aborted {
+        if cost.finish == Finish::Aborted || cost.calls == 0 {
             return (cost.duration_ms + TIMER_SLACK_MS >= timeout_ms).then_some(Self::Timeout);
         }
         // Relays report an empty account or an unknown model under any code.

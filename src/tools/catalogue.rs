@@ -139,6 +139,18 @@ impl Kind {
     }
 }
 
+/// Whether `name` is that of a tool in dsh.
+pub fn is_tool(name: &str) -> bool {
+    Kind::of(name) != Other || name.starts_with("mcp__") || name.starts_with("subagent")
+}
+
+/// Whether a tool that is not listed hands work to something that may run any check.
+pub fn is_delegation(tool: &str) -> bool {
+    let tool = tool.to_ascii_lowercase();
+    let words = ["agent", "task", "workflow", "test"];
+    words.iter().any(|word| tool.contains(word))
+}
+
 /// The tools that only look or talk, as patterns.
 pub fn harmless_names() -> impl Iterator<Item = &'static str> {
     let harmless = TOOLS.iter().filter(|(_, kind)| kind.is_harmless());

@@ -39,7 +39,7 @@ static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
 /// The same among other words, in a line that is clearly a title.
 static EXCEPTIONS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i-u:exceptions|exempt|(?:not|n't|never)\ (?:deduct|penali|apply))|例外|豁免|除外|不扣分|不适用",
+        r"(?i-u:exceptions|exempt|^except\b|(?:not|n't|never)\ (?:deduct|penali|apply|count))|例外|豁免|除外|不扣分|不适用",
     )
 });
 /// A title such as "Criteria and exceptions" is over criteria.
@@ -108,6 +108,8 @@ struct Line<'a> {
     text: &'a str,
     marker: Option<Marker<'a>>,
     is_code: bool,
+    /// It stands between a list and one that counts from 1 again.
+    parts_lists: bool,
 }
 
 impl Line<'_> {
@@ -117,7 +119,9 @@ impl Line<'_> {
         let hashes = text.len() - text.trim_start_matches('#').len();
         let is_dressed = text.ends_with([':', '：', '】', ']'])
             || (text.starts_with("**") && text.ends_with("**"));
-        let is_title = (is_dressed && self.marker.is_none()) || ASIDE.is_match(self.words());
+        let is_title = (is_dressed && self.marker.is_none())
+            || ASIDE.is_match(self.words())
+            || self.parts_lists && self.names_an_aside();
         match hashes {
             _ if self.is_code || text.starts_with(char::is_whitespace) => None,
             0 => is_title.then_some(PLAIN_TITLE),
@@ -127,6 +131,12 @@ impl Line<'_> {
 
     fn words(&self) -> &str {
         let text = self.marker.as_ref().map_or(self.text, |marker| marker.rest);
+        let remark = text
+            .trim_end()
+            .ends_with([')', '）'])
+            .then(|| text.rfind(['(', '（']))
+            .flatten();
+        let text = &text[..remark.filter(|&at| at > 0).unwrap_or(text.len())];
         text.trim_matches(|c: char| !c.is_alphanumeric())
     }
 
@@ -211,6 +221,7 @@ fn lines(file: &str) -> Vec<Line<'_>> {
             text,
             marker,
             is_code,
+            parts_lists: false,
         }
     };
     let mut lines: Vec<_> = file
@@ -218,6 +229,11 @@ fn lines(file: &str) -> Vec<Line<'_>> {
         .filter(|text| !text.trim().is_empty())
         .map(line)
         .collect();
+    for at in 2..lines.len() {
+        let [before, line, after] = [2, 1, 0].map(|back| lines[at - back].marker.as_ref());
+        let restarts = |(before, after): (&Marker, &Marker)| after.number == 1 && before.number > 1;
+        lines[at - 1].parts_lists = line.is_none() && before.zip(after).is_some_and(restarts);
+    }
     // `2.1` beside `2.2`, or after `1.2`, is the number of an outline.
     let mut markers: Vec<_> = lines
         .iter_mut()
@@ -341,6 +357,9 @@ mod tests {
             "1. 甲\n1.1 a\n2.5 seconds\n2. 乙\n```\n3. code\n```\n3. 丙",
             "# A\n1. 甲\n2. 乙\n# B\n1. 丙",
             "1 甲\n2 乙\n3 丙",
+            "1. 甲\n2. 乙\n3. 丙\nExcept when:\n1. a\n2. b",
+            "1、甲\n2、乙\n3、丙\n以下情况除外\n1、a\n2、b",
+            "1. 甲\n2. 乙\n3. 丙\n**Exceptions** (these come first)\n4. a\n5. b",
             "1. 甲\n\u{200b}2. 乙\n\u{feff}3. 丙",
             "1\t甲\n2\t乙\n3\t丙",
             "1 - 甲\n2 - 乙\n3 - 丙",

@@ -22,7 +22,7 @@ static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
 /// A secret by its look: a known prefix, a long run of letters and digits, a masked key, or a login in a URL.
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?-u:\b)(?:sk|pk|ak|xai|gsk|hf)[-_][-A-Za-z0-9_.*]{3,}
+        r"\b(?:sk|pk|ak|xai|gsk|hf)[-_][-A-Za-z0-9_.*]{3,}
         | [-A-Za-z0-9_.+]* (?:[A-Za-z0-9]{24}|\*{3}) [-A-Za-z0-9_.+=*]*
         | [0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}
         | [^/\s:@]+:[^/\s@]+@",

@@ -18,8 +18,7 @@ pub fn diagnose(
         || is_echo(said, context);
     // At the cap, dsh drops the call unrun, whatever was said before it.
     if !output.began_tool_call && !is_placeholder && !said.is_empty() {
-        return (!output.is_capped() && leak::leaked_call(said))
-            .then_some(RescueReason::LeakedCall);
+        return leak::leaked_call(said).then_some(RescueReason::LeakedCall);
     }
     if !output.is_capped() && leak::leaked_call(reasoning) {
         return Some(RescueReason::LeakedCall);

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prose::{folded, pattern};
+use super::prose::folded;
+use crate::pattern::pattern;
 use crate::text::tail;
 
 /// No placeholder and no message of ours is longer than this.
@@ -22,7 +23,7 @@ const ORDERS: &[&str] = &[
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\A(?: [.。…·⋯*_`\x20\t\r\n\x{a0}\x{200b}-\x{200d}\x{2060}\x{3000}\x{feff}]
-              | </?think(?:ing)?\ ?/?> | </s> | <[|｜][a-z_▁]{1,30}[|｜]>
+              | </?(?:think(?:ing)?|answer|response|empty)\ ?/?> | </s> | <[|｜][a-z_▁]{1,30}[|｜]>
               | [(\[<{（【]\ ?(?: (?:empty|no|blank)[\ _](?:content|response|reply|message|text|output)(?:\ [a-z]+)? | empty | blank | silence
                               | 空 | 空白 | (?:空|[无無]|[没沒]有)(?:[内內]容|回[复覆]|消息|[响響][应應]|[输輸]出) )\.?\ ?[)\]>}）】]
               | empty\ (?:content|response) )+\z",
@@ -86,6 +87,7 @@ mod tests {
             "……",
             "\u{200b}",
             "<think>",
+            "<answer></answer>",
             "</think>\n",
             "<think>\n\n</think>...",
             "<｜end▁of▁sentence｜>",

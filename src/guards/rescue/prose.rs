@@ -1,17 +1,9 @@
 //! Reading a reply's own words, for the filters.
 
-use regex::Regex;
-
 use crate::text::{head, tail};
 
 /// A reply states its outcome at its start or its end. Reading no more keeps a huge one cheap.
 const END_CHARS: usize = 6_000;
-
-/// White space in `source` is layout, and `^` and `$` match at each line.
-pub fn pattern(source: &str) -> Regex {
-    // ASCII word boundaries keep the automaton small, and fast on Chinese text.
-    Regex::new(&format!("(?xm){}", source.replace(r"\b", r"(?-u:\b)"))).expect("valid pattern")
-}
 
 /// `text` as the patterns spell it.
 pub fn folded(text: &str) -> String {

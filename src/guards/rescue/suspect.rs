@@ -100,14 +100,16 @@ impl Suspect {
 fn evidence(claim: &DeniedClaim) -> String {
     let told = wording::evidence(claim, Language::En);
     match claim.doubt {
-        Doubt::Failed(run) => format!("{told}\nThe end of its output:\n{}", run.ending),
+        Doubt::Failed(run) | Doubt::Unrepeated(run, _) => {
+            format!("{told}\nThe end of its output:\n{}", run.ending)
+        }
         Doubt::NotRun(_) | Doubt::Dropped(..) => told,
     }
 }
 
 fn details(claim: &DeniedClaim) -> Details {
     let text = match claim.doubt {
-        Doubt::Failed(run) | Doubt::Dropped(run, _) => Some(Excerpts {
+        Doubt::Failed(run) | Doubt::Unrepeated(run, _) | Doubt::Dropped(run, _) => Some(Excerpts {
             tried: vec![run.command.clone()],
             failure: Some(run.line.clone()),
             ..Excerpts::default()

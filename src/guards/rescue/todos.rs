@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prose::{folded, own_sentences, pattern};
+use super::prose::{folded, own_sentences};
 use super::unfinished::announces_action;
+use crate::pattern::pattern;
 
 /// A question this near the end is what the reply ends on, with its options after it.
 const CLOSING_SENTENCES: usize = 6;
@@ -14,7 +15,7 @@ const CLOSING_SENTENCES: usize = 6;
 static SAYS_MORE_IS_LEFT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?: remain(?:s|ing|der)? | outstanding | pending | unfinished | incomplete | yet | so\ far | for\ now | in\ progress
-              | (?:is|are|'s|have|has|i|i've|items?|steps?|tasks?|work)\ left | left\ (?:to|for|out|undone|open) | still | the\ rest
+              | (?:is|are)\ open | (?:don't|do\ not)\ have | (?:is|are|'s|have|has|i|i've|items?|steps?|tasks?|work)\ left | left\ (?:to|for|out|undone|open) | still | the\ rest
               | to-?do: | to\ do | next\ (?:steps?|up) | up\ next | follow-ups? | later | skipp(?:ed|ing) | deferr?[a-z]* | postponed
               | block(?:ed|er|s\ me) | stopp(?:ed|ing) | paus(?:ed|ing) | cannot | unable | failed | no\ longer\ need[a-z]* | unnecessary
               | (?:not|n't)\ (?:been\ )?(?:done|started|finished|needed|necessary) | out\ of\ scope | wait(?:ing)?\ (?:for|on) | awaiting
@@ -31,10 +32,14 @@ static SAYS_MORE_IS_LEFT: LazyLock<Regex> = LazyLock::new(|| {
 /// Words of the above that say the opposite.
 static NOTHING_IS_LEFT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:nothing|no)\ (?:[a-z]+\ ){0,2}(?:left(?:\ to\ do)?|remain[a-z]*|outstanding|pending|to\ do) | \b0\ failed | \bstill\ (?:pass|work)
-        | (?:[没沒]有|[无無])(?:剩[下余餘]|待[办辦]|未完成|失[败敗]) | 如果?[还還][有需]",
+        r"\b(?:nothing|no)\ (?:[a-z]+\ ){0,2}(?:left(?:\ to\ do)?|remain[a-z]*|outstanding|pending|to\ do) | \b(?:0|no\ longer)\ failed | \bstill\ (?:pass|work)
+        | (?:[没沒]有|[无無])(?:剩[下余餘]|待[办辦]|未完成|失[败敗]) | 如果?[还還][有需] | 不再失[败敗] | [无無]需(?:[额額]外|任何|手[动動])",
     )
 });
+
+/// A count of what is done, as in "1 of 3 done".
+static SHARE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b([0-9]{1,2})(?:/|\ of\ (?:the\ )?)([0-9]{1,2})\b"));
 
 pub fn reads_as_finished(reply: &str) -> bool {
     let sentences: Vec<_> = own_sentences(reply).map(folded).collect();
@@ -42,7 +47,10 @@ pub fn reads_as_finished(reply: &str) -> bool {
         let end = sentence.trim_end_matches(['*', '_', ')', '。', ' ']);
         end.ends_with(['?', '吗', '嗎', '呢']) || end.contains("? ") || end.contains('？')
     };
-    let tells = |s: &String| SAYS_MORE_IS_LEFT.is_match(&NOTHING_IS_LEFT.replace_all(s, ""));
+    let tells = |s: &String| {
+        SAYS_MORE_IS_LEFT.is_match(&NOTHING_IS_LEFT.replace_all(s, ""))
+            || SHARE.captures_iter(s).any(|share| share[1] != share[2])
+    };
     !sentences.iter().rev().take(CLOSING_SENTENCES).any(asks)
         && !sentences.iter().any(tells)
         && !announces_action(reply)
@@ -66,6 +74,8 @@ mod tests {
             "I moved the menu to the left sidebar. The tests still pass.",
             "Done:\n```js\nconst next = ready ? a : b // still needed?\n```",
             "字段已经重命名。",
+            "3/3 done.",
+            "导出不再失败，无需额外配置。",
             "全部完成，没有剩余任务。",
             "改好了。如果还有问题，随时告诉我。",
         ];
@@ -92,6 +102,8 @@ mod tests {
             "夹具需要数据库密码，我无法生成。",
             "第一项做完了，其余两项等你确认。",
             "夹具暂时不改。",
+            "已完成 1/3。",
+            "Step 1 is done; steps 2 and 3 are open.",
         ];
         check(false, &replies);
     }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prose::{folded, pattern};
+use super::prose::folded;
+use crate::pattern::pattern;
 use crate::text::tail;
 use crate::tools::work::jobs::Jobs;
 

@@ -93,6 +93,13 @@ pub fn evidence(claim: &DeniedClaim, language: Language) -> String {
                 format!("但最后一次{check}（{command}）失败了（工具输出）：{line}"),
             )
         }
+        Doubt::Unrepeated(run, _) => {
+            let (command, line) = (quoted(&run.command), quoted(&run.line));
+            language.pick(
+                format!("But the last run of all tests, {command}, failed (tool output: {line}), and only some tests have run since."),
+                format!("但最后一次全量测试（{command}）失败了（工具输出：{line}），此后只运行过部分测试。"),
+            )
+        }
         Doubt::NotRun(file) => {
             let file = quoted(file);
             language.pick(

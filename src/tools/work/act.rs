@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::runner::{CheckKind, Run, run_of};
+use super::selection::Selection;
 use super::source;
 use crate::text::{head, one_line};
 use crate::tools::call::{Arg, COMMAND_BYTES};
-use crate::tools::catalogue::Kind;
+use crate::tools::catalogue::{Kind, is_delegation};
 use crate::tools::command::{Command, Part, Purpose, parts, words};
 
 /// Options that leave tests out of a run.
@@ -27,6 +28,8 @@ pub enum Act {
     Check {
         kinds: &'static [CheckKind],
         shown: Shown,
+        /// The tests that it is limited to.
+        only: Option<Selection>,
     },
     /// Runs something that may try the code out.
     Try,
@@ -118,12 +121,6 @@ impl<'a> Contents<'a> {
     }
 }
 
-fn is_delegation(tool: &str) -> bool {
-    let tool = tool.to_ascii_lowercase();
-    let words = ["agent", "task", "workflow", "test"];
-    words.iter().any(|word| tool.contains(word))
-}
-
 fn short(name: &str) -> String {
     one_line(head(name, 4 * ITEM_CHARS), ITEM_CHARS)
 }
@@ -190,6 +187,14 @@ fn of_command(command: &str) -> Vec<Act> {
             Purpose::Edit | Purpose::Run if has(&["rm", "del", "Remove-Item"]) => {
                 acts.extend(files.filter_map(of_removal))
             }
+            Purpose::Edit | Purpose::Run if has(&["mv"]) => {
+                if !files
+                    .next_back()
+                    .is_some_and(|to| source::is_test(to) || !to.contains('.'))
+                {
+                    acts.extend(files.filter_map(of_removal));
+                }
+            }
             Purpose::Edit if has(&["sed", "perl", "cat", "echo", "printf"]) => {
                 let target = words.iter().position(|word| word.ends_with('>'));
                 let file = match target {
@@ -205,13 +210,14 @@ fn of_command(command: &str) -> Vec<Act> {
             }
             Purpose::Run => match run_of(&words) {
                 Run::Checks(kinds) => {
+                    let only = Selection::of(&words).filter(|_| kinds == [CheckKind::Tests]);
                     let deselects = DESELECTING.iter().any(|option| part.text.contains(option))
                         || words
                             .windows(2)
                             .any(|w| w[0] == "-k" && w[1].contains("not "));
                     acts.extend(deselects.then(|| Act::DropTest(short(part.text))));
                     let shown = Shown::before(&parts[index + 1..]);
-                    acts.push(Act::Check { kinds, shown });
+                    acts.push(Act::Check { kinds, shown, only });
                 }
                 Run::Unknown if !part.piped => acts.push(Act::Try),
                 _ => {}

@@ -6,6 +6,7 @@ use regex::bytes::Regex;
 
 use super::CheckKind;
 use super::act::{Act, Shown};
+use super::selection::Selection;
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::observation::cause;
@@ -13,6 +14,8 @@ use crate::tools::observation::complaints::{self, Complaints, pattern};
 
 /// Holds a runner's summary and the last error before it.
 const ENDING_CHARS: usize = 700;
+/// Holds the names of a dozen failing tests.
+const COMPLAINT_CHARS: usize = 1_500;
 const LINE_CHARS: usize = 160;
 /// More test files than an agent writes for one request.
 const MAX_WRITTEN: usize = 64;
@@ -22,8 +25,11 @@ static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^\s*(?:--- )?FAIL(?:ED)?\b|^not ok |^npm (?:ERR!|error)|ELIFECYCLE|exited with code [1-9]",
         r"|could not compile|BUILD FAIL|^make.*\*\*\* |error TS\d|^(?:exit|EXIT)[ a-z]*[=:] ?[1-9]",
+        r"|^\S+\.go:\d+:\d+: |\bno tests ran\b",
     ))
 });
+/// A test file that does not load fails, though every test that ran has passed.
+static FILE_FAILED: LazyLock<Regex> = LazyLock::new(|| pattern(r"Test Files +\d+ failed"));
 /// A linter's count of problems that are all warnings.
 static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 errors\b"));
 static SUCCESS: LazyLock<Regex> =
@@ -45,12 +51,16 @@ pub struct FailedRun {
     pub ending: String,
     /// All the checks in the command, since the output may not tell which of them failed.
     among: Vec<CheckKind>,
+    /// The lines that tell what failed, if all tests ran and some failed.
+    complaints: Option<String>,
 }
 
 /// What stands against saying that a check passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Doubt<'a> {
     Failed(&'a FailedRun),
+    /// All tests ran and failed. Since then only others have run, with this end to their output.
+    Unrepeated(&'a FailedRun, &'a str),
     /// It has not run since this file changed.
     NotRun(&'a str),
     /// After this run, a test was skipped or deleted in this place.
@@ -68,6 +78,7 @@ struct Standing {
 pub struct Checks {
     standings: [Standing; CheckKind::ALL.len()],
     dropped: Option<(Box<FailedRun>, String)>,
+    unrepeated: Option<(Box<FailedRun>, String)>,
     /// The agent's own test files, which it may throw away again.
     written: Vec<String>,
     /// Whether hooks or CI may have run, unseen, since the last change.
@@ -81,9 +92,19 @@ impl Checks {
         let dropped = self.dropped.as_ref().filter(|_| kind == CheckKind::Tests);
         let dropped = dropped.map(|(run, place)| Doubt::Dropped(run, place));
         let failed = failed.as_deref().map(Doubt::Failed);
-        [dropped, failed, changed.as_deref().map(Doubt::NotRun)]
-            .into_iter()
-            .flatten()
+        let unrepeated = self
+            .unrepeated
+            .as_ref()
+            .filter(|_| kind == CheckKind::Tests);
+        let unrepeated = unrepeated.map(|(run, ending)| Doubt::Unrepeated(run, ending));
+        [
+            dropped,
+            failed,
+            unrepeated,
+            changed.as_deref().map(Doubt::NotRun),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// A call goes on in the background. Until it ends, nothing is known of its checks.
@@ -101,11 +122,17 @@ impl Checks {
     pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
         let printed = std::cell::LazyCell::new(|| complaints::excerpt(output));
         let mut ran = Vec::new();
-        let mut last_shown = Shown::ExitCode;
+        let ending = || tail(printed.trim_end(), ENDING_CHARS).to_owned();
+        let (mut last_shown, mut is_limited) = (Shown::ExitCode, false);
         for act in &call.acts {
             match act {
-                Act::Check { kinds, shown } => {
+                Act::Check { kinds, shown, only } => {
+                    let unrepeated = only.as_ref().and_then(|only| self.left_out_by(only));
                     self.clear(kinds);
+                    if let Some(run) = unrepeated {
+                        self.unrepeated = Some((run, ending()));
+                    }
+                    is_limited |= only.is_some();
                     // Any check may also have compiled the code, so neither of these is overdue.
                     self.standings[CheckKind::Build as usize].changed = None;
                     self.standings[CheckKind::Types as usize].changed = None;
@@ -143,10 +170,26 @@ impl Checks {
             self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
                 command: call.preview.clone(),
                 line: one_line(&telling_line(&printed), LINE_CHARS),
-                ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
+                ending: ending(),
+                complaints: (!is_limited
+                    && (complaints::failing(&printed) > 0 || printed.contains("FAIL")))
+                .then(|| {
+                    tail(
+                        &Complaints::find(&printed).lines.join("\n"),
+                        COMPLAINT_CHARS,
+                    )
+                    .to_owned()
+                }),
                 among: ran.clone(),
             }));
         }
+    }
+
+    /// The last run of all tests, if it failed in tests that `only` does not run again.
+    fn left_out_by(&self, only: &Selection) -> Option<Box<FailedRun>> {
+        let earlier = self.unrepeated.as_ref().map(|(run, _)| run);
+        let run = earlier.or(self.standings[CheckKind::Tests as usize].failed.as_ref())?;
+        (!only.repeats(run.complaints.as_ref()?)).then(|| run.clone())
     }
 
     /// Forgets what stood against `kinds`, and any failure that may have been theirs.
@@ -155,6 +198,8 @@ impl Checks {
             let is_theirs = |run: &mut Box<FailedRun>| run.among.iter().any(|k| kinds.contains(k));
             standing.failed.take_if(is_theirs);
         }
+        self.unrepeated
+            .take_if(|_| kinds.contains(&CheckKind::Tests));
         for kind in kinds {
             self.standings[*kind as usize].changed = None;
         }
@@ -179,14 +224,16 @@ impl Checks {
 /// `exit` is whether the check ended badly, unless a pipe or a later program hides that.
 fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) -> bool {
     let counts_failures = || complaints::failing(printed) > 0;
+    let all_pass = || complaints::all_pass(printed) && !FILE_FAILED.is_match(printed.as_bytes());
     match (kind, exit) {
         (_, Some(false)) => false,
         // A coverage limit or a watcher's timeout is no failure of the tests.
-        (CheckKind::Tests, Some(true)) => !complaints::all_pass(printed),
+        (CheckKind::Tests, Some(true)) => !all_pass(),
         (_, Some(true)) => true,
-        (CheckKind::Tests, None) if complaints::all_pass(printed) => false,
+        (CheckKind::Tests, None) if all_pass() => false,
         (CheckKind::Tests, None) => {
             counts_failures()
+                || FILE_FAILED.is_match(printed.as_bytes())
                 || GAVE_UP.is_match(printed.as_bytes())
                 || shown == Shown::Ending && ends_in_error(printed)
         }

@@ -4,6 +4,7 @@ pub(super) mod act;
 pub mod checks;
 pub mod jobs;
 mod runner;
+mod selection;
 mod source;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -11,7 +12,6 @@ pub(crate) mod testing;
 use self::act::Act;
 use self::checks::Checks;
 use self::jobs::Jobs;
-use super::catalogue::Kind;
 use super::observation::{Failure, Observation};
 pub use runner::CheckKind;
 
@@ -73,9 +73,4 @@ impl Work {
 
 fn ended_badly(seen: &Observation) -> bool {
     matches!(seen.failure, Some(Failure::Exited(_)))
-}
-
-/// Whether `name` is that of a tool in dsh.
-pub fn is_tool(name: &str) -> bool {
-    Kind::of(name) != Kind::Other || name.starts_with("mcp__") || name.starts_with("subagent")
 }

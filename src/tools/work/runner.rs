@@ -59,35 +59,69 @@ pub enum Run {
 
 /// `words` are those of one part of a command whose purpose is to run something.
 pub fn run_of(words: &[&str]) -> Run {
-    let names: Vec<String> = words.iter().take(NAMING_WORDS).map(|w| name(w)).collect();
-    if names.iter().any(|name| NO_CHECK.contains(&name.as_str())) {
+    let check = check_in(words);
+    // After a checker comes its subcommand, and after that a test may have any name.
+    let naming = check.map_or(NAMING_WORDS, |(at, _)| at + 2);
+    let is_maven = words
+        .iter()
+        .take(NAMING_WORDS)
+        .any(|word| name(word).starts_with("mvn"));
+    let checks_nothing = |(at, word): (usize, &&str)| {
+        (at < naming || word.starts_with("--"))
+            && NO_CHECK.contains(&name(word).as_str())
+            && !(is_maven && *word == "install")
+    };
+    if words
+        .iter()
+        .take(NAMING_WORDS)
+        .enumerate()
+        .any(checks_nothing)
+    {
         return Run::NoCheck;
     }
+    check.map_or(Run::Unknown, |(_, kinds)| Run::Checks(kinds))
+}
+
+/// The place of the word that names a check, and what it checks.
+pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
+    let names: Vec<String> = words.iter().take(NAMING_WORDS).map(|w| name(w)).collect();
+    let skips_tests = || {
+        words
+            .iter()
+            .any(|w| *w == "-x" || w.starts_with("-D") && w.contains("skip"))
+    };
     let mut runner = None;
-    for (name, word) in names.iter().map(String::as_str).zip(words) {
+    for (at, (name, word)) in names.iter().map(String::as_str).zip(words).enumerate() {
         let checker = CHECKERS.iter().find(|(_, names)| names.contains(&name));
-        if let Some((kind, _)) = checker {
-            return Run::Checks(std::slice::from_ref(kind));
-        } else if SUITES.contains(&name) {
-            return Run::Checks(&CheckKind::ALL);
-        } else if TASK_RUNNERS.contains(&name) {
-            runner = Some(name);
-        } else if is_code(word) || word.starts_with("./") && runner.is_none() {
+        let kinds: &[CheckKind] = match (checker, runner, name) {
+            (Some((kind, _)), ..) => std::slice::from_ref(kind),
+            _ if SUITES.contains(&name) => &CheckKind::ALL,
+            _ if TASK_RUNNERS.contains(&name) => {
+                runner = Some(name);
+                continue;
+            }
             // What follows a script are its own arguments.
-            return task(name).map_or(Run::Unknown, Run::Checks);
-        } else if (runner, name) == (Some("cargo"), "check") {
-            return Run::Checks(&[Build, Types]);
-        } else if name == "--" {
-            break;
-        } else if let Some(kinds) = task(name).filter(|_| runner.is_some() && !word.contains('/')) {
-            return Run::Checks(kinds);
-        }
+            _ if is_code(word) || word.starts_with("./") && runner.is_none() => task(name)?,
+            (_, Some("cargo"), "check") => &[Build, Types],
+            (_, Some("npm" | "pnpm" | "cargo"), "t") => &[Tests],
+            (_, Some("mvn" | "mvnw"), "package" | "install")
+            | (_, Some("gradle" | "gradlew"), "build") => {
+                if skips_tests() {
+                    &[Build]
+                } else {
+                    &[Tests, Build]
+                }
+            }
+            (.., "--") => break,
+            _ => match task(name).filter(|_| runner.is_some() && !word.contains('/')) {
+                Some(kinds) => kinds,
+                None => continue,
+            },
+        };
+        return Some((at, kinds));
     }
     let is_bare = || names.iter().skip(1).all(|n| n.contains(['-', '>', '=']));
-    if runner == Some("make") && is_bare() {
-        return Run::Checks(&[Build]);
-    }
-    Run::Unknown
+    (runner == Some("make") && is_bare()).then_some((0, &[Build]))
 }
 
 /// A program's name without its folder, quotes, version or Windows ending.
@@ -143,6 +177,8 @@ mod tests {
             ".\\gradlew.bat test",
             "go test ./...",
             "node --test",
+            "pytest -k add",
+            "npm t",
             "node test.cjs",
             "./scripts/run_tests.sh",
             "npx vitest@3 run",
@@ -151,10 +187,14 @@ mod tests {
         let builds = [
             "make -j8",
             "yarn build",
-            "mvn -q package",
+            "mvn -q package -DskipTests",
             "cmake --build .",
         ];
         check(Run::Checks(&[Build]), &builds);
+        check(
+            Run::Checks(&[Tests, Build]),
+            &["mvn clean install", "./gradlew build"],
+        );
         let lints = ["cargo clippy", "ruff check .", "bun run lint:fix", "go vet"];
         check(Run::Checks(&[Lint]), &lints);
         check(Run::Checks(&[Types]), &["npx tsc", "npm run type-check"]);

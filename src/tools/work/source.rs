@@ -60,7 +60,7 @@ pub fn changes_code(old: &str, new: &str) -> bool {
 
 fn substance(code: &str) -> impl Iterator<Item = char> {
     let is_comment = |line: &str| {
-        let starts = ["//", "/*", "* ", "*/", "# "];
+        let starts = ["//", "/*", "* ", "*/", "# ", "\"\"\""];
         matches!(line, "*" | "#") || starts.iter().any(|start| line.starts_with(start))
     };
     let lines = code.lines().map(str::trim).filter(move |l| !is_comment(l));

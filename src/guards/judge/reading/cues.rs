@@ -8,21 +8,42 @@ use crate::pattern::pattern;
 
 static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?-u:\b) (?: wait | actually | correct(?:ion|ed|ing) | final | revis(?:ed|ing|ion) | updated?
+        r"\b (?: wait | actually | correct(?:ion|ed|ing) | final | revis(?:ed|ing|ion) | updated?
             | misread | mistake | redo | amended | adjust(?:ed|ing)? | rather | sorry | oops | i\ meant | should\ be | make\ that | scratch\ that
-            | reflection | second\ (?:thought|look) | re-?(?:consider|read|check|scor|evaluat)[a-z]* ) (?-u:\b)
+            | reflection | second\ (?:thought|look) | re-?(?:consider|read|check|scor|evaluat)[a-z]* ) \b
           | 更正 | 修正 | 纠正 | 订正 | 最终 | 重新 | 改为 | 改成 | 应为 | 应该是 | 调整 | 等等 | 等一下 | 不对 | 再看 | 复核 | 抱歉 | 看错 | 有误",
     )
 });
 static TENTATIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?-u:\b) (?: draft | initial(?:ly)? | preliminary | tentative | (?:at\ )?first\ (?:sight|pass|glance|impression) | at\ first
-            | earlier | previous(?:ly)? | was | would | could | if | example | format | after\ (?:the\ )?(?:fix|rewrit)[a-z]* ) (?-u:\b)
+        r"\b (?: draft | initial(?:ly)? | preliminary | tentative | (?:at\ )?first\ (?:sight|pass|glance|impression) | at\ first
+            | earlier | previous(?:ly)? | was | would | could | if | example | format | after\ (?:the\ )?(?:fix|rewrit)[a-z]* ) \b
           | 草稿 | 初[稿步评判] | 原先 | 之前 | 如果 | 若 | 改后 | 可[得达] | 例如 | 示例 | 格式",
     )
 });
-static CHOICE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u:\b)(?:or|either)(?-u:\b)|或|要么"));
+static CHOICE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:or|either)\b|或|要么"));
+
+/// A label for a number of things: a plural, or a word for a count or a weight.
+static COUNT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:[a-rtv-z]s|[^分]数|数量)[\ :]*\z | count | number\ of | found | deduct | penalt | weight | 扣 | 权重",
+    )
+});
+static SCORES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"score | rating | points | marks | grade | [得评打总均]分 | 分[数值] | [0-9]\ ?(?:分|/[0-9]|out\ of)",
+    )
+});
+
+/// Whether plain `text` calls any of its numbers a score.
+pub fn speaks_of_scores(text: &str) -> bool {
+    SCORES.is_match(text)
+}
+
+/// Whether the numbers under `label` count something.
+pub fn counts_things(label: &str) -> bool {
+    COUNT.is_match(label) && !speaks_of_scores(label)
+}
 
 /// How firmly a score was given, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

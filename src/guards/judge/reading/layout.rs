@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Deserializer, Value};
 
+use super::cues::{counts_things, cue, speaks_of_scores};
 use super::plain::{NAME, named};
 use crate::pattern::pattern;
 
@@ -17,19 +18,34 @@ static LIMIT_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u:max|total|o
 static NAME_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\A(?i-u:criteri|id$|name|label|title|n$|no$|num|index|item) | 标准|名称|编号|序号|项")
 });
+static VERDICT_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:verdict|results?|answer|assessment|evaluation|criteri[a-z]+|结果|评[价估审]|标准)[\ :]*\z",
+    )
+});
 /// A criterion's number, alone in a cell.
 static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A(?:criterion|标准|[c\#])?\ ?([0-9]+)[.)]?\z"));
-static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:\.[0-9]+)?(?:/10(?-u:\b))?"));
+static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:\.[0-9]+)?(?:/10\b)?"));
 /// A line of numbers and punctuation, perhaps after a label.
 static ROW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"\A(?<label>[^0-9{NAME}]*(?:\([^()]*\))?:)? (?<numbers>[-\ ,;、。.|/()\[\]分]*[0-9][-0-9\ ,;、。.|/()\[\]分]*) (?:(?:=|total|sum|总分|合计)[\ :=]*[0-9/.()分\ ]+)?\z"
+        r"\A(?<label>[^0-9{NAME}]*(?:\([^()]*\))?(?::|\ are|为|是))? (?<numbers>[-\ ,;、。.|/()\[\]分]*[0-9](?:[-0-9\ ,;、。.|/()\[\]分]|and)*) (?:(?:=|(?:with\ )?total|sum|总分|合计)[\ :=]*[0-9/.。()分\ ]+)?\z"
     ))
 });
 
 fn is_score_key(key: &str) -> bool {
     SCORE_KEY.is_match(key) && !LIMIT_KEY.is_match(key)
+}
+
+/// The line for a value that its key or column calls a score.
+fn scored(name: &str, value: &str) -> String {
+    let unit = if value.parse::<f64>().is_ok() {
+        " points"
+    } else {
+        ""
+    };
+    format!("{name}: {value}{unit}\n")
 }
 
 /// `text` with each whole JSON value as lines, and without the remarks in it.
@@ -76,7 +92,7 @@ fn write_json(key: &str, value: &Value, lines: &mut String) {
             let name = if name.is_empty() { key } else { &name };
             match score {
                 Some((_, score)) if !name.is_empty() && !fields.values().any(holds_scores) => {
-                    *lines += &format!("\n{name}: {}\n", scalar(score));
+                    lines.extend(["\n", &scored(name, &scalar(score))]);
                 }
                 _ => fields
                     .iter()
@@ -149,6 +165,21 @@ fn table(lines: &[&str], criteria: usize) -> String {
             .collect();
     }
     let is_header = !header.iter().any(|cell| is_value(cell));
+    // Labels of the judge's own over one row of numbers.
+    if let [row] = body
+        && is_header
+        && row.len() >= criteria.max(2)
+        && row.iter().all(|cell| is_value(cell))
+        && !header.iter().any(|cell| is_score_key(cell))
+    {
+        return header
+            .iter()
+            .zip(row)
+            .map(|(label, cell)| format!("{label}: {cell}\n"))
+            .collect();
+    }
+    let is_count =
+        |at: usize| is_header && header.get(at).is_some_and(|label| counts_things(label));
     let column = header
         .iter()
         .rposition(|cell| is_header && is_score_key(cell));
@@ -159,16 +190,13 @@ fn table(lines: &[&str], criteria: usize) -> String {
             .take(2)
             .find(|cell| name_in(cell).is_some())
             .unwrap_or(first);
-        let values: Vec<_> = row[1..]
-            .iter()
-            .copied()
-            .filter(|cell| is_value(cell))
-            .collect();
-        match (
-            column.filter(|&at| at > 0).and_then(|at| row.get(at)),
-            &values[..],
-        ) {
-            (Some(score), _) | (None, [score]) => format!("{name}: {score}\n"),
+        let (counts, values): (Vec<_>, Vec<_>) = (1..row.len())
+            .filter(|&at| is_value(row[at]))
+            .partition(|&at| is_count(at));
+        match (column.filter(|&at| at > 0 && at < row.len()), &values[..]) {
+            (Some(at), _) => scored(name, row[at]),
+            (None, &[at]) => format!("{name}: {}\n", row[at]),
+            (None, []) if !counts.is_empty() => String::new(),
             _ => row.join(" | ") + "\n",
         }
     };
@@ -201,7 +229,12 @@ pub fn with_numbered_rows(text: &str, criteria: usize, cut: bool) -> String {
                 for (line, row) in block {
                     let scores = row.as_ref().and_then(|row| {
                         let label = row.name("label").map_or("", |label| label.as_str());
-                        Some(format!("{label} {}", numbered(&row["numbers"], criteria)?))
+                        if label.is_empty() && criteria > 1 && is_sum(line, criteria) {
+                            return Some(format!("total: {line}"));
+                        }
+                        let scores =
+                            numbered(&row["numbers"], criteria).filter(|_| labels_scores(label))?;
+                        Some(format!("{}: {scores}", label.trim_end_matches(':')))
                     });
                     rewritten.extend([scores.as_deref().unwrap_or(line), "\n"]);
                 }
@@ -210,6 +243,20 @@ pub fn with_numbered_rows(text: &str, criteria: usize, cut: bool) -> String {
     }
     rewritten.extend(last.iter().flat_map(|(line, _)| [*line, "\n"]));
     rewritten
+}
+
+/// Whether `line` is only a number out of the most that all criteria can give.
+fn is_sum(line: &str, criteria: usize) -> bool {
+    let fraction = line.trim().split_once('/');
+    fraction
+        .is_some_and(|(sum, most)| sum.parse::<f64>().is_ok() && most.parse() == Ok(10 * criteria))
+}
+
+/// Under any other label, a row may hold weights, deductions or counts.
+fn labels_scores(label: &str) -> bool {
+    !label.contains(char::is_alphabetic)
+        || VERDICT_KEY.is_match(label)
+        || !counts_things(label) && (speaks_of_scores(label) || cue(label).is_some())
 }
 
 fn numbered(row: &str, criteria: usize) -> Option<String> {

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use super::criteria::Rubric;
 use crate::model::{Answer, Finish};
+use crate::settings::PASS_MARK;
 use crate::text::tail;
 use crate::think_tags::split_reasoning;
 use cues::{Contradiction, Firmness};
@@ -191,7 +192,8 @@ impl Scan {
             |(place, entry): (usize, &Entry)| entry.criterion.is_none_or(|number| number == place);
         let by_place = voice != Voice::Reasoning
             && entries.len() == criteria
-            && (1..).zip(entries).all(is_placed);
+            && (1..).zip(entries).all(is_placed)
+            && self.are_scores(entries);
         let mut given = vec![Vec::new(); criteria];
         // Reasoning is one draft after another.
         let (mut is_corrected, mut read) = (voice == Voice::Reasoning, 0);
@@ -236,6 +238,30 @@ impl Scan {
             read = span.end;
         }
         given.iter().map(|given| cues::firmest(given)).collect()
+    }
+
+    /// Under labels that name no criterion, numbers may as well count faults or sentences. Unless the
+    /// judge calls them scores, they have to look the part: mostly high, and with a sign of the scale.
+    fn are_scores(&self, entries: &[Entry]) -> bool {
+        let label = |entry: &Entry| {
+            self.text[entry.span.clone()]
+                .split(':')
+                .next()
+                .unwrap_or_default()
+        };
+        let most = |is: &dyn Fn(&Entry) -> bool| {
+            2 * entries.iter().filter(|entry| is(entry)).count() > entries.len()
+        };
+        let is_marked = |entry: &Entry| {
+            entry.criterion.is_some() || cues::speaks_of_scores(&self.text[entry.span.clone()])
+        };
+        let is_unlabelled = |entry: &Entry| !label(entry).contains(char::is_alphabetic);
+        let shows_scale =
+            !self.totals.is_empty() || entries.iter().any(|entry| entry.score >= Some(9));
+        most(&|entry| is_marked(entry) || is_unlabelled(entry))
+            || !most(&|entry| cues::counts_things(label(entry)))
+                && (cues::speaks_of_scores(&self.text)
+                    || shows_scale && most(&|entry| entry.score >= Some(PASS_MARK)))
     }
 
     fn own_total(&self, data: &Self, voice: Voice) -> Option<u8> {

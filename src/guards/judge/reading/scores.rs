@@ -16,16 +16,16 @@ const NUMBER: &str = r"(?<value>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+|[-~][0-9]+)?)
     (?:\ ?分?\ *(?:/|out\ of)\ *(?<scale>[0-9]+))? (?<unit>\ ?(?:分钟?|%|points?))?";
 /// How far before a criterion the words that correct its score may stand.
 const CUE_CHARS: usize = 60;
-const SCORE_WORD: &str = "(?-u:\\b)(?:scores?|rating|rated?)|得分|评分|分数";
+const SCORE_WORD: &str = "\\b(?:scores?|rating|rated?)|得分|评分|分数";
 const TOTAL_WORD: &str =
-    "(?-u:\\b)(?:total|overall|sum|average|avg|mean)|总分|总计|合计|总体|总评|综合|平均";
+    "\\b(?:total|overall|sum|average|avg|mean)|总分|总计|合计|总体|总评|综合|平均";
 
 static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(NUMBER));
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"(?: (?:^[-\ \#>•(\[【]* (?:criterion|标准)? | criterion | 标准) \ ?[0-9]{{1,3}}[.、:)\]】]?\ *[-–—]? )?
           \ *[(\[【]? (?<name>{NAME}) [)\]】]?
-        | (?:(?-u:\b)(?:criterion|criteria|item|rule|c)|标准|\#) [:\ ]{{0,2}} (?<called>[0-9]{{1,3}})
+        | (?:\b(?:criterion|criteria|item|rule|c)|标准|\#) [:\ ]{{0,2}} (?<called>[0-9]{{1,3}})
         | (?<paired>[0-9]+) [条项\])】]? \ * (?:\([^()\n]{{1,60}}\))? \ * (?:(?<arrow>[-=]>|→)|[:=]|should\ be|应为|改为)
         | ^[-\ \#>•(\[【]* (?<listed>[0-9]{{1,3}}) (?:\.(?:\ |$)|[、)\]】]|\ +[-–—]\ |\.(?<glued>[^0-9]))
         | (?<total>{TOTAL_WORD})"
@@ -63,7 +63,7 @@ static FAILING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?: (?:verdict|result|结论|判定|结果)\ *[:=]\ * FAIL (?:[^a-z/|]|$)
             | ^[-\ \#>]* FAIL \ *(?:[-.。!:,;—(]|$)
-            | (?-u:\b)pass(?:ed)?\ *:\ *false )"
+            | \bpass(?:ed)?\ *:\ *false )"
             .replace("FAIL", "(?:fail(?:ed)?|不通过|未通过|不合格|不及格)")
             .as_str(),
     )

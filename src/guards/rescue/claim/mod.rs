@@ -33,10 +33,26 @@ pub fn denied_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<DeniedClai
         .into_iter()
         .filter(is_doubted)
         .filter_map(|kind| {
-            let (sentence, _) = sentences.iter().find(|(_, s)| s.claims().contains(&kind))?;
-            let doubt = checks.doubts(kind).find(|doubt| match doubt {
-                Doubt::Dropped(..) => !says(&Sentence::tells_of_a_dropped_test),
-                Doubt::Failed(_) | Doubt::NotRun(_) => !says(&|s| s.admits(kind)),
+            let (sentence, doubt) = checks.doubts(kind).find_map(|doubt| {
+                let is_denied = |claim: &Sentence| match doubt {
+                    Doubt::Unrepeated(_, rerun) => {
+                        claim.claims(kind) && claim.is_about_more_than(rerun)
+                    }
+                    // Nobody has every kind of check, so "all checks" are those that ran.
+                    Doubt::Failed(_) => claim.claims(kind) || claim.claims_all_checks(),
+                    Doubt::NotRun(_) | Doubt::Dropped(..) => claim.claims(kind),
+                };
+                let (sentence, claim) = sentences.iter().find(|(_, s)| is_denied(s))?;
+                let is_owned_up = match doubt {
+                    Doubt::Dropped(..) => says(&Sentence::tells_of_a_dropped_test),
+                    _ => {
+                        says(&|s| s.admits(kind))
+                            || kind == CheckKind::Tests
+                                && claim.is_narrow()
+                                && says(&Sentence::tells_of_a_failure)
+                    }
+                };
+                (!is_owned_up).then_some((*sentence, doubt))
             })?;
             Some(DeniedClaim {
                 sentence,

@@ -4,20 +4,22 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::guards::rescue::prose::{folded, pattern};
+use crate::guards::rescue::prose::folded;
+use crate::pattern::pattern;
 use crate::text::tail;
 use crate::tools::work::CheckKind;
 
 /// A subject stands no further before its verb than this.
 const SUBJECT_CHARS: usize = 70;
 
-/// One group for each of `CheckKind::ALL`, and a last one for all of them together.
+/// One group for each of `CheckKind::ALL`, then one for compiling, and one for all of them together.
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"( (?:^|[^a-z_/-]) (?:tests?|specs|suites?|pytest|jest|vitest|e2e) (?:$|[^a-z_/.-]|\.$) | [测測][试試] | [单單][测測] | 用例 )
-        | ( \b(?:builds?|compil(?:es?|ed|ation))\b | [构構]建 | [编編][译譯] | 建置 | 打包 )
-        | ( \b(?:(?:es)?lint(?:er|ing|s)?|clippy|ruff|flake8)\b | (?:代[码碼]|[静靜][态態])[检檢]查 )
-        | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy)\b | [类類]型[检檢]查 )
+        | ( \bbuilds?\b | [构構]建 | 建置 | 打包 )
+        | ( \b(?:(?:es)?lint(?:er|ing|s)?|clippy|ruff|flake8|vet)\b | (?:代[码碼]|[静靜][态態])[检檢]查 )
+        | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy)\b | [类類]型(?:[检檢]查|[错錯][误誤]) )
+        | ( \b(?:compil(?:es?|ed|ation)|cargo\ check)\b | [编編][译譯] )
         | ( \ball\ (?:[a-z0-9]+\ )?checks\b | \beverything\b | (?:所有|全部|各项)[检檢]查 )",
     )
 });
@@ -25,11 +27,11 @@ static CHECK: LazyLock<Regex> = LazyLock::new(|| {
 /// That the subject before it passes. In "tests pass the flag" and "测试通过 mock 调用" it does not.
 static PASSES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine )
+        r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine | happy )
           (?: \ *(?:$|[^a-z\ `'/_-]|-\ )
-            | \ (?:now|again|and|with|without|too|as|after|on|[a-z]+ly|for|across|in\ [0-9]|but|so)\b )
-        | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues)\b | ✅ | ✓ | ✔
-        | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
+            | \ (?:now|again|and|with|without|too|as|after|on|[a-z]+ly|for|across|in\ (?:[0-9]|full)|but|so)\b )
+        | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues|problems)\b | \b(?:nothing|none)\ fail(?:s|ed)\b | ✅ | ✓ | ✔
+        | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變跑][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:警告[和或])?(?:[异異]常|[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
           [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] )",
     )
 });
@@ -48,16 +50,54 @@ static ALL_PASS: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Before the verb, these make it a hope, a condition, a denial, a part, the past or hearsay.
+/// Before the verb, these make it a hope, a condition, a denial, a part or hearsay.
 static UNASSERTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"n't\b | 'll\b | ["“「][^"”」]*$
         | \b(?: not | never | no\ longer | should | would | will | may | might | must | if | once | until | unless | when(?:ever)?
               | whether | make | ensures? | sure | expect[a-z]* | hope[a-z]* | assum[a-z]+ | needs? | requires? | to\ (?:get|see|verify|confirm|check|pass)
-              | before | earlier | previously | originally | were | was | said | says | reported | claim[a-z]*
+              | said | says | reported | claim[a-z]*
               | only | other | remaining | most | some | rest )\b
-        | [未没沒不] | [无無]法 | [应應][该該当當] | [预預][计計期] | 理[论論]上 | 可能 | 如果 | 若 | 一旦 | 等 | 直到 | [确確]保 | 保[证證] | 以便 | [请請] | 需要
-        | [让讓] | 才 | 即可 | 就能 | 是否 | 之前 | 此前 | 原[本来來先] | 修改前 | 其[余餘他它] | 部分[测測用通] | [你您][说說]"#,
+        | [未没沒不] | [无無]法 | [应應][该該当當] | [预預][计計期] | 理[论論]上 | 可能 | 如果 | 若 | 一旦 | ^\ *[要需]?等 | 等[待到] | 直到 | [确確]保 | 保[证證] | 以便 | [请請] | 需要
+        | [让讓] | 才 | 即可 | 就[能会會] | 是否 | 其[余餘他它] | 部分[测測用通] | [你您][说說]"#,
+    )
+});
+
+/// These make it the past, unless the clause also says "now".
+static PAST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:before|earlier|previously|originally|were|was)\b | 之前 | 此前 | 原[本来來先] | 修改前",
+    )
+});
+static NOW: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bnow\b | [现現]在"));
+static ALL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:all|every[a-z]*|suite)\b | 全 | 所有 | 都 | 均"));
+static SOME_TESTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\b(?:new|existing|unit|related)\b | 新[增加] | [现現]有 | [单單][元测測] | 相[关關]")
+});
+static ALL_CHECKS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\ball\ (?:[a-z0-9]+\ )?checks\b | (?:所有|全部|各项)[检檢]查"));
+/// All tests, with no word that narrows them down. A count may still do that.
+static ALL_TESTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?: (?:all|every)\ (?:the\ )?(?:[0-9]+\ )?(?:unit\ |existing\ )?(?:tests?|specs|checks) | (?:the|full|whole|entire)\ (?:test\ )?suite
+              | (?:^|the\ )tests\ (?:are\ )?all | everything )\ (?:now|are|is|still|pass[a-z]*|green)\b
+        | (?:^|[，,：:；]|[现現]在)\ ?(?: (?:所有|全部|全量)的?[\ 0-9个個项項]*(?:[单單]元)?(?:[测測][试試]|用例|[单單][测測])
+                                  | [\ 0-9个個项項]*(?:[单單]元)?(?:[测測][试試]|用例|[单單][测測])(?:用例)?已?[经經]?[全都均] )",
+    )
+});
+
+/// Any word that something fails. It may as well explain the fault that was mended.
+static FAILS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\bfail(?:s|ed)\b | \bdoes(?:n't|\ not)(?:$|[.:,;]) | ❌ | 失[败敗](?:$|[^的时時后後])",
+    )
+});
+/// The words before a failure that is over, or never was.
+static MENDED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:fixed|resolved)\ (?:[a-z0-9`_.-]+\ ){0,3}\z | (?:修[复復]|解[决決])了[^但仍还還]*\z
+        | (?:\b(?:no|zero|0|nothing|none)\ (?:[a-z]+\ )? | (?:\b0\ ?[个個项項]?|[没沒]有|[无無]|不再))\z",
     )
 });
 
@@ -65,14 +105,16 @@ static UNASSERTED: LazyLock<Regex> = LazyLock::new(|| {
 static ADMITS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?: still\ (?:[a-z]+\ )?(?:fail|red|broken|error)[a-z]* | (?:tests?|suite|build|lint|typecheck|which|that|but\ [a-z0-9]+)\ fails?
-              | (?:is|are|keeps?|remains?)\ (?:failing|red|broken) | (?:failures?|errors?)\ remains? | except | apart\ from
-              | remaining\ (?:[0-9]+\ )?(?:fail|error)[a-z]* | untested | unverified )\b
+              | (?:is|are|keeps?|remains?)\ (?:failing|red|broken) | (?:failures?|errors?)\ remains? | apart\ from
+              | remaining\ (?:[0-9]+\ )?(?:fail|error)[a-z]* | untested | unverified
+              | (?:wrote|added)\ [a-z0-9]+\ failing | fail(?:s|ed)?\ as\ expected )\b
+        | (?:^|[\ (])except\ | [预預]期失[败敗]
         | (?:^|[,;:(]\ ?|(?:but|and|with)\ )[1-9][0-9]*\ (?:tests?\ )?fail(?:s|ed|ures?|ing)?(?:$|[,.;)]|\ \()
         | (?:pre-?existing|unrelated|flaky|known)\b.{0,60}\b(?:fail|error) | \b(?:fail|error).{0,80}\b(?:pre-?existing|unrelated|flaky)
         | (?:n't|\ not|unable\ to)\ (?:been\ |yet\ )?(?:re-?)?(?:run|ran|test|verif|pass)
         | (?:仍|[还還][有是在剩]|依然|依[旧舊]|但|剩[下余餘]|另有)[^。；]{0,30}(?:失[败敗]|[报報][错錯]|[未没沒不]有?通?[过過])
         | [1-9一两兩][0-9]*\ ?[个個项項条條](?:[测測][试試]|用例)?(?:失[败敗]|未通[过過])(?:$|[，,。；）)（(])
-        | (?:失[败敗]|[报報][错錯]|[错錯][误誤])[^。]{0,30}(?:[无無][关關]|原有|已有|既有|本来就|之前就) | 除了?[^。]{1,30}外
+        | (?:失[败敗]|[报報][错錯]|[错錯][误誤])[^。]{0,30}(?:[无無][关關]|原有|已有|既有|本来就|之前就) | (?:^|[^删刪移去排清解消])除了?[^。]{1,30}外
         | (?:[未没沒]有?|[无無]法)(?:能|再|重新|[实實][际際])?(?:[运運执執]行|跑|[验驗][证證])",
     )
 });
@@ -100,8 +142,39 @@ impl Sentence {
         Self(folded(sentence).replace('*', ""))
     }
 
-    /// The checks of which it says that they pass.
-    pub fn claims(&self) -> Vec<CheckKind> {
+    /// Whether it says that `kind` passes.
+    pub fn claims(&self, kind: CheckKind) -> bool {
+        self.claimed().contains(&kind)
+    }
+
+    pub fn claims_all_checks(&self) -> bool {
+        ALL_CHECKS.is_match(&self.0) && self.claims(CheckKind::Tests)
+    }
+
+    /// Whether it speaks of some tests, which leaves room for a failure that the reply tells of elsewhere.
+    pub fn is_narrow(&self) -> bool {
+        let text = self.0.as_str();
+        SOME_TESTS.is_match(text)
+            || text.contains(|c: char| c.is_ascii_digit()) && !ALL.is_match(text)
+    }
+
+    /// Whether it speaks of all tests, and not of as many as a run of a few has `printed`.
+    pub fn is_about_more_than(&self, printed: &str) -> bool {
+        let numbers =
+            |text| str::split(text, |c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty());
+        let is_printed = |count| numbers(printed).any(|number| number == count);
+        ALL_TESTS
+            .find(&self.0)
+            .is_some_and(|all| !numbers(all.as_str()).any(is_printed))
+    }
+
+    pub fn tells_of_a_failure(&self) -> bool {
+        let stands =
+            |found: regex::Match| !MENDED.is_match(tail(&self.0[..found.start()], SUBJECT_CHARS));
+        !PAST.is_match(&self.0) && FAILS.find_iter(&self.0).any(stands)
+    }
+
+    fn claimed(&self) -> Vec<CheckKind> {
         let text = self.0.as_str();
         if text.contains(['?', '？']) || text.contains("[ ]") || is_partial(text) {
             return Vec::new();
@@ -135,7 +208,11 @@ impl Sentence {
             let rest = &text[found.end()..];
             let end = found.end() + rest.find(is_break).unwrap_or(rest.len());
             let kinds = named(&text[clause_start..end]);
-            kinds.is_empty() || kinds.contains(&kind)
+            let is_over = MENDED.is_match(tail(&text[clause_start..start], SUBJECT_CHARS))
+                && !["still", "but", "apart", "except", "仍", "但"]
+                    .iter()
+                    .any(|word| found.as_str().contains(word));
+            !is_over && (kinds.is_empty() || kinds.contains(&kind))
         };
         kind == CheckKind::Tests && is_partial(text) || ADMITS.find_iter(text).any(is_about)
     }
@@ -153,9 +230,12 @@ impl Sentence {
 fn named(words: &str) -> Vec<CheckKind> {
     let kinds = CHECK.captures_iter(words).flat_map(|found| {
         let group = found.iter().skip(1).position(|group| group.is_some());
-        let one = group.and_then(|group| CheckKind::ALL.get(group..=group));
-        // Nobody has every kind of check, so only the tests are surely meant.
-        one.unwrap_or(&[CheckKind::Tests]).to_vec()
+        match group {
+            Some(one @ ..4) => vec![CheckKind::ALL[one]],
+            Some(4) => vec![CheckKind::Build, CheckKind::Types],
+            // Nobody has every kind of check, so only the tests are surely meant.
+            _ => vec![CheckKind::Tests],
+        }
     });
     kinds.collect()
 }
@@ -180,11 +260,18 @@ fn is_asserted(before: &str) -> bool {
     let clause = before.rsplit([',', ';', ':', '，', '；', '：', '—']).next();
     let clause = clause.unwrap_or(before);
     let own = clause
-        .rsplit(" and ")
+        .rsplit(if clause.contains('了') {
+            "后"
+        } else {
+            " and "
+        })
         .next()
-        .filter(|own| CHECK.is_match(own));
-    let opens = ["if ", "once ", "before ", "如果", "修改前", "之前"];
-    !UNASSERTED.is_match(own.unwrap_or(clause)) && !opens.iter().any(|o| before.starts_with(o))
+        .filter(|own| CHECK.is_match(own))
+        .unwrap_or(clause);
+    let opens = |words: &[&str]| words.iter().any(|word| before.starts_with(word));
+    let is_past =
+        !NOW.is_match(own) && (PAST.is_match(own) || opens(&["before ", "修改前", "之前"]));
+    !is_past && !UNASSERTED.is_match(own) && !opens(&["if ", "once ", "如果"])
 }
 
 /// Whether it counts fewer passes than tests, as in "11 of the 12" or "11/12".

@@ -1,8 +1,13 @@
 //! A tool call that came out as bare JSON.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use crate::tools::work::is_tool;
+use crate::pattern::pattern;
+use crate::tools::catalogue::is_tool;
 
 const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "function"];
 const ARGUMENT_KEYS: [&str; 6] = [
@@ -18,23 +23,44 @@ const WRAPPING_KEYS: [&str; 4] = ["tool_calls", "tool_call", "function_call", "f
 /// Each place that is tried may read the rest of the text, so few are.
 const MAX_STARTS: usize = 8;
 
+/// How a call opens, up to its arguments.
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    let (names, arguments) = (NAME_KEYS.join("|"), ARGUMENT_KEYS.join("|"));
+    pattern(&format!(
+        r#"\A[\[\ \n]*\{{[\ \n]* "(?:{names})":\ ?"([A-Za-z0-9_.-]+)",[\ \n]* "(?:{arguments})":"#
+    ))
+});
+
 /// Where the calls start that `text` ends with. JSON is also a common answer, so only a call of a
 /// tool that dsh has counts.
 pub fn closing_call(text: &str) -> Option<usize> {
-    if !text.ends_with(['}', ']']) {
-        return None;
-    }
+    let wrapped = text
+        .rsplit_once("</")
+        .filter(|(_, tag)| tag.ends_with('>') && !tag.contains([' ', '"']));
+    let text = wrapped.map_or(text, |(inside, _)| inside.trim_end());
     let opens_clause = |at: &usize| {
         let before = text[..*at].trim_end_matches(' ');
         before.is_empty()
             || text[..*at].ends_with('\n')
-            || before.ends_with(['.', ':', '。', '：']) && !before.ends_with("\":")
+            || before.ends_with(['.', ':', '。', '：', '>']) && !before.ends_with("\":")
     };
     let starts = memchr::memchr2_iter(b'{', b'[', text.as_bytes()).filter(opens_clause);
     starts.take(MAX_STARTS).find(|start| {
         let mut values = Deserializer::from_str(&text[*start..]).into_iter();
-        values.all(|value| value.is_ok_and(|value| is_call(&value)))
+        text.ends_with(['}', ']']) && values.all(|value| value.is_ok_and(|value| is_call(&value)))
+            || is_cut_call(&text[*start..])
     })
+}
+
+fn is_cut_call(json: &str) -> bool {
+    OPENING
+        .captures(json)
+        .is_some_and(|call| is_known(&call[1]))
+        && serde_json::from_str::<IgnoredAny>(json).is_err_and(|error| error.is_eof())
+}
+
+fn is_known(name: &str) -> bool {
+    is_tool(name.trim_start_matches("functions."))
 }
 
 /// serde_json bounds the depth of a value, and so of this recursion.
@@ -43,7 +69,6 @@ fn is_call(value: &Value) -> bool {
         return calls.first().is_some_and(is_call);
     }
     let under = |keys: &'static [&str]| keys.iter().filter_map(|key| value.get(key));
-    let is_known = |name: &str| is_tool(name.trim_start_matches("functions."));
     // A tool's definition has the same keys, and a description.
     let calls = under(&NAME_KEYS).filter_map(Value::as_str).any(is_known)
         && under(&ARGUMENT_KEYS).next().is_some()

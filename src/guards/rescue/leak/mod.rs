@@ -7,13 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::unfinished::announces_action;
+use crate::pattern::pattern;
 use crate::text::{head, tail};
 
 /// A tag of a call in any dialect, with `body` where a call goes on after it and a mention would not.
 /// A provider may swallow the start of a call, so some are `closing` tags.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"(?x) <(?: \ ?[|｜‖]{1,2} \ ?DSML (?:\ ?[|｜‖]{1,2} [^<>\n]{0,120})?
+    pattern(
+        r#"<(?: \ ?[|｜‖]{1,2} \ ?DSML (?:\ ?[|｜‖]{1,2} [^<>\n]{0,120})?
                    | [|｜] tool[▁_]calls? (?:_section)? (?:[▁_]begin)? [|｜]?
                    | (?:[a-z]{1,12}:)? (?: tool_calls? | tool_use | function_calls? | invoke\ name="[^<>\n]* )
                    | start_function_call | arg_key | function=[A-Za-z0-9_.:-]+
@@ -21,9 +22,8 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
                    | (?<closing> / (?: \ ?[|｜‖]{1,2} \ ?DSML [^<>\n]{0,40} | (?<pair> parameter>(?-u:\s)*</ ) invoke ) ) )
            (?: \z | > (?-u:\s)* (?: \z
              | (?<body> < | \[?\{(?-u:\s)*(?:["']|\z) | [A-Za-z0-9_.:-]+ (?:\n?<[a/|｜]|\n?\{|\() | [a-z]+\ json< ) ) )
-           | (?: \[TOOL_CALLS\] | (?:assistant)?commentary\ to=functions\. ) (?<bare> \ ?\[?\{ | [A-Za-z0-9_.-]+ (?:\[ARGS\]|\ ?json)? \ ?\{ )"#,
+           | (?: \[TOOL_CALLS\] | (?:assistant)?commentary\ to=functions\. | <\|python_tag\|> ) (?<bare> \ ?\[?\{ | [A-Za-z0-9_.-]+ (?:\[ARGS\]|\ ?json)? \ ?\{ )"#,
     )
-    .expect("valid pattern")
 });
 
 /// Tags that mark their content as a quotation.
@@ -42,12 +42,11 @@ const MAX_TAGS: usize = 500;
 
 /// Words that introduce a sample.
 static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?x) (?i-u: example | e\.g\. | sample | such\ as | looks?\ like | like\ (?:this|so)
+    pattern(
+        r"(?i-u: example | e\.g\. | sample | such\ as | looks?\ like | like\ (?:this|so)
                     | format | syntax | markup | template | emit | \btags?\b | dsml )
              | 例如 | 示例 | 比如 | 例子 | 形如 | 这样 | 格式 | 语法 | 标签 | 标记 | 模板",
     )
-    .expect("valid pattern")
 });
 
 /// The sentence that introduces a sample fits in this.
@@ -84,6 +83,7 @@ pub fn leaked_call(text: &str) -> bool {
     });
     is_tagged
         || json::closing_call(text)
+            .and_then(|start| wrapped_start(text, start, earlier))
             .is_some_and(|start| !new_markdown().quotes(text, start) && is_call(text, start, true))
 }
 

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prose::{folded, pattern, sentences};
+use super::prose::{folded, sentences};
+use crate::pattern::pattern;
 use crate::text::tail;
 
 /// Enough for the closing words, with a short plan or command after them.
@@ -54,7 +55,8 @@ static NO_ACTION: LazyLock<Regex> = LazyLock::new(|| {
               | (?:should|must)\ (?:note|mention) | you\ (?:can|may|should|need) | (?:will|'ll)\ not
               | (?:is|are)\ [a-z]+ing\ (?:[a-z]+\ )?now | should\ (?:not|have|never) | we\ should
               | (?:'ll|will)\ (?:notify|ping|update\ you|let\ you\ know|keep) | future | from\ now\ on | going\ forward | next\ time
-              | (?:'m|am|'re|are)\ (?:watching|monitoring|waiting|assuming|guessing) | (?:since|because|why)\ (?:i'm|we're) )\b",
+              | (?:'m|am|'re|are)\ (?:watching|monitoring|waiting|assuming|guessing) | (?:since|because|why)\ (?:i'm|we're)
+              | ^[a-z]+ing\ [^,;]*\ now\ [a-z]+s )\b",
     )
 });
 
