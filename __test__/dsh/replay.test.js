@@ -65,9 +65,7 @@ test('where Backstop was acting, each of its interventions counts once and its d
   for (const name of ['repetition', 'cap']) await play(dsh, name)
 
   const report = await reportOf(dsh)
-  // The gate ends a turn because of its own denials, which a dry run does not make.
-  const expected = interventions(dsh).filter(({ guard, action }) => guard !== 'gate' || action !== 'halt')
-  assert.deepEqual(factsOf(report.findings, ['action']), factsOf(expected, ['action']))
+  assert.deepEqual(factsOf(report.findings, ['action']), factsOf(interventions(dsh), ['action']))
   assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 2, halted: 3 }])
 })
 

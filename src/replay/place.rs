@@ -135,7 +135,7 @@ impl Listener for Requests {
                     .or_insert_with(|| request.clone());
             }
             // A turn that nobody asked for goes on with the request before it.
-            Event::TurnEnd(_) => {
+            Event::TurnEnd(_) | Event::GateHalt => {
                 if let Some(request) = &self.latest {
                     self.by_turn
                         .entry(self.turn)

@@ -1,7 +1,7 @@
 //! One attempt of the model: `begin_attempt`, its `delta`s, and `end_attempt` or a cut.
 
 use super::{Supervisor, TurnEnd};
-use crate::decision::{Action, Details, Guard, Mode, Reason};
+use crate::decision::{Action, Details, GateReason, Guard, Mode, Reason};
 use crate::guards::breaker::{Alarm, Response};
 use crate::guards::{Completion, Interruption, Pending};
 use crate::model::{Channel, Finish, ModelOutput, Route};
@@ -68,6 +68,14 @@ impl Supervisor {
         if context.mode(Guard::Breaker) != Mode::Off {
             let draft = context.draft(Action::Cut, reason, details);
             guards.breaker.cut(draft, context);
+        }
+    }
+
+    /// A log shows that the gate ended the turn, for `reason`.
+    pub fn note_gate_halt(&mut self, settings: &Settings, reason: GateReason) {
+        let (_, context) = &mut self.split(settings);
+        if context.mode(Guard::Gate) != Mode::Off {
+            context.record(context.draft(Action::Halt, reason, Details::default()));
         }
     }
 

@@ -25,6 +25,8 @@ pub enum Event {
         time: i64,
     },
     TurnEnd(TurnResult),
+    /// The gate ended the turn.
+    GateHalt,
     StepStart {
         turn: u32,
         step: u32,
@@ -123,6 +125,9 @@ impl Batch {
                 ));
             }
             b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
+                if code_of(&reason) == Some(&ErrorCode::STUCK.spelled()) {
+                    return Event::GateHalt;
+                }
                 Event::TurnEnd(if is_ours(&reason) {
                     TurnResult::Halted
                 } else {

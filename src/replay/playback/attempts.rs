@@ -61,6 +61,7 @@ impl Playback<'_> {
         self.collect();
         if finished.is_some_and(|finished| finished.is_ours) {
             self.ledger.note_backstop();
+            self.live.note_failed_attempt();
         }
         let stream = Stream::of(&output);
         self.ledger.count_output(stream.chars());

@@ -118,6 +118,17 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    pub fn has_gate_halt(&self) -> bool {
+        let is_one = |finding: &Finding| {
+            finding.reason.guard() == Guard::Gate && finding.action == Some(Action::Halt)
+        };
+        (self.turn.iter()).any(|turn| {
+            self.report.findings[turn.first_finding..]
+                .iter()
+                .any(is_one)
+        })
+    }
+
     /// A finding if the guard would have stepped in, and a candidate if that was for a model to say.
     pub fn record(&mut self, decision: Decision, chars_after: Option<u64>, excerpt: &str) {
         let action = decision.action;

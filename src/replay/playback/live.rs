@@ -1,6 +1,6 @@
 //! Where Backstop was running, the log outranks the replay: each real intervention counts once.
 
-use crate::decision::{Action, Decision, Guard};
+use crate::decision::{Action, Decision, GateReason, Guard};
 use crate::language::Language;
 use crate::replay::log::event::Message;
 use crate::supervisor::inbound::Sender;
@@ -15,6 +15,8 @@ pub struct Live {
     notices: Vec<String>,
     /// The gate has acted on this request, so the log holds all that it did.
     gate_was_on: bool,
+    /// Backstop opened the latest step with a message, or failed its attempt.
+    touched_step: bool,
 }
 
 impl Live {
@@ -27,6 +29,20 @@ impl Live {
         self.gate_was_on &= from(Sender::User).next().is_none();
         let summaries = from(Sender::Backstop).map(|notice| notice.summary.clone());
         self.notices = summaries.collect();
+        self.touched_step = self.has_notice();
+    }
+
+    pub fn note_failed_attempt(&mut self) {
+        self.touched_step = true;
+    }
+
+    /// Why the gate ended the turn in this step. Only an idle round ends after a step that it left alone.
+    pub fn halt_reason(&self) -> GateReason {
+        if self.touched_step {
+            GateReason::NoWayForward
+        } else {
+            GateReason::IdleRounds
+        }
     }
 
     pub fn has_notice(&self) -> bool {

@@ -100,6 +100,11 @@ impl<'a> Playback<'a> {
                 self.ledger.begin_turn(turn, seq, time);
             }
             Event::TurnEnd(ending) => self.end_turn(ending),
+            Event::GateHalt => {
+                self.end_step();
+                self.count_gate_halt();
+                self.end_turn(TurnResult::Halted);
+            }
             Event::StepStart { turn, step } => {
                 self.end_step();
                 self.phase = Phase::Collecting { turn, step };
@@ -191,6 +196,19 @@ impl<'a> Playback<'a> {
             },
         );
         self.ledger.end_turn(ending, self.route.as_ref());
+    }
+
+    /// A halt that came with a last word is counted already. Any other leaves only its error in the log.
+    fn count_gate_halt(&mut self) {
+        self.ledger.note_backstop();
+        if self.ledger.has_gate_halt() {
+            return;
+        }
+        self.supervisor
+            .note_gate_halt(self.settings, self.live.halt_reason());
+        for decision in self.supervisor.take_decisions() {
+            self.ledger.record(decision, None, &self.last_words);
+        }
     }
 
     fn stop(&mut self, settings: &Settings) {

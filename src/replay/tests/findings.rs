@@ -456,6 +456,29 @@ fn where_the_gate_was_on_only_the_trips_in_the_log_count() {
 }
 
 #[test]
+fn a_live_halt_of_the_gate_counts_once_though_it_sent_no_message() {
+    let idle = finds(&["a 1.1 gate"], |log| {
+        log.ask("Go").say("Still waiting.").end("BACKSTOP_STUCK")
+    });
+    let denied = finds(&["a 1.2 gate", "a 1.9 gate"], |log| {
+        log.ask("Go").fail().step().fail().step();
+        log.notice("dsh-backstop");
+        let denial = format!("Error: {}", wording::unanswered(&[], Language::En));
+        for _ in 0..6 {
+            log.call("deploy", "ledger", &denial, true).step();
+        }
+        log.attempt(looped("", "BACKSTOP_STUCK"))
+            .end("BACKSTOP_STUCK")
+    });
+    for (report, reason) in [(idle, "idle-rounds"), (denied, "no-way-forward")] {
+        let halt = report["findings"].as_array().unwrap().last().unwrap();
+        assert_eq!([&halt["action"], &halt["reason"]], ["halt", reason]);
+        assert_eq!(report["endings"], json!({ "halted": 1 }));
+        assert_eq!(report["guardedSessions"], 1);
+    }
+}
+
+#[test]
 fn an_ending_of_the_gate_that_needs_an_opinion_is_a_candidate() {
     let mut log = Log::new("a", 4);
     log.ask("Go");
