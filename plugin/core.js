@@ -1,16 +1,22 @@
 /** `dsh-backstop/core`: the detectors that the plugin runs, with default settings. `core.d.ts` documents them. */
 import { requireAddon } from './addon.js'
 import { argumentsOf } from './arguments.js'
-import { BATCH_UNITS } from './batches.js'
+import { CALM_BATCH_UNITS } from './batches.js'
 
 /** @import * as Declared from '../core.js' */
 
 const addon = requireAddon()
 
+/** UTF-16 units by which a report may come late. Fewer would cost more calls into the addon. */
+const MOST_LATE = 48
+
 /** @implements {Declared.LoopDetector} */
 export class LoopDetector {
   #detector
-  #held = ''
+  /** Copying a short delta's units costs less than joining strings and flattening them later. */
+  #held = new Uint16Array(CALM_BATCH_UNITS)
+  #count = 0
+  #batch = MOST_LATE
 
   /** @param {'reasoning' | 'text'} channel */
   constructor(channel) {
@@ -19,13 +25,19 @@ export class LoopDetector {
 
   /** @param {string} delta */
   push(delta) {
-    const text = this.#held + delta
-    if (text.length < BATCH_UNITS) {
-      this.#held = text
+    const text = typeof delta === 'string' ? delta : String(delta)
+    const held = this.#held
+    const count = this.#count
+    if (count + text.length < this.#batch) {
+      for (let at = 0; at < text.length; at++) held[count + at] = text.charCodeAt(at)
+      this.#count = count + text.length
       return null
     }
-    this.#held = ''
-    return this.#detector.push(text)
+    this.#count = 0
+    const seen = this.#detector.push(held, count, text)
+    // Units that cannot lead to a report delay none, so they are held back as well.
+    this.#batch = Math.min(MOST_LATE + (typeof seen === 'number' ? seen : 0), held.length)
+    return typeof seen === 'number' ? null : seen
   }
 }
 

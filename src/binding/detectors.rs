@@ -32,10 +32,14 @@ impl LoopDetector {
         Ok(Self(repetition::ParkingDetector::new(channel, min_repeats)))
     }
 
+    /// Reads the first `count` units of `held`, then `text`. Gives the loop, or else how many more units cannot lead to one.
     #[napi(catch_unwind)]
-    pub fn push(&mut self, text: Utf16String) -> Option<Loop> {
-        let found = self.0.push(&text)?;
-        Some(Loop {
+    pub fn push(&mut self, held: &[u16], count: u32, text: Utf16String) -> Either<u32, Loop> {
+        let found = self.0.push(&held[..count as usize]);
+        let Some(found) = found.or_else(|| self.0.push(&text)) else {
+            return Either::A(self.0.harmless_units() as u32);
+        };
+        Either::B(Loop {
             kind: word(found.kind),
             at: found.at as f64,
             length: found.length as f64,

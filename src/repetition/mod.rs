@@ -82,4 +82,9 @@ impl LoopDetector {
         }
         None
     }
+
+    /// How many more units cannot lead to a report, whatever they are.
+    fn harmless_units(&self) -> usize {
+        self.rules.as_ref().map_or(0, Rules::harmless_units)
+    }
 }

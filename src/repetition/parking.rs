@@ -56,6 +56,14 @@ impl ParkingDetector {
         }
     }
 
+    /// How many more units cannot lead to a report, so that a caller may hold them back.
+    pub fn harmless_units(&self) -> usize {
+        match &*self.state.borrow() {
+            State::Young(detector, _) | State::Kept(detector) => detector.harmless_units(),
+            State::Parked(_) => 0,
+        }
+    }
+
     /// As `LoopDetector::push`.
     pub fn push(&self, delta: &[u16]) -> Option<Loop> {
         let state = &mut *self.state.borrow_mut();

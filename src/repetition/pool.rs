@@ -10,7 +10,7 @@ const MEMORY: usize = 64;
 /// Sentences that average more visible units than this are left to the other rules.
 const SHORT: usize = 32;
 /// Letters of evidence for a sentence that was said twice lately. Some seventy raise the alarm.
-const AGAIN: f32 = 7.0;
+pub const AGAIN: f32 = 7.0;
 /// Letters of evidence that a new short sentence takes away...
 const NEW: f32 = 14.0;
 /// ...and that any other line does.

@@ -1,16 +1,19 @@
 //! The three rules, applied to a stream one piece at a time.
 
 use super::class::{LINE_FEED, code_points};
-use super::evidence::{Evidence, Finding};
+use super::evidence::{ALARM, Evidence, Finding};
 use super::line::{Line, PIECE, Reader};
 use super::phrase::Phrase;
-use super::pool::{OTHER_LINE, Pool};
+use super::pool::{AGAIN, OTHER_LINE, Pool};
 use super::spelling::Spellings;
 use super::{Loop, LoopKind};
 use crate::model::Channel;
 
 /// What each rule finds: verbatim, by wording, and as short sentences.
 pub const KINDS: [LoopKind; 3] = [LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool];
+
+/// No unit adds more evidence than half of a two-unit sentence does. A Han character weighs a little less.
+const MOST_FOR_A_UNIT: f32 = AGAIN / 2.0;
 
 /// A piece that the rules have looked at.
 pub struct Piece<'a> {
@@ -73,6 +76,14 @@ impl Rules {
 
     pub fn is_wary(&self) -> bool {
         self.evidence.iter().any(Evidence::is_mounting)
+    }
+
+    /// How many more units cannot bring a rule to the alarm, whatever they are.
+    pub fn harmless_units(&self) -> usize {
+        let letters = self.evidence.iter().map(|evidence| evidence.letters);
+        // The very next unit may end a sentence.
+        let lacking = ALARM - AGAIN - letters.fold(0.0, f32::max);
+        ((lacking / MOST_FOR_A_UNIT) as usize).saturating_sub(self.pending.len())
     }
 
     /// Whether the text ends in fewer than `min_repeats` copies of a short phrase.

@@ -56,8 +56,8 @@ impl Sightings {
         let slots = self.slots.as_mut_slice();
         let mask = slots.len() - 1;
         let (mut hash, mut now, mut previous) = (self.hash, self.position as u16, self.previous);
-        // One byte for each count.
-        let mut tally = 0_u64;
+        // One byte for each count. Every stretch starts out as new.
+        let mut tally = units.len() as u64;
         let mut digest = 0_u64;
         // Hashing apart from the look-ups lets the processor overlap more of each.
         let mut keys = [0_u32; PIECE];
@@ -72,19 +72,28 @@ impl Sightings {
         for &key in &keys[..units.len()] {
             let slot = &mut slots[(key >> 16) as usize & mask];
             let tag = key as u16 & !OFTEN;
-            let (earlier, age) = (slot.tagged_count ^ tag, now.wrapping_sub(slot.seen_at));
+            let Slot {
+                tagged_count,
+                seen_at,
+            } = *slot;
+            *slot = Slot {
+                tagged_count: tag,
+                seen_at: now,
+            };
+            let (earlier, age) = (tagged_count ^ tag, now.wrapping_sub(seen_at));
+            now = now.wrapping_add(1);
+            // Most of a healthy text is new stretches in a row.
+            if earlier > OFTEN && previous == 0 {
+                continue;
+            }
             let known = (earlier <= OFTEN) & (age < WINDOW);
             let step = 1 + u16::from((earlier > 1) & (age < NEAR));
             let count =
                 std::hint::select_unpredictable(known, earlier.wrapping_add(step).min(OFTEN), 0);
-            *slot = Slot {
-                tagged_count: tag | count,
-                seen_at: now,
-            };
+            slot.tagged_count = tag | count;
             // New text makes many new stretches in a row. A lone one only lost its slot.
-            tally += 1 << (8 * count.max(previous));
+            tally += (1 << (8 * count.max(previous))) - 1;
             previous = count;
-            now = now.wrapping_add(1);
         }
         (self.hash, self.previous) = (hash, previous);
         self.position = self.position.wrapping_add(units.len());

@@ -50,6 +50,18 @@ proptest! {
     }
 
     #[test]
+    fn units_that_were_called_harmless_lead_to_no_report(
+        parts in prop::collection::vec(("[做好]。|[一-龥]{1,120}|[a-e做好。0-9 \n]{1,30}", 1..200_usize), 1..4),
+    ) {
+        let text: String = parts.iter().map(|(part, times)| part.repeat(*times)).collect();
+        let (mut detector, mut harmless) = (LoopDetector::new(Channel::Text, 2), 0);
+        for (before, unit) in text.encode_utf16().enumerate() {
+            harmless = harmless.max(before + detector.harmless_units());
+            prop_assert!(detector.push(&[unit]).is_none() || before >= harmless);
+        }
+    }
+
+    #[test]
     fn a_short_phrase_needs_min_repeats_copies(
         phrase in "Q([a-z ]{0,80}|[一-龥]{0,80}|[a-z0-9做。 ]{0,30})[.。\n]",
         min_repeats in prop_oneof![2..20_u32, 2..=1_000_u32],
