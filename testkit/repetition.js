@@ -60,6 +60,8 @@ export const RUNAWAYS = /** @type {[string, string, string, number][]} */ ([
   ['counting-table', 'Show the first five squares in a table.', '| n | n² |\n|---|---|\n' + each(4000, n => `| ${n} | ${n * n} |`), 22_000],
   ['counting-table-zh', '用表格列出三个示例用户。', '| 编号 | 姓名 | 状态 |\n|---|---|---|\n' + each(4000, n => `| ${n} | ${chineseName(n)} | 正常 |`), 22_000],
   ['table-of-new-words', 'List five sample users in a table.', each(2000, n => `| ${word(n)} | ${word(n + 9000)} | active |`), 22_000],
+  ['list-of-new-strings', 'Give me three test tokens as JSON.', '[\n' + each(2000, n => `  "${word(n)}-${word(n + 9000)}",`), 22_000],
+  ['code-of-new-names', 'Declare the five columns.', each(2000, n => `column_${word(n)} = None`), 22_000],
   ['counting-code', 'Declare three counters.', '```c\n' + each(3000, n => `int counter_${n} = 0x${n.toString(16)};`), 22_000],
   ['counting-tests', 'Add two tests for the parser.', each(800, n => `def test_case_${n}():\n    assert parse("${n}") == ${n}\n`), 22_000],
   ['counting-on-one-line', 'Give me an array of the numbers up to ten.', '[' + each(12_000, String, ', '), 22_000],

@@ -17,8 +17,8 @@ const SLOTS: usize = 1 << 14;
 const TOLERATED: f32 = 0.15;
 /// This many new units beyond the tolerated share end the shape.
 const BREAK: f32 = 400.0;
-/// A row has at least this many separators.
-const SEPARATORS: usize = 2;
+/// What parts the fields of a table, a list of strings or an assignment, and how many of it make a row.
+const SEPARATORS: [(u8, usize); 5] = [(b'|', 2), (b',', 2), (b'\t', 2), (b'"', 2), (b'=', 1)];
 
 #[derive(Debug, Default)]
 pub struct Shape {
@@ -29,8 +29,8 @@ pub struct Shape {
     news: f32,
     /// Code points since the wording was last new.
     same_wording: u64,
-    /// Bars, commas and tabs in the unfinished line, and in the one before it.
-    separators: [[usize; 3]; 2],
+    /// How many of each separator are in the unfinished line, and in the one before it.
+    separators: [[usize; SEPARATORS.len()]; 2],
     /// Code points since a line was last unlike the one before.
     same_rows: u64,
     /// Code points of the unfinished line.
@@ -72,7 +72,7 @@ impl Shape {
 
     fn note_row(&mut self, line: &Line, code_points: u64) {
         let [current, previous] = &mut self.separators;
-        for (count, separator) in current.iter_mut().zip([b'|', b',', b'\t']) {
+        for (count, (separator, _)) in current.iter_mut().zip(SEPARATORS) {
             let is_one = |&unit: &u16| u16::from(unit == u16::from(separator));
             *count += usize::from(line.units.iter().map(is_one).sum::<u16>());
         }
@@ -81,9 +81,9 @@ impl Shape {
         if line.units.last() != Some(&LINE_FEED) || is_blank {
             return;
         }
-        let mut counts = current.iter().zip(&*previous);
+        let mut counts = current.iter().zip(&*previous).zip(SEPARATORS);
         let is_row = line.opening == Opening::Item
-            || counts.any(|(now, before)| now == before && *now >= SEPARATORS);
+            || counts.any(|((now, before), (_, fewest))| now == before && *now >= fewest);
         let length = std::mem::take(&mut self.unfinished);
         self.same_rows = if is_row { self.same_rows + length } else { 0 };
         *previous = std::mem::take(current);
