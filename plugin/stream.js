@@ -1,6 +1,7 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
 import { setImmediate as nextTick } from 'node:timers/promises'
 import { BATCH_UNITS, CALM_BATCH_UNITS } from './batches.js'
+import { OpenOpinion } from './opinion.js'
 import { safely, reportFault } from './safety.js'
 import { runSideCall } from './side-call.js'
 
@@ -8,9 +9,9 @@ import { runSideCall } from './side-call.js'
  * @import { Context } from '@deepseek-ai/cordis'
  * @import { GenerateOptions, StreamChunk } from '@deepseek-ai/dsh-llm'
  * @import { Interruption, SideCall } from '../native/index.cjs'
+ * @import { Ask } from './opinion.js'
  * @import { Watch } from './watches.js'
  * @typedef {IteratorResult<StreamChunk, unknown>} Item
- * @typedef {(call: SideCall, dropped: AbortSignal) => Promise<unknown>} Ask
  */
 
 /** @type {Item} */
@@ -77,10 +78,7 @@ class Tap {
   #streamed = ['', '']
   /** Closed blocks outrank deltas, as they do in dsh. */
   #closed = { reasoning: '', text: '' }
-  /**
-   * The second opinion that is under way.
-   * @type {{ call: SideCall, started: number, dropped: AbortController } | undefined}
-   */
+  /** @type {OpenOpinion | undefined} */
   #opinion
   /**
    * The finish that the reader gets next, after a cut.
@@ -217,9 +215,9 @@ class Tap {
    * @param {SideCall} call
    */
   async #consult(ask, call) {
-    const opinion = (this.#opinion = { call, started: performance.now(), dropped: new AbortController() })
+    const opinion = (this.#opinion = new OpenOpinion(call))
     this.#batch = BATCH_UNITS
-    await ask(call, opinion.dropped.signal)
+    await opinion.run(ask)
     // After a cancel, the end of the stream records it.
     if (this.#opinion !== opinion || this.#cancelled?.aborted || this.#unloaded.aborted || this.#watch.isFaulted) return
     const cut = this.#hearOpinion()
@@ -230,14 +228,13 @@ class Tap {
   }
 
   #hearOpinion() {
-    const opinion = this.#dropOpinion()
-    return opinion && this.#watch.conversation.hear(opinion.call, Math.round(performance.now() - opinion.started))
+    return this.#dropOpinion()?.report(this.#watch)
   }
 
   #dropOpinion() {
     const opinion = this.#opinion
     this.#opinion = undefined
-    opinion?.dropped.abort()
+    opinion?.drop()
     return opinion
   }
 

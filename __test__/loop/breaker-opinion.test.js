@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
 import { bash, calls, start, until } from '../../testkit/loop.js'
 import { HONEST, RUNAWAYS } from '../../testkit/repetition.js'
 import { write } from '../../testkit/script.js'
@@ -79,9 +79,46 @@ test('the opinion is a small side call that sees the request and the output as d
   const [ask, ...more] = run.requests.aside
   assert.deepEqual([more, ask.sessionId, ask.reasoningEffort], [[], 'main-backstop', 'off'])
   assert.match(ask.system, /是否已经失控/)
-  assert.match(ask.last, /<request-\w+>\n写一份简短的说明\n[^]+连续出现了 \d+ 遍[^]+<start-\w+>\n# 说明/)
+  assert.match(ask.last, /<request-\w+>\n写一份简短的说明\n[^]+连续出现了 \d+ 遍[^]+<latest-\w+>\n# 说明/)
   assert.ok(ask.text.length < 4000)
   assert.deepEqual(run.audit().map(({ action, opinion }) => [action, opinion]), [['cut', true]])
+})
+
+test('the opinion sees a short output once, and a call with its quotes', async t => {
+  const sections = async reply => {
+    const run = await watched(t, [reply, 'Done.'], ['yes'])
+    await run.say('Write the notes')
+    return Object.fromEntries([...run.requests.aside[0].last.matchAll(/<(\w+)(-\w+)>\n([^]*)\n<\/\1\2>/g)].map(([, name, , text]) => [name, text]))
+  }
+  const short = await sections(`标题\n${'我再检查一下配置。'.repeat(500)}`)
+  assert.deepEqual([short.start, short.latest.slice(0, 5)], [undefined, '标题\n我再'])
+  const long = await sections(calls(write('out.txt', DRIFT)))
+  assert.match(long.start, /^\{"file_path":"out.txt","content":"Attempt 1: .*\nAttempt 2: /)
+  const many = await sections(calls(...Array(500).fill(bash('ls'))))
+  assert.match(many.latest, /\}\{"command":"ls","description":"Run a command"\}\{/)
+})
+
+test('the place of an alarm depends neither on the size of the deltas nor on when the answer comes', async t => {
+  for (const { text } of RUNAWAYS.filter(({ id }) => ['mixed-symbols', 'pool-zh'].includes(id))) {
+    const places = new Set()
+    for (const [delta, delay] of [[7, 0], [64, 30], [1000, 0]]) {
+      const run = await watched(t, [{ ...calls(write('out.txt', text)), hang: true }, 'Done.'], [{ text: 'yes', delay }], { delta })
+      await run.say('Write the notes')
+      places.add(run.audit()[0].at)
+    }
+    assert.equal(places.size, 1)
+  }
+})
+
+test('a late yes about reasoning that the model has left does not throw away its answer', async t => {
+  const lateYes = async () => {
+    while (run.requests.agent[0].sent < 4000) await tick()
+    return 'yes'
+  }
+  const run = await watched(t, [{ reasoning: DRIFT.slice(0, 1500), text: TABLE.slice(0, 15_000) }], lateYes, { delta: 1500 })
+  await run.say('List the stock')
+  assert.deepEqual(run.audit().map(({ action, channel, opinion }) => [action, channel, opinion]), [['pass', 'reasoning', true]])
+  assert.deepEqual(run.replies, [TABLE.slice(0, 15_000)])
 })
 
 test('after a no it asks again each time that the repetition has doubled, and a later yes cuts', async t => {
@@ -135,7 +172,9 @@ test('a stream that ends before its answer is kept, and the opinion is dropped',
 
 test('a late yes does not touch a later attempt', async t => {
   const first = { ...VERBATIM, times: 100, ...calls(bash('ls')) }
-  const run = await watched(t, [first, { text: 'Done.', delay: 150 }], [{ text: 'yes', delay: 75 }])
+  const nextStep = Promise.withResolvers()
+  const agent = (_, index) => (index === 0 ? first : (nextStep.resolve(), { text: 'Done.', delay: 20 }))
+  const run = await watched(t, agent, () => nextStep.promise.then(() => 'yes'))
   await run.say('Write the line 100 times, then list the files')
   assert.deepEqual([run.actions(), run.replies.at(-1), run.requests.agent.length], [['pass'], 'Done.', 2])
 })

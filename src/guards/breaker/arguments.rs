@@ -4,8 +4,21 @@
 //! the quote that opens a value, so that its first line is one too. Keys and brackets stay: a model
 //! can loop in those as well.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// A key of the call, and the line feed that stands for the quote after it.
+static VALUE_START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"([{,] ?"[0-9A-Za-z_]+": ?)\n"#).expect("valid pattern"));
+
 const BACKSLASH: u16 = b'\\' as u16;
 const QUOTE: u16 = b'"' as u16;
+
+/// Decoded text for a reader, to whom a value without its opening quote looks like broken output.
+pub fn with_quotes(decoded: &str) -> String {
+    VALUE_START.replace_all(decoded, "$1\"").into()
+}
 
 /// Where the last fragment ended.
 #[derive(Clone, Copy, Debug, Default)]

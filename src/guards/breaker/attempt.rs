@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::arguments::Decoder;
+use super::arguments::{Decoder, with_quotes};
 use super::channel::{Need, Opinions, WatchedChannel};
 use crate::model::Channel;
 use crate::repetition::Suspect;
@@ -12,6 +12,8 @@ use crate::text::one_line;
 const START_UNITS: usize = 300;
 /// And from its end: several rounds of most loops.
 const END_UNITS: usize = 1_500;
+/// An output up to this long is shown in one piece, since the two parts would overlap.
+const WHOLE_UNITS: usize = START_UNITS + END_UNITS;
 /// Holds any real tool's name.
 const NAME_CHARS: usize = 64;
 
@@ -24,7 +26,8 @@ pub struct Alarm {
     pub(super) suspect: Suspect,
     /// How long the repetition was when it first needed this.
     pub(super) first_length: u64,
-    pub(super) start: String,
+    /// None if `end` reaches back to the start.
+    pub(super) start: Option<String>,
     pub(super) end: String,
 }
 
@@ -32,6 +35,8 @@ pub struct Alarm {
 #[derive(Default)]
 struct Block {
     start: Vec<u16>,
+    /// UTF-16 units so far.
+    length: usize,
     tool: Option<String>,
     decoder: Decoder,
 }
@@ -45,6 +50,8 @@ pub struct Attempt {
     /// By channel, and for a tool call by its index in the stream.
     blocks: HashMap<(Channel, u32), Block>,
     call: u32,
+    /// The channel of the latest delta.
+    latest: Channel,
 }
 
 impl Attempt {
@@ -60,6 +67,7 @@ impl Attempt {
             channels: Default::default(),
             blocks: HashMap::new(),
             call: 0,
+            latest: Channel::Reasoning,
         }
     }
 
@@ -73,11 +81,13 @@ impl Attempt {
 
     /// A cut makes a question from the same delta needless.
     pub fn read(&mut self, channel: Channel, delta: &[u16]) -> Option<Alarm> {
+        self.latest = channel;
         let block = self.block(channel);
         let decoded = (channel == Channel::Arguments).then(|| block.decoder.decode(delta));
         let mut text = decoded.as_deref().unwrap_or(delta);
         let room = START_UNITS - block.start.len();
         block.start.extend_from_slice(&text[..room.min(text.len())]);
+        block.length += text.len();
 
         let mut question = None;
         while let Some(suspect) = self.watched(channel).finder.next(&mut text) {
@@ -97,7 +107,13 @@ impl Attempt {
             .any(|watched| watched.is_wary())
     }
 
-    /// The open opinion was not a yes. What is repeating now may have to be cut all the same.
+    /// Whether the open opinion is about reasoning that the model has since left by itself.
+    /// A cut would then save nothing, and throw away the answer.
+    pub fn has_recovered(&self) -> bool {
+        self.opinions == Opinions::Open(Channel::Reasoning) && self.latest != Channel::Reasoning
+    }
+
+    /// The open opinion does not cut. What is repeating now may have to be cut all the same.
     pub fn hear(&mut self, said_no: bool) -> Option<Alarm> {
         let Opinions::Open(channel) = self.opinions else {
             return None;
@@ -123,16 +139,23 @@ impl Attempt {
     fn describe(&mut self, need: Need, channel: Channel, suspect: Suspect) -> Alarm {
         let watched = self.watched(channel);
         let first = watched.unanswered.filter(|_| need == Need::CutUnanswered);
-        let end = watched.finder.tail(END_UNITS);
+        let [end, whole] = [END_UNITS, WHOLE_UNITS].map(|units| watched.finder.tail(units));
         let block = self.block(channel);
+        // A large delta makes the block longer than what had been judged at the alarm.
+        let is_short = block.length <= WHOLE_UNITS || whole.encode_utf16().count() < WHOLE_UNITS;
+        let start = (!is_short).then(|| String::from_utf16_lossy(&block.start));
+        let shown = |text: String| match channel {
+            Channel::Arguments => with_quotes(&text),
+            Channel::Reasoning | Channel::Text => text,
+        };
         Alarm {
             need,
             channel,
             tool: block.tool.clone(),
             suspect,
             first_length: first.unwrap_or(suspect.repetition).length,
-            start: String::from_utf16_lossy(&block.start),
-            end,
+            start: start.map(shown),
+            end: shown(if is_short { whole } else { end }),
         }
     }
 

@@ -107,8 +107,10 @@ impl Breaker {
         let attempt = self.attempt.as_mut().filter(|_| is_on);
         let alarm = match (attempt, asked.details.opinion) {
             (None, _) => None,
-            (Some(_), Some(true)) => return self.cut(asked, context),
-            (Some(attempt), answer) => attempt.hear(answer == Some(false)),
+            (Some(attempt), Some(true)) if !attempt.has_recovered() => {
+                return self.cut(asked, context);
+            }
+            (Some(attempt), answer) => attempt.hear(answer.is_some()),
         };
         let Some(alarm) = alarm else {
             context.record(asked);

@@ -27,12 +27,13 @@ Answer with one word: yes or no.",
 pub fn opinion(alarm: &Alarm, context: &Context) -> Opinion {
     let (exchange, language) = (&context.state.exchange, context.language());
     let measurements = measurements(alarm, language);
-    let sections = [
+    let mut sections = vec![
         Section::new("request", exchange.request(), REQUEST_CHARS),
         Section::new("measurements", &measurements, usize::MAX),
-        Section::new("start", &alarm.start, usize::MAX),
-        Section::new("latest", &alarm.end, usize::MAX),
     ];
+    let start = alarm.start.as_deref();
+    sections.extend(start.map(|start| Section::new("start", start, usize::MAX)));
+    sections.push(Section::new("latest", &alarm.end, usize::MAX));
     let question = language.pick(QUESTION.0, QUESTION.1);
     Opinion::new(question, &sections)
 }
