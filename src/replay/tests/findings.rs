@@ -58,7 +58,7 @@ fn each_version_gives_the_same_findings_and_counts() {
 
 #[test]
 fn endings_are_counted_by_kind_and_turns_by_model() {
-    let report = finds(&[], |log| {
+    let report = finds(&["a 5.1 gate"], |log| {
         for kind in [
             "completed",
             "max-tokens",
