@@ -102,7 +102,7 @@ test('a save over a hand edit is refused, and a later one keeps its comment', as
 })
 
 test('a broken file gets a banner, and is replaced only on request and with a copy kept', async ({ web, open }) => {
-  const broken = '{ "gate": { "strict": yes } }'
+  const broken = '{ "gate": { "strict" = true } }'
   write(web.dsh.settingsFile, broken)
   const page = await open()
   await page.getByRole('img', { name: 'Needs attention' }).waitFor()
