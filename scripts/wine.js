@@ -10,8 +10,8 @@ import { copyCheckout, passesInCopy } from './wine/copy.js'
 import { installSystemPackages } from './wine/packages.js'
 import { createPrefix } from './wine/prefix.js'
 
-/** Wine has no browser here, and the simulation touches nothing that differs on Windows. */
-const LEFT_OUT = /^(panel-|simulation)/
+/** These need a browser, Rust or git for Windows, except the simulation, which is long and checks nothing that differs there. */
+const LEFT_OUT = /^(panel-|faults-panic|memory|release|simulation)/
 
 const { values, positionals: files } = parseArgs({ allowPositionals: true, options: { rust: { type: 'boolean' } } })
 

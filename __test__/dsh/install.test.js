@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync, spawnSync } from 'node:child_process'
 import { cpSync, existsSync, readFileSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { delimiter, join, resolve } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { ROOT } from '../../scripts/lib/run.js'
@@ -56,8 +56,8 @@ test('a git URL builds and installs with one command', { skip: NO_RUST }, async 
   await assertGuarded(await new Dsh().plugin(['add', `--allow-build=dsh-backstop@${url}`, url], env))
 })
 
-test('link: uses a built checkout', async () => {
-  await assertGuarded(await new Dsh().plugin(['add', `link:${ROOT}`]))
+test('link: uses a built checkout', { skip: 'WINEHOMEDIR' in process.env && 'Wine has no junctions' }, async () => {
+  await assertGuarded(await new Dsh().plugin(['add', `link:${resolve(ROOT)}`]))
 })
 
 async function withUserPatch(config) {

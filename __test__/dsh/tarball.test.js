@@ -5,7 +5,6 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join, relative, sep } from 'node:path'
 import { test } from 'node:test'
-import { pathToFileURL } from 'node:url'
 import { binOf, ROOT } from '../../scripts/lib/run.js'
 import { Dsh, write } from '../../testkit/dsh.js'
 
@@ -47,9 +46,13 @@ test('its title, description, long description and icon are where dsh 0.2 looks 
   assert.ok(statSync(join(installed, manifest.icon)).size <= 256 * 1024)
 })
 
-test('dsh-backstop/core detects a loop from the installed copy', async () => {
-  const { LoopDetector } = await import(pathToFileURL(require.resolve('dsh-backstop/core')))
-  assert.ok(new LoopDetector('reasoning').push('Let me check that once more. '.repeat(500)))
+test('dsh-backstop/core detects a loop from the installed copy', () => {
+  // In a process of its own, since Windows cannot delete the home while its addon is loaded.
+  const consumer = `
+    import { LoopDetector } from 'dsh-backstop/core'
+    console.log(Boolean(new LoopDetector('reasoning').push('Let me check that once more. '.repeat(500))))`
+  const { stdout, stderr } = spawnSync(process.execPath, ['--input-type=module', '--eval', consumer], { cwd: profileFolder, encoding: 'utf8' })
+  assert.deepEqual([stdout, stderr], ['true\n', ''])
 })
 
 test('its types compile in a project that has nothing else, and refuse a wrong config', () => {

@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path'
 import { npm, ROOT, run } from '../lib/run.js'
 import { buildAddon, DSH_PACKAGE } from '../lib/setup.js'
 import { condaPackage, MINGW } from './packages.js'
-import { USER_FOLDER, WINE_ENV } from './prefix.js'
+import { USER_FOLDER, windowsPath, WINE_ENV } from './prefix.js'
 
 const COPY = join(USER_FOLDER, 'dsh backstop')
 /** Where `nodeForDsh` looks before it installs Node 24, which Wine 8 cannot start. dsh also runs on 22. */
@@ -89,7 +89,7 @@ export function passesInCopy(command, cwd = COPY) {
   const path = [dirname(NODE), join(NODE_PACKAGE, 'node_modules', '.bin'), powershell]
   const env = {
     ...WINE_ENV,
-    WINEPATH: execFileSync('wine', ['winepath', '--windows', ...path], { env: WINE_ENV, encoding: 'utf8' }).trim().replaceAll(/\r?\n/g, ';'),
+    WINEPATH: path.map(windowsPath).join(';'),
     POWERSHELL_TELEMETRY_OPTOUT: '1',
     POWERSHELL_UPDATECHECK: 'Off',
     npm_config_update_notifier: 'false',

@@ -14,6 +14,9 @@ export const USER_FOLDER = join(DRIVE_C, 'users', USER)
 /** Wine hands its environment to the Windows program, where this system's paths would mislead. */
 export const WINE_ENV = { PATH: process.env.PATH, HOME: CACHE, USER, LANG: 'C.UTF-8', WINEPREFIX: PREFIX, WINEDEBUG: '-all' }
 
+/** @param {string} path An absolute one. Wine shows this system's root as `Z:`. */
+export const windowsPath = path => (path.startsWith(DRIVE_C) ? `C:${path.slice(DRIVE_C.length)}` : `Z:${path}`).replaceAll('/', '\\')
+
 export function createPrefix() {
   const lastMade = join(DRIVE_C, 'windows', 'system32', 'bcryptprimitives.dll')
   if (existsSync(lastMade)) return

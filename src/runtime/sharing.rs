@@ -14,8 +14,9 @@ const SHARING_VIOLATION: i32 = 32;
 const LOCK_VIOLATION: i32 = 33;
 
 /// Longer than the scan of a small file, and short enough for a user who has pressed Save.
-const PATIENCE: Duration = Duration::from_secs(1);
-const PAUSE: Duration = Duration::from_millis(10);
+const PATIENCE: Duration = Duration::from_secs(2);
+/// Short, so as to find the gap between two appends of a busy writer.
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// For reading or writing a file.
 pub fn when_free<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
@@ -68,7 +69,7 @@ mod tests {
     fn during_a_scan<T>(path: &Path, work: impl FnOnce() -> io::Result<T>) -> T {
         let held = hold(path);
         std::thread::spawn(move || {
-            sleep(PAUSE * 5);
+            sleep(PAUSE * 50);
             drop(held);
         });
         work().unwrap()
