@@ -41,6 +41,7 @@ impl AuditFile {
         if size + line.len() as u64 + 2 > self.max_bytes {
             // A rotation that fails must not cost the line; the next append tries again.
             if self.rotate(size).is_ok() {
+                drop(file);
                 (file, size) = self.open()?;
             }
         }
@@ -114,6 +115,8 @@ impl AuditFile {
             fs::create_dir_all(folder_of(&files::follow_links(&self.path)))?;
             open_private(&self.path)
         })?;
+        #[cfg(windows)]
+        sharing::wait_for_other_writers(&file);
         let metadata = file.metadata()?;
         #[cfg(unix)]
         {
@@ -134,9 +137,6 @@ fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    // An append to a network share is not atomic, so writers take turns: others may only read or rename.
-    #[cfg(windows)]
-    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, sharing::READ_AND_DELETE);
     options.read(true).append(true).create(true);
     sharing::when_free(|| options.open(path))
 }

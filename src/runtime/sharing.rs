@@ -5,18 +5,13 @@ use std::io;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-/// `FILE_SHARE_READ | FILE_SHARE_DELETE`
-#[cfg(windows)]
-pub const READ_AND_DELETE: u32 = 0x1 | 0x4;
-
 const ACCESS_DENIED: i32 = 5;
 const SHARING_VIOLATION: i32 = 32;
 const LOCK_VIOLATION: i32 = 33;
 
 /// Longer than the scan of a small file, and short enough for a user who has pressed Save.
-const PATIENCE: Duration = Duration::from_secs(2);
-/// Short, so as to find the gap between two appends of a busy writer.
-const PAUSE: Duration = Duration::from_millis(1);
+const PATIENCE: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_millis(10);
 
 /// For reading or writing a file.
 pub fn when_free<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
@@ -27,6 +22,43 @@ pub fn when_free<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
 /// Windows says that access is denied.
 pub fn when_replaceable<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     retry(&[SHARING_VIOLATION, ACCESS_DENIED], attempt)
+}
+
+/// Makes this the only writer until `file` is closed, since an append is not atomic on every file
+/// system. `File::lock` would also shut out readers, so this locks one byte far past the end.
+#[cfg(windows)]
+pub fn wait_for_other_writers(file: &std::fs::File) {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+
+    const EXCLUSIVE: u32 = 2;
+    const PAST_THE_END: u64 = 1 << 62;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn LockFileEx(
+            file: RawHandle,
+            flags: u32,
+            reserved: u32,
+            length_low: u32,
+            length_high: u32,
+            overlapped: *mut [u64; 4],
+        ) -> i32;
+    }
+
+    // An `OVERLAPPED` of 64-bit Windows, whose third word is the offset.
+    let mut overlapped = [0, 0, PAST_THE_END, 0];
+    // SAFETY: the handle is open and synchronous, so `overlapped` is not used after the call.
+    // It fails on a file system without locks, where the append is still worth making.
+    unsafe {
+        LockFileEx(
+            file.as_raw_handle(),
+            EXCLUSIVE,
+            0,
+            1,
+            0,
+            &raw mut overlapped,
+        )
+    };
 }
 
 fn retry<T>(codes: &[i32], mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
@@ -69,7 +101,7 @@ mod tests {
     fn during_a_scan<T>(path: &Path, work: impl FnOnce() -> io::Result<T>) -> T {
         let held = hold(path);
         std::thread::spawn(move || {
-            sleep(PAUSE * 50);
+            sleep(PAUSE * 5);
             drop(held);
         });
         work().unwrap()
