@@ -53,7 +53,8 @@ function isCutShort(file) {
  */
 function causeOf(error) {
   for (let cause = error; cause instanceof Error; cause = cause.cause) {
-    if (!cause.message.startsWith('Cannot find')) return cause.message
+    // Windows puts the file's name on a line of its own.
+    if (!cause.message.startsWith('Cannot find')) return cause.message.replaceAll(/\r?\n/g, ' ')
   }
   return 'no binary was found'
 }
