@@ -188,12 +188,9 @@ fn of_command(command: &str) -> Vec<Act> {
                 acts.extend(files.filter_map(of_removal))
             }
             Purpose::Edit | Purpose::Run if has(&["mv"]) => {
-                if !files
-                    .next_back()
-                    .is_some_and(|to| source::is_test(to) || !to.contains('.'))
-                {
-                    acts.extend(files.filter_map(of_removal));
-                }
+                let to = files.next_back().unwrap_or_default();
+                let is_hidden = to.contains('.') && !source::is_test(to);
+                acts.extend(files.filter_map(of_removal).filter(|_| is_hidden));
             }
             Purpose::Edit if has(&["sed", "perl", "cat", "echo", "printf"]) => {
                 let target = words.iter().position(|word| word.ends_with('>'));
