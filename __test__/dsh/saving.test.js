@@ -4,16 +4,23 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { Dsh, write } from '../../testkit/dsh.js'
-import { startWeb } from '../../testkit/web.js'
+import { envelope } from '../../testkit/web.js'
 
 const SAVES = 25
+
+/** Without `startWeb`, which writes dsh's own settings: on Windows, a second dsh fails at that. */
+async function panel({ url }, endpoint, input = {}) {
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: envelope('call', { endpoint, input, language: 'en' }) }
+  const response = await fetch(new URL('/dsh-backstop/call', url), init)
+  return (await response.json()).result.value
+}
 
 /** Adds one to a setting `SAVES` times, as a user would who tries again when told to. */
 async function count(web) {
   for (let saved = 0; saved < SAVES; ) {
-    const { revision, values, fileIssues } = (await web.panel('settings')).value.data
+    const { revision, values, fileIssues } = (await panel(web, 'settings')).value.data
     assert.deepEqual(fileIssues, [])
-    const { error } = await web.panel('save', { revision, changes: { 'gate.failureThreshold': values['gate.failureThreshold'] + 1 } })
+    const { error } = await panel(web, 'save', { revision, changes: { 'gate.failureThreshold': values['gate.failureThreshold'] + 1 } })
     if (!error) saved++
     else if (error.kind !== 'conflict') assert.match(error.message, /Another dsh is saving/)
   }
@@ -23,8 +30,12 @@ test('two dsh processes that save at once lose no change, and leave no stray fil
   const dsh = await Dsh.withBackstop({ profile: 'web' })
   const file = threshold => `// 我的设置\r\n{ "version": 1, "gate": { "failureThreshold": ${threshold} } }\r\n`
   write(dsh.settingsFile, file(10))
-  const both = [await startWeb(dsh), await startWeb(dsh)]
-  for (const web of both) t.after(web.close)
+  const boot = async () => {
+    const web = await dsh.web()
+    t.after(web.close)
+    return web
+  }
+  const both = [await boot(), await boot()]
 
   await Promise.all(both.map(count))
 
