@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, calls, start, until } from '../../testkit/loop.js'
@@ -165,4 +165,27 @@ test("paths may start at $DSH_HOME, auditFile '' writes none, and debug prints e
   assert.equal(existsSync(join(run.home, 'backstop')), false)
   assert.equal(printed().length, 1)
   assert.match(printed()[0], /"guard":"rescue"/)
+})
+
+test('an opt-out holds while settings.json is a link into a folder that has gone', { skip: process.platform === 'win32' }, async t => {
+  t.mock.method(console, 'error', () => {})
+  const run = await start(t)
+  const drive = join(run.home, 'drive')
+  for (const folder of [drive, dirname(run.settingsFile)]) mkdirSync(folder, { recursive: true })
+  symlinkSync(join(drive, 'settings.json'), run.settingsFile)
+  run.writeSettings({ judge: { enabled: false } })
+  rmSync(drive, { recursive: true })
+  await run.say('Say hello to me')
+  await run.unmount()
+  await run.mount({ judge: { dryRun: false } })
+  await run.say('Say hello again')
+  assert.deepEqual(run.requests.aside, [])
+})
+
+test("a mistyped rescue.enabled holds off the rescue's side calls", async t => {
+  t.mock.method(console, 'error', () => {})
+  const run = await start(t, { agent: [calls(bash('make')), "Now I'll reapply the patch:"], config: { judge: { enabled: false } } })
+  run.writeSettings({ rescue: { enabeld: false } })
+  await run.say('Fix the build')
+  assert.deepEqual(run.requests.aside, [])
 })

@@ -74,7 +74,10 @@ impl AuditFile {
             .collect();
         found.sort_unstable();
         let series = found.chunk_by(|(earlier, _), (later, _)| later - earlier < KEPT_ARCHIVES);
+        // Ours count from 1, so one that stands alone further on is ours only if it was rotated for its size.
+        let is_full = |path| fs::metadata(path).is_ok_and(|file| file.len() > self.max_bytes / 2);
         Ok(series
+            .filter(|series| !matches!(series, [(number, path)] if *number > KEPT_ARCHIVES && !is_full(path)))
             .rev()
             .max_by_key(|series| series.len())
             .unwrap_or_default()
@@ -197,7 +200,6 @@ mod tests {
         write_lines(&audit, 1);
         let copies = ["20261231", "2026", "0102", "+3", "0", "500", "bak", "1.bak"];
         let copies = copies.map(|suffix| files::with_suffix(&audit.path, suffix));
-        write_lines(&audit, 10);
         copies
             .iter()
             .for_each(|copy| fs::write(copy, "mine").unwrap());

@@ -18,9 +18,13 @@ const SECOND_OPINION: &str = "secondOpinion";
 const SIDE_CALLS: [&str; 2] = [JUDGE, SECOND_OPINION];
 /// The settings by which a user avoids paying for side calls, each with the switches that are held
 /// off while it is written wrongly.
-const OPT_OUTS: [(&str, &[&str]); 6] = [
+const OPT_OUTS: [(&str, &[&str]); 7] = [
     ("enabled", &SIDE_CALLS),
     (JUDGE, &[JUDGE]),
+    (
+        "rescue.enabled",
+        &["rescue.unfinished", "rescue.claims", "rescue.todos"],
+    ),
     (SECOND_OPINION, &[SECOND_OPINION]),
     ("rescue.unfinished", &["rescue.unfinished"]),
     ("rescue.claims", &["rescue.claims"]),
@@ -146,7 +150,11 @@ impl Store {
         let contents = match self.path().map(files::read_text) {
             None => Contents::Absent,
             Some(Ok(text)) => Contents::Text(text),
-            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => Contents::Absent,
+            Some(Err(error))
+                if error.kind() == io::ErrorKind::NotFound && !self.is_out_of_reach() =>
+            {
+                Contents::Absent
+            }
             Some(Err(error)) => Contents::Unreadable(error.into()),
         };
         if self.contents.as_ref() == Some(&contents) {
@@ -169,6 +177,12 @@ impl Store {
             .collect();
         self.current = self.base.overridden(&self.in_force());
         true
+    }
+
+    /// A link into a folder that is missing, as on a drive that is not mounted, is no deleted file.
+    fn is_out_of_reach(&self) -> bool {
+        let link = self.path().filter(|path| path.is_symlink());
+        link.is_some_and(|link| !files::follow_links(link).parent().is_some_and(Path::exists))
     }
 
     /// Gives the switches to hold off.
