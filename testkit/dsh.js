@@ -12,7 +12,7 @@ import { startModel } from './server.js'
 
 /** @typedef {import('./server.js').Script} Script */
 /** @typedef {{ code: number | null, stdout: string, stderr: string }} Exit */
-/** @typedef {{ agent?: Script, aside?: Script, config?: object, patch?: object[], env?: NodeJS.ProcessEnv }} RunOptions */
+/** @typedef {{ agent?: Script, aside?: Script, config?: object, patch?: object[], env?: NodeJS.ProcessEnv, limitMs?: number }} RunOptions */
 
 /** Rows that would reach for the network, or ask the scripted model for titles. */
 const SILENCED_ROWS = ['tool-web', 'web-search-deepseek', 'session-title-llm'].map(id => ({ id, disabled: true }))
@@ -125,7 +125,7 @@ export class Dsh {
    */
   async run(task, options = {}) {
     const { child, exit, requests } = await this.#boot([task], options)
-    const limit = setTimeout(() => child.kill('SIGKILL'), RUN_LIMIT_MS)
+    const limit = setTimeout(() => child.kill('SIGKILL'), options.limitMs ?? RUN_LIMIT_MS)
     const ended = await exit.finally(() => clearTimeout(limit))
     const sessions = this.sessions()
     return { ...ended, requests, sessions, session: sessions[0], audit: this.audit() }
