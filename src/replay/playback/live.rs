@@ -9,14 +9,22 @@ use crate::text::head;
 /// A summary may be clipped, and this much of a reason tells it from the others.
 const REASON_CHARS: usize = 40;
 
+/// What Backstop did to the latest step.
+#[derive(Clone, Copy, Default)]
+enum Step {
+    #[default]
+    LeftAlone,
+    OpenedWithNotice,
+    Failed,
+}
+
 #[derive(Default)]
 pub struct Live {
     /// The summaries of Backstop's messages that open this step, until a decision accounts for them.
     notices: Vec<String>,
     /// The gate has acted on this request, so the log holds all that it did.
     gate_was_on: bool,
-    /// Backstop opened the latest step with a message, or failed its attempt.
-    touched_step: bool,
+    step: Step,
 }
 
 impl Live {
@@ -29,19 +37,23 @@ impl Live {
         self.gate_was_on &= from(Sender::User).next().is_none();
         let summaries = from(Sender::Backstop).map(|notice| notice.summary.clone());
         self.notices = summaries.collect();
-        self.touched_step = self.has_notice();
+        self.step = if self.has_notice() {
+            Step::OpenedWithNotice
+        } else {
+            Step::LeftAlone
+        };
     }
 
     pub fn note_failed_attempt(&mut self) {
-        self.touched_step = true;
+        self.step = Step::Failed;
     }
 
-    /// Why the gate ended the turn in this step. Only an idle round ends after a step that it left alone.
-    pub fn halt_reason(&self) -> GateReason {
-        if self.touched_step {
-            GateReason::NoWayForward
-        } else {
-            GateReason::IdleRounds
+    /// Why the gate ended the turn, and how many steps before this one it decided to.
+    pub fn halt(&self) -> (GateReason, u32) {
+        match self.step {
+            Step::LeftAlone => (GateReason::IdleRounds, 0),
+            Step::OpenedWithNotice => (GateReason::NoWayForward, 0),
+            Step::Failed => (GateReason::NoWayForward, 1),
         }
     }
 

@@ -204,9 +204,10 @@ impl<'a> Playback<'a> {
         if self.ledger.has_gate_halt() {
             return;
         }
-        self.supervisor
-            .note_gate_halt(self.settings, self.live.halt_reason());
-        for decision in self.supervisor.take_decisions() {
+        let (reason, steps_back) = self.live.halt();
+        self.supervisor.note_gate_halt(self.settings, reason);
+        for mut decision in self.supervisor.take_decisions() {
+            decision.step = decision.step.saturating_sub(steps_back);
             self.ledger.record(decision, None, &self.last_words);
         }
     }

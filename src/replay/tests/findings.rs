@@ -460,7 +460,7 @@ fn a_live_halt_of_the_gate_counts_once_though_it_sent_no_message() {
     let idle = finds(&["a 1.1 gate"], |log| {
         log.ask("Go").say("Still waiting.").end("BACKSTOP_STUCK")
     });
-    let denied = finds(&["a 1.2 gate", "a 1.9 gate"], |log| {
+    let denied = finds(&["a 1.2 gate", "a 1.8 gate"], |log| {
         log.ask("Go").fail().step().fail().step();
         log.notice("dsh-backstop");
         let denial = format!("Error: {}", wording::unanswered(&[], Language::En));
