@@ -205,7 +205,7 @@ class Tap {
     const seen = this.#watch.conversation.delta(this.#channel, held)
     if (typeof seen === 'boolean') this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
     else if ('code' in seen) return seen
-    else this.#consult(this.#ask, seen).catch(error => reportFault(error, this.#watch))
+    else this.#awaitOpinion(this.#ask, seen).catch(error => reportFault(error, this.#watch))
     return null
   }
 
@@ -214,7 +214,7 @@ class Tap {
    * @param {Ask} ask
    * @param {SideCall} call
    */
-  async #consult(ask, call) {
+  async #awaitOpinion(ask, call) {
     const opinion = (this.#opinion = new OpenOpinion(call))
     this.#batch = BATCH_UNITS
     await opinion.run(ask)

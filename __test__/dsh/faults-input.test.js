@@ -23,12 +23,13 @@ async function besideBareDsh(options, config) {
 
 for (const [what, args] of Object.entries(CALLS)) {
   test(`with ${what}, the calls end as in bare dsh and the gate still trips and denies`, async () => {
-    const call = calls(['echo', args])
-    const [guarded, bare] = await besideBareDsh({ agent: [call, call, call, 'Done.'] })
+    // Deep brackets look like a loop, and a call that succeeds trips the gate later.
+    const agent = [...Array(args.fails === undefined && args.times ? 5 : 3).fill({ ...calls(['echo', args]), delta: 4096 }), 'Done.']
+    const [guarded, bare] = await besideBareDsh({ agent, aside: ['no'] })
 
     for (const run of [guarded, bare]) assert.deepEqual([run.code, run.stdout.trim(), run.stderr], [0, 'Done.', ''])
     assert.ok(bare.session.results.slice(0, 2).every(({ text }, index) => text === guarded.session.results[index].text))
-    assert.deepEqual(decisionsOf(guarded), ['gate trip', 'gate deny'])
+    assert.deepEqual(decisionsOf(guarded).filter(decision => decision !== 'breaker pass'), ['gate trip', 'gate deny'])
     for (const { text } of guarded.session.notices) assert.ok(text.isWellFormed() && text.length < 2000)
   })
 }

@@ -23,13 +23,13 @@ test('a log that every guard has touched loads and resumes, also after the plugi
   assert.deepEqual(new Set(decisionsOf(first)), new Set(['breaker cut', 'rescue steer', 'gate trip', 'gate deny', 'gate unlock', 'judge rework']))
   const { header, notices } = first.session
 
-  const resume = async reply => {
-    const run = await dsh.resume(header.id, 'And now?', { agent: [reply] })
+  const resume = async (reply, config) => {
+    const run = await dsh.resume(header.id, 'And now?', { agent: [reply], config })
     assert.deepEqual([run.code, run.stderr, run.session.replies.at(-1), run.session.ends.at(-1)], [0, '', reply, { kind: 'completed' }])
     for (const { text } of notices) assert.ok(run.requests.agent[0].text.includes(text))
     return run.requests.aside.length
   }
-  assert.equal(await resume('Still here.'), 1)
+  assert.equal(await resume('Still here.', { judge: { enabled: true } }), 1)
   await dsh.plugin(['remove', 'dsh-backstop'])
   assert.equal(await resume('Here without it.'), 0)
 })

@@ -18,7 +18,7 @@ pub struct CallId<'a> {
 
 /// What the calls of the present step have come to.
 #[derive(Default)]
-pub(super) struct Step {
+pub(super) struct StepCalls {
     /// The rest of the step was written before the model saw this, so it still runs.
     pub tripped: Option<Stuck>,
     pub ran_a_call: bool,
@@ -27,7 +27,7 @@ pub(super) struct Step {
     nested: Vec<(String, bool)>,
 }
 
-impl Step {
+impl StepCalls {
     pub fn has_denials(&self) -> bool {
         !self.denied.is_empty()
     }
@@ -47,7 +47,7 @@ impl Gate {
         }
         let language = context.language();
         let (reason, message) = match &mut self.phase {
-            Phase::Ending(_) => (GateReason::LastWord, wording::no_more_tools(language)),
+            Phase::Halting(_) => (GateReason::LastWord, wording::no_more_tools(language)),
             _ if is_allowed(call, context) => return None,
             Phase::Open => (
                 GateReason::Unchanged,

@@ -1,10 +1,10 @@
 //! The gate: stops an agent that keeps attacking one problem the same way.
 //!
 //! It is gentle first and firm later. Two trips on a problem ask three questions (`questions`,
-//! `calls`). Only a second opinion, or the lack of one for long, then ends the turn (`ending`).
+//! `calls`). Only a second opinion, or the lack of one for long, then ends the turn (`halting`).
 
 mod calls;
-mod ending;
+mod halting;
 mod hold;
 mod leash;
 mod opinion;
@@ -20,12 +20,12 @@ use crate::decision::{Action, Details, Excerpts, GateReason, Guard, Mode};
 use crate::text::one_line;
 use crate::tools::call::Call;
 pub use calls::CallId;
-use calls::{Step, is_allowed};
-use ending::{Doubt, Ending};
+use calls::{StepCalls, is_allowed};
+use halting::{Doubt, Halting};
 use hold::Hold;
 use opinion::History;
 use patience::Patience;
-use problems::{Problem, Problems, Response, Standing};
+use problems::{Escalation, Problem, Problems, Standing};
 use questions::{Answers, Question, Reading};
 use rounds::Rounds;
 use stuck::{Stuck, StuckDetector};
@@ -44,7 +44,7 @@ enum Phase {
         /// The latest reply gave only the answers of an earlier trip.
         repeated_itself: bool,
     },
-    Ending(Ending),
+    Halting(Halting),
 }
 
 /// What the gate wants before a step.
@@ -69,7 +69,7 @@ pub struct Gate {
     /// What a second opinion is being asked about.
     doubt: Option<Doubt>,
     steps: u64,
-    step: Step,
+    step: StepCalls,
 }
 
 impl Gate {
@@ -91,7 +91,7 @@ impl Gate {
         self.patience = Patience::default();
         self.rounds.begin(news);
         // The turn that was to end is over, however that came about.
-        if let Phase::Ending(_) = self.phase {
+        if let Phase::Halting(_) = self.phase {
             self.lift();
         }
     }
@@ -152,8 +152,8 @@ impl Gate {
         if mode != Mode::On {
             self.lift();
         }
-        if let Phase::Ending(ending) = &mut self.phase {
-            ending.begin_step();
+        if let Phase::Halting(halting) = &mut self.phase {
+            halting.begin_step();
             return None;
         }
         if step.has_denials()
@@ -165,9 +165,9 @@ impl Gate {
         let problem = self
             .problems
             .add_trip(step.tripped.filter(|_| mode != Mode::Off)?);
-        match problem.response() {
-            Response::Nothing => None,
-            Response::Opinion => {
+        match problem.escalation() {
+            Escalation::Nothing => None,
+            Escalation::Opinion => {
                 let (stuck, details) = (problem.stuck.clone(), evidence(problem));
                 Some(StepStart::Ask(self.ask(
                     Doubt::Stuck(stuck),
@@ -175,7 +175,7 @@ impl Gate {
                     context,
                 )))
             }
-            Response::Questions => {
+            Escalation::Questions => {
                 let trip = context.draft(Action::Trip, problem.stuck.rule, evidence(problem));
                 let notice = context.instruct(trip, wording::trip(problem, context.language()))?;
                 if problem.standing == Standing::Suspect && !problem.stuck.is_waiting() {

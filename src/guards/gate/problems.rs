@@ -33,22 +33,22 @@ pub enum Standing {
 
 /// What a trip calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Response {
+pub enum Escalation {
     Questions,
     Opinion,
     Nothing,
 }
 
 impl Problem {
-    pub fn response(&self) -> Response {
+    pub fn escalation(&self) -> Escalation {
         if self.standing == Standing::Excused {
-            Response::Nothing
+            Escalation::Nothing
         } else if Leash::is_early(self.trips) {
-            Response::Questions
+            Escalation::Questions
         } else if self.leash.needs_opinion(self.trips) && !self.stuck.is_waiting() {
-            Response::Opinion
+            Escalation::Opinion
         } else {
-            Response::Nothing
+            Escalation::Nothing
         }
     }
 

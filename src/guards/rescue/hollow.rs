@@ -54,7 +54,16 @@ pub fn echoes(said: &str, message: &str) -> bool {
         return false;
     }
     let is_signed = said.starts_with("[Backstop]");
-    let (said, message) = (letters(said), letters(message));
+    // A weak model garbles its copy, and adds no word of its own to it.
+    let copied = letters(message);
+    if is_signed
+        && said
+            .split_whitespace()
+            .all(|word| copied.contains(&letters(word)))
+    {
+        return true;
+    }
+    let (said, message) = (letters(said), copied);
     !said.is_empty() && message.contains(&said) && (is_signed || 2 * said.len() > message.len())
 }
 
@@ -128,6 +137,10 @@ mod tests {
             ("> The user saw nothing. Give your answer now", true),
             ("[Backstop] The user saw nothing.", true),
             ("Port 80.", false),
+            (
+                "[Backstop] The user saw nothing. The user saw nothing.",
+                true,
+            ),
             ("[Backstop] The user saw nothing. Sorry: it is 8081.", false),
         ] {
             assert_eq!(echoes(said, message), expected, "{said}");

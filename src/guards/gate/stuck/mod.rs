@@ -5,7 +5,6 @@ mod empty_handed;
 mod latest;
 mod limits;
 mod news;
-mod problem;
 mod refusals;
 mod repeats;
 mod report;
@@ -13,6 +12,7 @@ mod rereads;
 mod rules;
 mod same_failure;
 mod streak;
+mod symptoms;
 #[cfg(test)]
 mod tests;
 mod ticking;

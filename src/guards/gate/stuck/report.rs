@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::problem::Problem;
+use super::symptoms::Symptoms;
 use crate::decision::GateReason;
 use crate::tools::call::Call;
 use crate::tools::observation::findings::Findings;
@@ -23,7 +23,7 @@ pub struct Stuck {
     pub failure: Option<String>,
     /// The very calls that tripped it, oldest first.
     pub culprits: Vec<Observation>,
-    problem: Problem,
+    problem: Symptoms,
 }
 
 impl Stuck {
@@ -70,7 +70,7 @@ impl Stuck {
                 .iter()
                 .map(|seen| Observation::clone(seen))
                 .collect(),
-            problem: Problem::new(rule, signs, calls.iter().copied(), news),
+            problem: Symptoms::new(rule, signs, calls.iter().copied(), news),
         }
     }
 

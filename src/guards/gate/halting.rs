@@ -18,7 +18,7 @@ pub(super) enum Doubt {
 }
 
 /// A turn that is to end with `error`.
-pub(super) struct Ending {
+pub(super) struct Halting {
     error: Interruption,
     stage: Stage,
 }
@@ -31,7 +31,7 @@ enum Stage {
     Now,
 }
 
-impl Ending {
+impl Halting {
     /// The last word gets one step, also if it calls tools that it was not given.
     pub fn begin_step(&mut self) {
         self.stage = Stage::Now;
@@ -65,7 +65,7 @@ impl Gate {
         if context.mode(Guard::Gate) == Mode::Off {
             return Check::Pass;
         }
-        if let Phase::Ending(_) = self.phase {
+        if let Phase::Halting(_) = self.phase {
             return self.halt_after_reply();
         }
         let Some(rounds) = self.rounds.end(output.said()) else {
@@ -110,7 +110,7 @@ impl Gate {
         // After a cancel the opinion is missing through no fault of the model that was asked.
         let doubt = self.doubt.take().filter(|_| may_act);
         let is_round = matches!(doubt, Some(Doubt::Idle(_)));
-        let ending = match doubt {
+        let halting = match doubt {
             None => None,
             Some(Doubt::Stuck(stuck)) => self.problems.find(&stuck).and_then(|problem| {
                 problem.ends(opinion).then(|| {
@@ -137,7 +137,7 @@ impl Gate {
                 .ends(opinion)
                 .then(|| (wording::halt_idle(rounds, language), Stage::Now)),
         };
-        let Some((message, stage)) = ending else {
+        let Some((message, stage)) = halting else {
             context.record(draft);
             return Check::Pass;
         };
@@ -152,7 +152,7 @@ impl Gate {
 
     /// After a side call at the start of a step: whether that step is the model's last word.
     pub fn last_word(&mut self) -> Option<StepStart> {
-        let Phase::Ending(Ending {
+        let Phase::Halting(Halting {
             error,
             stage: stage @ Stage::BeforeLastWord(_),
         }) = &mut self.phase
@@ -169,25 +169,25 @@ impl Gate {
     pub fn halt(&mut self) -> Option<Interruption> {
         let is_due = matches!(
             self.phase,
-            Phase::Ending(Ending {
+            Phase::Halting(Halting {
                 stage: Stage::Now,
                 ..
             })
         );
-        Some(is_due.then(|| self.take_ending())??.error)
+        Some(is_due.then(|| self.take_halting())??.error)
     }
 
     fn halt_after_reply(&mut self) -> Check {
-        self.take_ending()
-            .map_or(Check::Pass, |ending| Check::Halt(ending.error))
+        self.take_halting()
+            .map_or(Check::Pass, |halting| Check::Halt(halting.error))
     }
 
-    fn take_ending(&mut self) -> Option<Ending> {
-        let Phase::Ending(ending) = std::mem::take(&mut self.phase) else {
+    fn take_halting(&mut self) -> Option<Halting> {
+        let Phase::Halting(halting) = std::mem::take(&mut self.phase) else {
             return None;
         };
         self.lift();
-        Some(ending)
+        Some(halting)
     }
 
     fn end_turn(&mut self, halt: Decision, message: String, stage: Stage, context: &mut Context) {
@@ -197,7 +197,7 @@ impl Gate {
                 message,
                 retry: None,
             };
-            self.phase = Phase::Ending(Ending { error, stage });
+            self.phase = Phase::Halting(Halting { error, stage });
         } else {
             // A dry run goes on where the turn would have ended, so it counts afresh.
             (self.problems, self.rounds) = Default::default();

@@ -7,7 +7,7 @@ use crate::tools::observation::findings::Findings;
 use crate::tools::observation::{Failure, Observation, Status};
 
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct Symptoms {
     rule: GateReason,
     /// The calls that show it.
     signs: Box<[Arc<Observation>]>,
@@ -17,7 +17,7 @@ pub struct Problem {
     news: u64,
 }
 
-impl Problem {
+impl Symptoms {
     pub fn new<'a>(
         rule: GateReason,
         signs: impl IntoIterator<Item = &'a Arc<Observation>>,
