@@ -89,6 +89,8 @@ test("the READMEs' line works for a user of any profile, and creates none", asyn
   const dsh = await Dsh.withBackstop({ profile: 'headless' })
   await play(dsh, 'repetition')
   cpSync(tarball(), join(dsh.workspace, basename(tarball())))
+  // npx starts a relative path at the nearest package, which may be above the temporary folder.
+  write(join(dsh.workspace, 'package.json'), '{}')
   const profiles = () => globSync('*', { cwd: join(dsh.home, 'profiles') })
   const before = profiles()
 

@@ -8,7 +8,7 @@ import { DSH_PACKAGE } from '../lib/setup.js'
 // Node looks at this whenever a pipe closes.
 Object.defineProperty(process, 'stderr', { value: undefined })
 
-const TEMP = join(DSH_PACKAGE, '.temp')
+const TEMP = join(DSH_PACKAGE, 'temp')
 mkdirSync(TEMP, { recursive: true })
 const env = { ...process.env, TEMP, NODE_OPTIONS: `--import=${import.meta.resolve('./preload.js')}` }
 
