@@ -18,7 +18,7 @@ import { median, printTable } from './table.js'
 
 const SIZES = [
   { deltas: 100, conversations: 600, turns: 5, places: ['reasoning and reply'] },
-  { deltas: 100_000, conversations: 21, turns: 1, places: ['reasoning and reply', 'a write call'] },
+  { deltas: 100_000, conversations: 15, turns: 1, places: ['reasoning and reply', 'a write call'] },
 ]
 const VERDICT = chunksOf([{ type: 'text', text: '1:9 2:9 3:9 4:9 5:9' }])
 const DONE = chunksOf([{ type: 'text', text: 'Done.' }])

@@ -315,6 +315,12 @@ impl Conversation {
         });
     }
 
+    /// Whether it wants `endTurn`, which it does only after an intervention.
+    #[napi(catch_unwind)]
+    pub fn awaits_turn_end(&self) -> bool {
+        self.inner.awaits_turn_end()
+    }
+
     /// `kind` is dsh's reason for the end, and `cause` that of a cancel.
     #[napi(catch_unwind)]
     pub fn end_turn(&mut self, env: &Env, kind: String, cause: Option<String>) {

@@ -53,6 +53,10 @@ impl Conversation {
         family.find(|session| engine.pauses.holds(session))
     }
 
+    pub fn awaits_turn_end(&self) -> bool {
+        self.follower.is_waiting()
+    }
+
     pub fn end_turn(&mut self, engine: &mut Engine, close: Close) {
         self.show(engine, |_, _| ());
         self.follower.close(close);

@@ -127,6 +127,11 @@ impl<Id: Copy> Follower<Id> {
         }
     }
 
+    /// Whether the end of a turn would settle anything.
+    pub fn is_waiting(&self) -> bool {
+        self.watched.iter().any(|watched| !watched.has_gone_on)
+    }
+
     pub fn close(&mut self, close: Close) {
         self.settle(|watched| match close {
             Close::Completed => Some(Followed::WentOn),
