@@ -185,6 +185,7 @@ fn with_tables_as_lines(reply: &str) -> String {
             [] => return text,
             [labels, rule, answers, rest @ ..]
                 if is_rule(rule)
+                    && labels.contains('|')
                     && answers.contains('|')
                     && cells(labels).all(|cell| WORD.is_match(cell)) =>
             {

@@ -28,6 +28,7 @@ fn labels_count_in_any_decoration() {
         "【卡点】端口被占用【排除】配置问题【性价比】换端口",
         "Blocker: the port\nRuled out: a bad command\nBest-value path: ask",
         "blocker=no ruled_out=the cache best_path=skip it",
+        "blocker=the port\nruled_out=DNS\nbest_path=ask\n|---|\n| - |",
         "blocker=yes ruled_out=that best_path=continue",
         "1. **Blocker**: yes, the build\r\n2. **Ruled out:** a typo\r\n3. `best_path` = read the log",
         "- best\\_path: bisect\n- hypothesis: the lock is stale\n- BLOCKER: 404",
