@@ -1,6 +1,6 @@
 // dsh's real agent loop in this process, with its invariant checks on. Only the model and the tools are scripted.
 import { randomUUID } from 'node:crypto'
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
@@ -129,7 +129,10 @@ export async function start(t, overrides = {}) {
     /** Saves settings.json: an object as JSON, a string or buffer as it is. It applies at once. */
     writeSettings(settings) {
       mkdirSync(dirname(settingsFile), { recursive: true })
-      writeFileSync(settingsFile, settings.constructor === Object ? JSON.stringify(settings) : settings)
+      // In one step, or the addon's thread could find the file empty and say so.
+      const draft = join(home, 'draft')
+      writeFileSync(draft, settings.constructor === Object ? JSON.stringify(settings) : settings)
+      renameSync(draft, settingsFile)
       settle()
     },
   })

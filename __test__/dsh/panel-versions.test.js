@@ -49,7 +49,7 @@ test('the page takes its place among the native ones, and talks over the Fetch r
   const page = await open({ prepare })
   await page.locator('#panels').getByRole('button', { name: 'Backstop' }).click()
   await shows(page, 'Sent one more step')
-  assert.deepEqual([await page.getByRole('button', { name: 'Backstop' }).count(), await page.getByRole('dialog').count()], [1, 0])
+  assert.deepEqual([await page.getByRole('button', { name: /^Backstop/ }).count(), await page.getByRole('dialog').count()], [1, 0])
 
   await page.getByRole('tab', { name: 'Guards' }).click()
   await page.getByRole('radiogroup', { name: 'Judge' }).getByLabel('Off').check()
