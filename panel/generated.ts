@@ -42,7 +42,7 @@ export interface Endpoints {
   requests: [input: RequestsRequest, output: FromLog<{ [key in number]: string }>]
   scan: [input: ScanRequest, output: ScanStatus]
   trial: [input: TrialRequest, output: Worded<Decision> | null]
-  control: [input: ControlRequest, output: Polled<Standing>]
+  control: [input: ControlRequest, output: Polled<Control>]
 }
 
 /**
@@ -115,6 +115,12 @@ sameSuspicion?: boolean,
 text?: Excerpts, };
 
 export type Channel = "reasoning" | "text" | "arguments";
+
+export type Control = {
+/**
+ * Why the pause, or its end, could not be stored.
+ */
+fault: string | null, } & ({ "state": "watching" } | { "state": "gate-shut" } | { "state": "paused", session: string, } | { "state": "off" });
 
 export type ControlRequest = { session: string, cursor?: string,
 /**
@@ -312,9 +318,9 @@ export type Guard = "gate" | "breaker" | "rescue" | "judge";
 
 export type ImportRequest = {
 /**
- * Undecoded, so that a file reads the same here as on disk.
+ * The file's bytes, so that it reads the same here as on disk.
  */
-bytes: Array<number>, };
+base64: string, };
 
 export type Imported = { values: Values,
 /**
@@ -457,7 +463,15 @@ sameSuspicion?: boolean,
  */
 text?: Excerpts, };
 
-export type SaveRequest = { revision: string, changes: Values, replaceBroken?: boolean, };
+export type SaveRequest = {
+/**
+ * That of the file to which the changes were made.
+ */
+revision: string, changes: Values,
+/**
+ * A file that has issues is written anew.
+ */
+replaceBroken?: boolean, };
 
 export type Saved = { revision: string,
 /**
@@ -497,8 +511,6 @@ export type Spent = {
  * Retries included.
  */
 calls: number, inputTokens: number, outputTokens: number, durationMs: number, };
-
-export type Standing = { "state": "watching" } | { "state": "gate-shut" } | { "state": "paused", session: string, } | { "state": "off" };
 
 export type Summary = {
 /**

@@ -1,5 +1,5 @@
 /** Backstop's part of a conversation's header: the count, a pending gate or a pause, and the switches. */
-import { useEffect } from 'react'
+import { useEffect, useState } from 'react'
 import { call } from '../api.ts'
 import { modeName } from '../decisions/words.ts'
 import type { ControlRequest } from '../generated.ts'
@@ -31,12 +31,16 @@ export function BeforeHeader({ sessionId }: { sessionId: string }) {
 
 function Switches({ session, isAlone }: { session: string; isAlone?: boolean }) {
   const { data: standing } = usePoll('control', { session })
+  const [refusal, setRefusal] = useState<string>()
+  useEffect(() => setRefusal(undefined), [session, standing])
   if (!standing) return null
 
   const send = async (command: ControlRequest['command'], to = session) => {
-    await call('control', { session: to, command })
+    const { error } = await call('control', { session: to, command })
+    setRefusal(error?.message)
     await refresh('control')
   }
+  const fault = refusal ?? standing.fault
   const pausedIn = standing.state === 'paused' ? standing.session : undefined
   const [label, command] = pausedIn ? [say('Resume Backstop', '恢复 Backstop'), 'on' as const] : [say('Pause Backstop', '暂停 Backstop'), 'off' as const]
   const [status, shortStatus] = {
@@ -59,6 +63,11 @@ function Switches({ session, isAlone }: { session: string; isAlone?: boolean }) 
           </span>
         )}
       </span>
+      {fault && (
+        <span role="alert" className="bs-tag" data-tone="error" title={fault} aria-label={fault}>
+          {refusal ? say('Not done', '未能执行') : say('Not stored', '未能保存')}
+        </span>
+      )}
       {standing.state === 'gate-shut' && <button type="button" className="bs-chip" data-tone="info" onClick={() => send('unlock')}>{say('Unlock', '解除')}</button>}
       {standing.state !== 'off' && (
         <button type="button" className="bs-chip" data-tone={pausedIn && 'info'} aria-label={label} title={label} onClick={() => send(command, pausedIn)}>

@@ -27,7 +27,8 @@ export function Transfer() {
     const refuse = (detail: string) => notice.set({ tone: 'error', title: say(`${file.name} was not imported`, `未能导入 ${file.name}`), detail })
     const buffer = await file.slice(0, SENT_BYTES).arrayBuffer().catch(() => refuse(say('The browser cannot read it.', '浏览器无法读取该文件。')))
     if (!buffer) return
-    const { value, error } = await call('importSettings', { bytes: [...new Uint8Array(buffer)] })
+    const base64 = btoa(Array.from(new Uint8Array(buffer), byte => String.fromCharCode(byte)).join(''))
+    const { value, error } = await call('importSettings', { base64 })
     if (error) return refuse(error.message)
     const name = value.fromQualityGuard ? 'dsh-quality-guard' : file.name
     const changes = preview(form.values, value.values)

@@ -10,16 +10,23 @@ use crate::settings::issue::Issue;
 
 pub type Answer<T> = Result<T, Refusal>;
 
-/// Work that grows with the user's files, and so stays off dsh's event loop.
-pub struct Later<T>(Box<dyn FnOnce() -> T + Send>);
+/// Work that waits for the disk or grows with the user's files, and so stays off dsh's event loop.
+pub struct Later<T>(Box<dyn FnOnce() -> Answer<T> + Send>);
 
 impl<T> Later<T> {
     pub(super) fn new(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self(Box::new(work))
+        Self::or_refusal(|| Ok(work()))
     }
 
-    pub fn run(self) -> T {
-        self.0()
+    pub(super) fn or_refusal(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Self {
+        Self(Box::new(work))
+    }
+}
+
+impl Later<Value> {
+    /// Gives what the page gets.
+    pub fn run(self) -> Value {
+        envelope(self.0())
     }
 }
 
@@ -47,7 +54,7 @@ impl<T: Serialize + 'static> Output for Later<T> {
     type Value = T;
 
     fn into_response(self) -> Response {
-        Response::Later(Later::new(|| envelope(Ok(self.run()))))
+        Response::Later(Later::or_refusal(|| Ok(json!(self.0()?))))
     }
 }
 

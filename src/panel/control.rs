@@ -24,7 +24,7 @@ pub(super) struct ControlRequest {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "state", rename_all = "kebab-case")]
-pub enum Standing {
+enum Standing {
     Watching,
     /// The gate may deny calls.
     GateShut,
@@ -36,16 +36,26 @@ pub enum Standing {
     Off,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Control {
+    #[serde(flatten)]
+    standing: Standing,
+    /// Why the pause, or its end, could not be stored.
+    fault: Option<String>,
+}
+
 pub fn control(
     engine: &mut Engine,
     conversation: &mut Conversation,
     json: &str,
-) -> Answer<Polled<Standing>> {
+) -> Answer<Polled<Control>> {
     let request = Request::parse(json)?;
     let ControlRequest {
         cursor, command, ..
     } = request.input()?;
     engine.ui_language = Some(request.language);
+    engine.catch_up();
     if let Some(command) = command {
         conversation
             .command(engine, &command)
@@ -60,5 +70,6 @@ pub fn control(
         }
         None => Standing::Watching,
     };
-    Ok(Polled::whole(standing, cursor))
+    let fault = conversation.pause_fault(engine, request.language);
+    Ok(Polled::whole(Control { standing, fault }, cursor))
 }

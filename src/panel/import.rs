@@ -1,8 +1,10 @@
 //! Reading a settings file of ours, or of dsh-quality-guard, into the page's form. Nothing is saved.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Call, Refusal};
+use super::{Answer, Call, Later, Refusal, RefusalKind};
+use crate::language::Language;
 use crate::runtime::files;
 use crate::settings::changes::Flat;
 use crate::settings::issue::Issue;
@@ -13,8 +15,8 @@ use crate::settings::{Settings, quality_guard, syntax};
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct ImportRequest {
-    /// Undecoded, so that a file reads the same here as on disk.
-    bytes: Vec<u8>,
+    /// The file's bytes, so that it reads the same here as on disk.
+    base64: String,
 }
 
 #[derive(Serialize)]
@@ -28,10 +30,18 @@ pub struct Imported {
     from_quality_guard: bool,
 }
 
-pub fn import(call: Call, ImportRequest { bytes }: ImportRequest) -> Answer<Imported> {
-    let base = call.engine.store.base();
-    let refuse = |issues: &[Issue]| Refusal::invalid(issues, call.language);
-    let (reading, from_quality_guard) = read(&bytes, base).map_err(|issue| refuse(&[issue]))?;
+pub fn import(call: Call, ImportRequest { base64 }: ImportRequest) -> Answer<Later<Imported>> {
+    Ok(call.later(|store, language| {
+        let bytes = BASE64_STANDARD
+            .decode(base64)
+            .map_err(|error| Refusal::new(RefusalKind::Request, error))?;
+        imported(&bytes, store.base(), language)
+    }))
+}
+
+fn imported(bytes: &[u8], base: &Settings, language: Language) -> Answer<Imported> {
+    let refuse = |issues: &[Issue]| Refusal::invalid(issues, language);
+    let (reading, from_quality_guard) = read(bytes, base).map_err(|issue| refuse(&[issue]))?;
     if reading.values.is_empty() && !reading.issues.is_empty() {
         return Err(refuse(&reading.issues));
     }
@@ -47,7 +57,7 @@ pub fn import(call: Call, ImportRequest { bytes }: ImportRequest) -> Answer<Impo
         skipped: reading
             .issues
             .iter()
-            .map(|issue| issue.describe(call.language))
+            .map(|issue| issue.describe(language))
             .collect(),
         from_quality_guard,
     })

@@ -20,10 +20,11 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::language::Language;
 use crate::runtime::engine::Engine;
+use crate::settings::store::Store;
 use answer::{Answer, Output, Polled, Refusal, RefusalKind, Worded};
 pub use answer::{Later, Response, envelope};
 
@@ -60,19 +61,21 @@ endpoints! {
 
 /// What the page sends.
 #[derive(Deserialize)]
-struct Request {
+struct Request<'a> {
     endpoint: String,
     language: Language,
-    input: Value,
+    #[serde(borrow)]
+    input: &'a RawValue,
 }
 
-impl Request {
-    fn parse(json: &str) -> Answer<Self> {
+impl<'a> Request<'a> {
+    fn parse(json: &'a str) -> Answer<Self> {
         serde_json::from_str(json).map_err(|error| Refusal::new(RefusalKind::Request, error))
     }
 
     fn input<T: DeserializeOwned>(&self) -> Answer<T> {
-        T::deserialize(&self.input).map_err(|error| Refusal::new(RefusalKind::Request, error))
+        serde_json::from_str(self.input.get())
+            .map_err(|error| Refusal::new(RefusalKind::Request, error))
     }
 }
 
@@ -82,6 +85,17 @@ struct Call<'a> {
     engine: &'a mut Engine,
     /// The page's.
     language: Language,
+}
+
+impl Call<'_> {
+    /// `work` gets the settings as they are now, and the page's language.
+    fn later<T>(
+        &self,
+        work: impl FnOnce(&Store, Language) -> Answer<T> + Send + 'static,
+    ) -> Later<T> {
+        let (store, language) = (Arc::clone(&self.engine.store), self.language);
+        Later::or_refusal(move || work(&store, language))
+    }
 }
 
 pub struct Panel {

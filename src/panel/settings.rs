@@ -1,17 +1,18 @@
 //! The endpoints that show, check, save and export the settings.
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use xxhash_rust::xxh3::xxh3_64;
+use std::sync::Arc;
 
-use super::{Answer, Call, Polled, Refusal, RefusalKind};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
-use crate::runtime::engine::Engine;
 use crate::runtime::files::Cause;
 use crate::settings::changes::{self, Flat};
+use crate::settings::save::{self, Save, Saved};
 use crate::settings::schema::Field;
-use crate::settings::{Criterion, Settings, document, save};
+use crate::settings::store::Store;
+use crate::settings::{Criterion, Settings, document};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -27,18 +28,6 @@ pub struct ViewRequest {
 pub struct Draft {
     #[cfg_attr(test, ts(type = "Values"))]
     changes: Flat,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct SaveRequest {
-    revision: String,
-    #[cfg_attr(test, ts(type = "Values"))]
-    changes: Flat,
-    #[serde(default)]
-    #[cfg_attr(test, ts(as = "Option<_>", optional))]
-    replace_broken: bool,
 }
 
 #[derive(Serialize)]
@@ -64,87 +53,54 @@ pub struct SettingsView {
     file_criteria: Option<Vec<Criterion>>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Saved {
-    revision: String,
-    /// Where a copy of the old file was kept.
-    backup: Option<String>,
-}
-
-pub fn view(call: Call, ViewRequest { cursor }: ViewRequest) -> Answer<Polled<SettingsView>> {
-    let data = describe(call.engine, call.language);
-    let stamp = xxh3_64(json!(data).to_string().as_bytes()).to_string();
-    Ok(Polled {
-        data: (cursor.as_ref() != Some(&stamp)).then_some(data),
-        cursor: stamp,
-        partial: false,
-    })
-}
-
-fn describe(engine: &Engine, language: Language) -> SettingsView {
-    let criteria_file = engine.read_criteria_file(language);
-    let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
-    let file_criteria =
-        text.map(|text| Rubric::choose(&Default::default(), Some(text), language).criteria);
-    let judge_fault = engine.judge_fault(language);
-    let judge_works = judge_fault.is_none();
-    let faults: Vec<_> = judge_fault
-        .into_iter()
-        .chain(engine.audit_fault(language))
-        .collect();
-    let store = &engine.store;
-    let issues: Vec<_> = store
-        .issues()
-        .iter()
-        .map(|issue| issue.describe(language))
-        .collect();
-    SettingsView {
-        fields: Settings::FIELDS,
-        defaults: store.base().values(),
-        values: store.chosen().values(),
-        revision: store.revision(),
-        file: store.path().map(|path| path.display().to_string()),
-        file_issues: issues,
-        consequence: store.consequence(language),
-        faults,
-        judge_works,
-        built_in_criteria: criteria::built_in(language),
-        built_in_exceptions: criteria::built_in_exceptions(language),
-        has_criteria_file: criteria_file.is_some(),
-        file_criteria,
-    }
-}
-
-/// The settings that saving `changes` would give.
-pub fn drafted(engine: &Engine, changes: &Flat, language: Language) -> Answer<Settings> {
-    let changes =
-        changes::checked(changes).map_err(|issues| Refusal::invalid(&issues, language))?;
-    Ok(engine.store.chosen().overridden(&changes))
-}
-
-pub fn check(call: Call, Draft { changes }: Draft) -> Answer<()> {
-    drafted(call.engine, &changes, call.language).map(drop)
-}
-
-pub fn save(
+pub fn view(
     Call {
         engine, language, ..
     }: Call,
-    request: SaveRequest,
-) -> Answer<Saved> {
-    let saved =
-        engine
-            .store
-            .clone()
-            .save(&request.revision, &request.changes, request.replace_broken);
-    // Only the disk's reports change the engine's own store, so that an older one cannot undo this.
-    engine.settle();
-    let backup = saved.map_err(|refusal| worded(refusal, language))?;
-    Ok(Saved {
-        revision: engine.store.revision(),
-        backup: backup.map(|path| path.display().to_string()),
-    })
+    ViewRequest { cursor }: ViewRequest,
+) -> Answer<Later<Polled<SettingsView>>> {
+    let (store, criteria_file) = (
+        Arc::clone(&engine.store),
+        engine.read_criteria_file(language),
+    );
+    let (judge_fault, audit_fault) = (engine.judge_fault(language), engine.audit_fault(language));
+    Ok(Later::new(move || {
+        let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
+        let issues = store.issues().iter();
+        let view = SettingsView {
+            fields: Settings::FIELDS,
+            defaults: store.base().values(),
+            values: store.chosen().values(),
+            revision: store.revision(),
+            file: store.path().map(|path| path.display().to_string()),
+            file_issues: issues.map(|issue| issue.describe(language)).collect(),
+            consequence: store.consequence(language),
+            judge_works: judge_fault.is_none(),
+            faults: judge_fault.into_iter().chain(audit_fault).collect(),
+            built_in_criteria: criteria::built_in(language),
+            built_in_exceptions: criteria::built_in_exceptions(language),
+            has_criteria_file: criteria_file.is_some(),
+            file_criteria: text
+                .map(|text| Rubric::choose(&Default::default(), Some(text), language).criteria),
+        };
+        Polled::whole(view, cursor)
+    }))
+}
+
+/// The settings that saving `changes` would give.
+pub fn drafted(store: &Store, changes: &Flat, language: Language) -> Answer<Settings> {
+    let changes =
+        changes::checked(changes).map_err(|issues| Refusal::invalid(&issues, language))?;
+    Ok(store.chosen().overridden(&changes))
+}
+
+pub fn check(call: Call, Draft { changes }: Draft) -> Answer<Later<()>> {
+    Ok(call.later(move |store, language| drafted(store, &changes, language).map(drop)))
+}
+
+pub fn save(call: Call, request: Save) -> Answer<Later<Saved>> {
+    let result = call.engine.save(request);
+    Ok(call.later(|_, language| result().map_err(|refusal| worded(refusal, language))))
 }
 
 fn worded(refusal: save::Refusal, language: Language) -> Refusal {
@@ -181,6 +137,11 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
             "Nothing can be saved while settingsFile is '' in cordis.patch.yml.",
             "cordis.patch.yml 中的 settingsFile 为 ''，无法保存设置。",
         ),
+        save::Refusal::NoAnswer => (
+            RefusalKind::Failed,
+            "The disk does not answer. The settings may still be saved when it does.",
+            "磁盘没有响应。等它恢复后，设置仍可能保存成功。",
+        ),
         save::Refusal::TooLarge => (
             RefusalKind::Failed,
             "The settings would be larger than 1 MiB, so nothing was saved.",
@@ -191,14 +152,11 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
 }
 
 /// A `settings.json` that gives the page's settings, here or on a fresh install.
-pub fn export(
-    Call {
-        engine, language, ..
-    }: Call,
-    Draft { changes }: Draft,
-) -> Answer<String> {
-    let mut values = drafted(engine, &changes, language)?.values();
-    let defaults = [Settings::default().values(), engine.store.base().values()];
-    values.retain(|key, value| defaults.iter().any(|layer| layer.get(key) != Some(value)));
-    Ok(document::fresh(&values))
+pub fn export(call: Call, Draft { changes }: Draft) -> Answer<Later<String>> {
+    Ok(call.later(move |store, language| {
+        let mut values = drafted(store, &changes, language)?.values();
+        let defaults = [Settings::default().values(), store.base().values()];
+        values.retain(|key, value| defaults.iter().any(|layer| layer.get(key) != Some(value)));
+        Ok(document::fresh(&values))
+    }))
 }

@@ -39,7 +39,7 @@ pub fn open(engine: &mut Engine, json: &str, default_route: Option<Route>) -> An
     let refuse = |en, zh| Refusal::new(RefusalKind::Failed, language.pick(en, zh));
 
     engine.refresh();
-    let mut settings = settings::drafted(engine, &changes, language)?;
+    let mut settings = settings::drafted(&engine.store, &changes, language)?;
     // The user asked for this verdict, whatever would skip it in a conversation.
     (
         settings.enabled,

@@ -49,8 +49,17 @@ impl Conversation {
 
     /// The conversation whose pause applies here: this one, or else one above it.
     pub fn paused_in(&self, engine: &Engine) -> Option<&String> {
-        let mut family = std::iter::once(&self.session).chain(&self.ancestors);
-        family.find(|session| engine.pauses.holds(session))
+        self.family().find(|session| engine.pauses.holds(session))
+    }
+
+    /// Why a pause that applies here, or its end, could not be stored.
+    pub fn pause_fault(&self, engine: &Engine, language: Language) -> Option<String> {
+        self.family()
+            .find_map(|session| engine.pauses.fault(session, language))
+    }
+
+    fn family(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.session).chain(&self.ancestors)
     }
 
     pub fn awaits_turn_end(&self) -> bool {
@@ -96,14 +105,18 @@ impl Conversation {
             supervisor.command(settings, command)
         })?;
         let language = self.user_language(engine);
-        let fault = match command {
-            Command::Off | Command::On => {
-                engine.set_paused(&self.session, command == Command::Off, language)
-            }
-            Command::Status => engine.judge_fault(language),
-            _ => None,
+        if let Command::Off | Command::On = command {
+            engine.set_paused(&self.session, command == Command::Off);
+        }
+        let faults = match command {
+            Command::Off | Command::On => [self.pause_fault(engine, language), None],
+            Command::Status => [
+                self.pause_fault(engine, language),
+                engine.judge_fault(language),
+            ],
+            _ => [None, None],
         };
-        if let Some(fault) = fault {
+        for fault in faults.into_iter().flatten() {
             text += &format!("\n{fault}");
         }
         Ok(text)
@@ -144,8 +157,24 @@ mod tests {
                 conversation().command(&mut engine, command).unwrap();
             }
             engine.stop_thread();
-            let restarted = Engine::new(Settings::default(), home.path());
+            let mut restarted = Engine::new(Settings::default(), home.path());
+            restarted.settle();
             assert_eq!(conversation().paused_in(&restarted).is_some(), is_paused);
+        }
+    }
+
+    #[test]
+    fn a_pause_and_its_end_reach_another_running_process_whichever_began_it() {
+        let home = TempDir::new().unwrap();
+        let mut engines = [(); 2].map(|()| Engine::new(Settings::default(), home.path()));
+        engines.iter_mut().for_each(Engine::start_thread);
+        for (from, command) in [(0, "off"), (1, "on"), (1, "off"), (0, "off"), (1, "on")] {
+            conversation().command(&mut engines[from], command).unwrap();
+            for engine in [from, 1 - from] {
+                engines[engine].settle();
+                let paused_in = conversation().paused_in(&engines[engine]).cloned();
+                assert_eq!(paused_in.is_some(), command == "off");
+            }
         }
     }
 
@@ -163,5 +192,11 @@ mod tests {
         );
         assert!(conversation().paused_in(&engine).is_some());
         assert!(engine.take_messages()[0].contains("could not be stored"));
+
+        engine.settle();
+        let status = conversation().command(&mut engine, "").unwrap();
+        assert!(status.contains("已暂停") && status.contains("未能保存"));
+        let resumed = conversation().command(&mut engine, "on").unwrap();
+        assert!(!resumed.contains("未能保存"), "{resumed}");
     }
 }

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use super::files::{self, Cause};
-use super::pauses::Pause;
+use super::pauses::{Names, Pause, PauseFolder};
 use super::replacement::clear_abandoned;
 use crate::audit::file::AuditFile;
+use crate::settings::save::{Refusal, Save, Saved};
 use crate::settings::store::Store;
 
 /// A hand edit applies within a second, even where one look takes half of that.
@@ -22,18 +23,21 @@ const QUICK: Duration = Duration::from_micros(500);
 /// The longest that a hook gives a disk that was quick until now. It covers a busy processor.
 const MOMENT: Duration = Duration::from_millis(10);
 /// The longest that a save, an unload or an exit waits for a disk that has stopped answering.
-const LAST_WAIT: Duration = Duration::from_secs(10);
+pub(super) const LAST_WAIT: Duration = Duration::from_secs(10);
 
 pub enum Job {
-    /// Reads the settings and the criteria file.
+    /// Reads the settings, the criteria file and the pauses.
     Look,
     Append(AuditFile, String),
     Store(Pause),
+    /// The result is sent once the new settings have been reported.
+    Save(Save, Sender<Result<Saved, Refusal>>),
 }
 
 pub enum Report {
     Settings(Box<Store>),
     Criteria(Result<String, Cause>),
+    Paused(Names),
     /// One for each line, in order.
     Appended(Result<(), Cause>),
     PauseStored(Result<(), Cause>),
@@ -45,6 +49,7 @@ struct Worker {
     store: Store,
     criteria_file: Option<PathBuf>,
     criteria: Option<Result<String, Cause>>,
+    pauses: PauseFolder,
     audit_file: Option<PathBuf>,
     reports: Sender<Report>,
     is_quick: Arc<AtomicBool>,
@@ -76,7 +81,16 @@ impl Worker {
             match job {
                 Job::Append(file, line) => lines.push((file, line)),
                 Job::Store(pause) => {
-                    reports.push(Report::PauseStored(pause.store().map_err(Cause::from)));
+                    must_look = true;
+                    let stored = self.pauses.store(&pause);
+                    reports.push(Report::PauseStored(stored.map_err(Cause::from)));
+                }
+                Job::Save(save, result) => {
+                    let saved = self.store.save(&save);
+                    self.report(Report::Settings(Box::new(self.store.clone())));
+                    // The page may have stopped waiting.
+                    let _ = result.send(saved);
+                    reports.push(Report::Looked);
                 }
                 Job::Look => {
                     must_look = true;
@@ -98,7 +112,17 @@ impl Worker {
         if self.store.refresh() {
             self.report(Report::Settings(Box::new(self.store.clone())));
         }
-        let read = |path| files::read_text(path).map_err(Cause::from);
+        if let Some(names) = self.pauses.list() {
+            self.report(Report::Paused(names));
+        }
+        let read = |path| {
+            let has_text = |text: &String| !text.trim().is_empty();
+            files::when_written(
+                self.criteria.as_ref(),
+                || files::read_text(path).map_err(Cause::from),
+                |text| text.as_ref().is_ok_and(has_text),
+            )
+        };
         if let Some(text) = self.criteria_file.as_deref().map(read)
             && self.criteria.as_ref() != Some(&text)
         {
@@ -159,7 +183,12 @@ pub struct Disk {
 }
 
 impl Disk {
-    pub fn new(store: Store, criteria_file: Option<PathBuf>, audit_file: Option<PathBuf>) -> Self {
+    pub fn new(
+        home: &Path,
+        store: Store,
+        criteria_file: Option<PathBuf>,
+        audit_file: Option<PathBuf>,
+    ) -> Self {
         if let Some(file) = store.path() {
             clear_abandoned(file);
         }
@@ -168,6 +197,7 @@ impl Disk {
             store,
             criteria_file,
             criteria: None,
+            pauses: PauseFolder::in_home(home),
             audit_file,
             reports: sender,
             is_quick: Arc::default(),
@@ -214,7 +244,8 @@ impl Disk {
         self.receive(Duration::ZERO)
     }
 
-    fn send(&mut self, job: Job) {
+    /// Starts `job`, and waits for no disk.
+    pub fn send(&mut self, job: Job) {
         self.unfinished += 1;
         let unsent = match &self.thread {
             Some(thread) => thread.send(job).err().map(|unsent| unsent.0),
@@ -260,7 +291,8 @@ mod tests {
         let home = TempDir::new().unwrap();
         let good = AuditFile::new(home.path().join("audit.jsonl"));
         let bad = AuditFile::new(home.path().to_owned());
-        let mut disk = Disk::new(Store::new(Settings::default(), home.path()), None, None);
+        let store = Store::new(Settings::default(), home.path());
+        let mut disk = Disk::new(home.path(), store, None, None);
         let mut reports = Vec::new();
         for number in 0..300 {
             if number == 100 {

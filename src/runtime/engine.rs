@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::disk::{Disk, Job, Report};
+use super::disk::{Disk, Job, LAST_WAIT, Report};
 use super::files::{self, Cause};
 use super::judge_fault::JudgeFault;
 use super::pauses::{self, Pauses};
@@ -17,6 +18,7 @@ use crate::audit::sequel::{self, Sequel};
 use crate::decision::{Excerpts, Followed};
 use crate::language::Language;
 use crate::settings::Settings;
+use crate::settings::save::{Refusal, Save, Saved};
 use crate::settings::store::Store;
 use crate::side_call::effort::RefusedEfforts;
 
@@ -25,7 +27,8 @@ const TICK_NANOS: i128 = 1_000;
 
 pub struct Engine {
     pub home: PathBuf,
-    pub store: Store,
+    /// As the disk last reported it. The panel's threads share it.
+    pub store: Arc<Store>,
     pub(super) pauses: Pauses,
     pub refused_efforts: RefusedEfforts,
     /// Only where there is a panel to show it.
@@ -84,13 +87,18 @@ impl Engine {
         let audit_file = files::resolve(&config.audit_file, home);
         let store = Store::new(config, home);
         Self {
-            disk: Disk::new(store.clone(), criteria_file.clone(), audit_file.clone()),
+            disk: Disk::new(
+                home,
+                store.clone(),
+                criteria_file.clone(),
+                audit_file.clone(),
+            ),
             unwritten: VecDeque::new(),
             criteria: None,
             settings_alarm: Alarm::default(),
             refused_efforts: RefusedEfforts::default(),
             home: home.to_owned(),
-            pauses: Pauses::load(home),
+            pauses: Pauses::default(),
             recent: None,
             ui_language: None,
             announcements: Vec::new(),
@@ -103,7 +111,7 @@ impl Engine {
             judge_fault: JudgeFault::default(),
             config_sets_judge: false,
             messages: Vec::new(),
-            store,
+            store: Arc::new(store),
         }
     }
 
@@ -144,35 +152,41 @@ impl Engine {
         for report in reports {
             match report {
                 Report::Settings(store) => {
-                    self.store = *store;
+                    self.store = store.into();
                     let warning = self.store.warning(self.language());
                     self.messages.extend(self.settings_alarm.update(warning));
                 }
                 Report::Criteria(text) => self.criteria = Some(text),
                 Report::Appended(result) => self.take_in_line(result.err()),
-                Report::PauseStored(Err(cause)) => self
-                    .messages
-                    .push(pauses::not_stored(&cause, self.language())),
-                Report::PauseStored(Ok(())) | Report::Looked => {}
+                Report::Paused(names) => self.pauses.take_in_list(names),
+                Report::PauseStored(result) => {
+                    if let Err(cause) = &result {
+                        self.messages
+                            .push(pauses::not_stored(cause, self.language()));
+                    }
+                    self.pauses.take_in_result(result);
+                }
+                Report::Looked => {}
             }
         }
     }
 
-    /// Says why it could not be stored. From a slow disk, that comes later and only to stderr.
-    pub fn set_paused(
-        &mut self,
-        session: &str,
-        is_paused: bool,
-        language: Language,
-    ) -> Option<String> {
+    pub fn set_paused(&mut self, session: &str, is_paused: bool) {
         let pause = self.pauses.set(session, is_paused);
         let reports = self.disk.begin(Job::Store(pause));
-        let fault = reports.iter().find_map(|report| match report {
-            Report::PauseStored(Err(cause)) => Some(pauses::not_stored(cause, language)),
-            _ => None,
-        });
         self.take_in(reports);
-        fault
+    }
+
+    /// Starts `save`, and gives the wait for its result, for another thread. When that wait is over,
+    /// the next event is under the new settings.
+    pub fn save(&mut self, save: Save) -> impl FnOnce() -> Result<Saved, Refusal> + use<> {
+        let (sender, result) = mpsc::channel();
+        self.disk.send(Job::Save(save, sender));
+        move || {
+            result
+                .recv_timeout(LAST_WAIT)
+                .unwrap_or(Err(Refusal::NoAnswer))
+        }
     }
 
     pub fn user_has_set_judge(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
 
 use super::sharing;
 use crate::language::Language;
@@ -11,6 +12,9 @@ use crate::language::Language;
 const MAX_LINKS: usize = 40;
 /// Far above any hand-written file, and quick to refuse.
 pub const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// The longest that an editor is given to finish a save. A real fault still shows within a second.
+const SAVING: Duration = Duration::from_millis(300);
+const REREAD: Duration = Duration::from_millis(20);
 
 /// The dsh home, given what dsh or `DSH_HOME` says of it, if anything.
 pub fn dsh_home(given: Option<&str>) -> PathBuf {
@@ -62,6 +66,24 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     decode(&bytes)
 }
 
+/// What `read` finds once an editor has finished. Editors empty a file, or move it away, before they
+/// write it, so a change from `known` that does not look whole is read again for a moment.
+pub fn when_written<T: PartialEq>(
+    known: Option<&T>,
+    mut read: impl FnMut() -> T,
+    looks_whole: impl Fn(&T) -> bool,
+) -> T {
+    let deadline = Instant::now() + SAVING;
+    loop {
+        let found = read();
+        let has_changed = known.is_some_and(|known| *known != found);
+        if !has_changed || looks_whole(&found) || Instant::now() >= deadline {
+            return found;
+        }
+        thread::sleep(REREAD);
+    }
+}
+
 /// As `read_text`, for a file that was uploaded.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     if bytes.len() as u64 > MAX_TEXT_BYTES {
@@ -110,5 +132,32 @@ impl Cause {
             _ => &self.english,
         };
         language.pick(&self.english, chinese)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is taken of a file that holds each of `states` in turn, and then stays so.
+    fn taken(known: Option<&str>, states: &[&'static str]) -> String {
+        let last = std::iter::repeat(&states[states.len() - 1]);
+        let mut states = states.iter().chain(last);
+        let read = || *states.next().unwrap();
+        when_written(known.as_ref(), read, |text| text.ends_with('}')).into()
+    }
+
+    #[test]
+    fn a_save_that_is_under_way_is_waited_for_and_a_real_fault_is_taken() {
+        assert_eq!(taken(Some("{}"), &["", "{1}"]), "{1}");
+        assert_eq!(taken(Some("{}"), &["{1", "{}"]), "{}");
+        assert_eq!(taken(Some("{}"), &["{1"]), "{1");
+    }
+
+    #[test]
+    fn nothing_is_waited_for_at_the_first_look_or_for_a_known_fault_or_a_whole_file() {
+        assert_eq!(taken(None, &["", "{}"]), "");
+        assert_eq!(taken(Some(""), &["", "{}"]), "");
+        assert_eq!(taken(Some("{}"), &["{1}", "{2}"]), "{1}");
     }
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use tempfile::Builder;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -15,6 +16,28 @@ use super::store::{Contents, Source, Store};
 use crate::runtime::files;
 use crate::runtime::lock::Lock;
 use crate::runtime::replacement::Replacement;
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SaveRequest"))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Save {
+    /// That of the file to which the changes were made.
+    revision: String,
+    #[cfg_attr(test, ts(type = "Values"))]
+    changes: Flat,
+    /// A file that has issues is written anew.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    replace_broken: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Saved {
+    revision: String,
+    /// Where a copy of the old file was kept.
+    backup: Option<String>,
+}
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -28,6 +51,8 @@ pub enum Refusal {
     /// `settingsFile` is `''`.
     NoFile,
     TooLarge,
+    /// The disk has yet to finish.
+    NoAnswer,
     Io(io::Error),
 }
 
@@ -47,26 +72,20 @@ impl Store {
         }
     }
 
-    /// Applies `changes` to the file at `revision`. With `replace_broken`, a file that has issues is
-    /// written anew. If anything that the user typed is lost, a comment or what was not understood,
-    /// the old file is copied first, and this returns where to.
-    pub fn save(
-        &mut self,
-        revision: &str,
-        changes: &Flat,
-        replace_broken: bool,
-    ) -> Result<Option<PathBuf>, Refusal> {
+    /// If anything that the user typed is lost, a comment or what was not understood, the old file is
+    /// copied first.
+    pub fn save(&mut self, save: &Save) -> Result<Saved, Refusal> {
         let path = files::follow_links(self.path().ok_or(Refusal::NoFile)?);
         let folder = path.parent().ok_or(Refusal::NoFile)?;
         fs::create_dir_all(folder)?;
         let _lock = Lock::take(&path)?.ok_or(Refusal::Busy)?;
 
-        self.expect(revision)?;
-        if self.source() != Source::File && !replace_broken {
+        self.expect(&save.revision)?;
+        if self.source() != Source::File && !save.replace_broken {
             return Err(Refusal::Broken);
         }
-        let edits = self.edits(changes::checked(changes).map_err(Refusal::Invalid)?);
-        let is_replaced = replace_broken && !self.issues().is_empty();
+        let edits = self.edits(changes::checked(&save.changes).map_err(Refusal::Invalid)?);
+        let is_replaced = save.replace_broken && !self.issues().is_empty();
         let old = match self.contents() {
             Contents::Text(text) if !is_replaced => text.as_str(),
             _ => "",
@@ -83,10 +102,13 @@ impl Store {
         let needs_backup = is_replaced || loses_text(old, &text);
         let backup = needs_backup.then(|| back_up(&path, folder)).transpose()?;
         // An editor takes no lock, and the sync took a while.
-        self.expect(revision)?;
+        self.expect(&save.revision)?;
         replacement.commit()?;
         self.refresh();
-        Ok(backup)
+        Ok(Saved {
+            revision: self.revision(),
+            backup: backup.map(|path| path.display().to_string()),
+        })
     }
 
     /// A change back to the static config's value takes the key out, unless a mistyped key would then

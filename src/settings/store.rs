@@ -8,7 +8,7 @@ use super::changes::Flat;
 use super::issue::Issue;
 use super::last_good::LastGood;
 use super::reading::Reading;
-use super::schema;
+use super::{schema, syntax};
 use crate::language::Language;
 use crate::runtime::files::{self, Cause};
 
@@ -147,16 +147,8 @@ impl Store {
     ///
     /// Contents are compared, since two quick saves can share a size and a modification time.
     pub fn read(&mut self) -> bool {
-        let contents = match self.path().map(files::read_text) {
-            None => Contents::Absent,
-            Some(Ok(text)) => Contents::Text(text),
-            Some(Err(error))
-                if error.kind() == io::ErrorKind::NotFound && !self.is_out_of_reach() =>
-            {
-                Contents::Absent
-            }
-            Some(Err(error)) => Contents::Unreadable(error.into()),
-        };
+        let looks_whole = |contents: &Contents| matches!(contents, Contents::Text(text) if syntax::parse(text).is_ok());
+        let contents = files::when_written(self.contents.as_ref(), || self.on_disk(), looks_whole);
         if self.contents.as_ref() == Some(&contents) {
             return false;
         }
@@ -177,6 +169,19 @@ impl Store {
             .collect();
         self.current = self.base.overridden(&self.in_force());
         true
+    }
+
+    fn on_disk(&self) -> Contents {
+        match self.path().map(files::read_text) {
+            None => Contents::Absent,
+            Some(Ok(text)) => Contents::Text(text),
+            Some(Err(error))
+                if error.kind() == io::ErrorKind::NotFound && !self.is_out_of_reach() =>
+            {
+                Contents::Absent
+            }
+            Some(Err(error)) => Contents::Unreadable(error.into()),
+        }
     }
 
     /// A link into a folder that is missing, as on a drive that is not mounted, is no deleted file.

@@ -1,9 +1,13 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::Host;
 
 fn import(host: &mut Host, bytes: impl AsRef<[u8]>) -> Value {
-    host.call("importSettings", json!({ "bytes": bytes.as_ref() }))
+    host.call(
+        "importSettings",
+        json!({ "base64": BASE64_STANDARD.encode(bytes) }),
+    )
 }
 
 #[test]

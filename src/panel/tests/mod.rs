@@ -60,10 +60,13 @@ impl Host {
     }
 
     fn send(&mut self, request: &str) -> Value {
-        match self.panel.call(&mut self.engine, request) {
+        let answer = match self.panel.call(&mut self.engine, request) {
             Response::Now(answer) => answer,
             Response::Later(work) => work.run(),
-        }
+        };
+        // As the next event does.
+        self.engine.catch_up();
+        answer
     }
 
     fn call(&mut self, endpoint: &str, input: Value) -> Value {

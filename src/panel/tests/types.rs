@@ -8,7 +8,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, Reason, word};
 use crate::language::Language;
-use crate::panel::control::{ControlRequest, Standing};
+use crate::panel::control::{Control, ControlRequest};
 use crate::panel::trial::TrialRequest;
 use crate::panel::{Answer, Call, Output, Polled, Refusal, Worded, declare_endpoints, feed};
 use crate::replay::report::TurnResult;
@@ -122,7 +122,7 @@ fn the_pages_generated_types_are_current() {
     };
     declare_endpoints(&mut types);
     types.add::<TrialRequest, Option<Worded<Decision>>>("trial");
-    types.add::<ControlRequest, Polled<Standing>>("control");
+    types.add::<ControlRequest, Polled<Control>>("control");
     types.visit::<(Refusal, Cost, Mode)>();
 
     let endpoints = format!("\nexport interface Endpoints {{\n{}}}\n", types.endpoints);
