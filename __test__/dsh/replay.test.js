@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { execFileSync, execSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { cpSync, globSync, readFileSync, statSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import { open } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { json, text } from 'node:stream/consumers'
@@ -88,15 +89,19 @@ test('run through dsh, it reads the history from before it was added, speaks the
 test("the READMEs' line works for a user of any profile, and creates none", async () => {
   const dsh = await Dsh.withBackstop({ profile: 'headless' })
   await play(dsh, 'repetition')
-  cpSync(tarball(), join(dsh.workspace, basename(tarball())))
-  // npx starts a relative path at the nearest package, which may be above the temporary folder.
+  // Unless told otherwise, npx starts a relative path at the nearest package above.
   write(join(dsh.workspace, 'package.json'), '{}')
+  const subfolder = join(dsh.workspace, 'downloads')
+  await cp(tarball(), join(subfolder, basename(tarball())))
+  await cp(tarball(), join(dsh.workspace, basename(tarball())))
   const profiles = () => globSync('*', { cwd: join(dsh.home, 'profiles') })
   const before = profiles()
 
   const [line, inChinese] = ['README.md', 'README.zh.md'].map(file => /^\w.* dsh-backstop replay/m.exec(readFileSync(join(ROOT, file), 'utf8'))[0])
-  const env = { ...envOf(dsh), npm_config_cache: scratchFolder(), npm_config_offline: 'true' }
-  assert.match(execSync(line, { cwd: dsh.workspace, env, encoding: 'utf8' }), /Read 1 conversation/)
+  for (const cwd of [subfolder, dsh.workspace]) {
+    const env = { ...envOf(dsh), npm_config_cache: scratchFolder(), npm_config_offline: 'true' }
+    assert.match(execSync(line, { cwd, env, encoding: 'utf8' }), /Read 1 conversation/)
+  }
   assert.deepEqual([inChinese, profiles()], [line, before])
 })
 
