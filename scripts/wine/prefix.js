@@ -1,5 +1,5 @@
 // The Windows that Wine imitates. Its user's name has a space and Chinese characters, and so has every path that a test makes.
-import { existsSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { run } from '../lib/run.js'
@@ -20,6 +20,7 @@ export const windowsPath = path => (path.startsWith(DRIVE_C) ? `C:${path.slice(D
 export function createPrefix() {
   const lastMade = join(DRIVE_C, 'windows', 'system32', 'bcryptprimitives.dll')
   if (existsSync(lastMade)) return
+  mkdirSync(PREFIX, { recursive: true })
   // Without the overrides, Wine offers to download Mono and Gecko.
   run('wine', ['winecfg', '-v', 'win10'], { env: { ...WINE_ENV, WINEDLLOVERRIDES: 'mscoree,mshtml=' } })
   if (!existsSync(lastMade)) run(`${MINGW}-gcc`, ['-shared', '-o', lastMade, fileURLToPath(new URL('process-prng.c', import.meta.url))])
