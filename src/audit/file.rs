@@ -4,8 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use crate::runtime::files;
 use crate::runtime::lock::Lock;
-use crate::runtime::{files, sharing};
 
 /// About 20,000 decisions: small enough to open in an editor.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -32,11 +32,24 @@ impl AuditFile {
         &self.path
     }
 
-    /// Adds a line, or several, with a single write, which the system keeps whole among other appends.
+    /// Has the lines that came while another program held the file, until the next append.
+    pub(super) fn waiting_path(&self) -> PathBuf {
+        files::with_suffix(&self.path, "waiting")
+    }
+
+    /// Adds a line, or several.
+    pub fn append(&self, line: &str) -> io::Result<()> {
+        #[cfg(windows)]
+        return super::waiting::append(&self.waiting_path(), line, |text| self.write(text));
+        #[cfg(not(windows))]
+        self.write(line)
+    }
+
+    /// A single write, which the system keeps whole among other appends.
     ///
     /// The file is opened each time, so another process may rotate it or the user delete it. A line
     /// that races with a rotation lands at the end of the newest archive.
-    pub fn append(&self, line: &str) -> io::Result<()> {
+    fn write(&self, line: &str) -> io::Result<()> {
         let (mut file, mut size) = self.open()?;
         if size + line.len() as u64 + 2 > self.max_bytes {
             // A rotation that fails must not cost the line; the next append tries again.
@@ -119,7 +132,7 @@ impl AuditFile {
             open_private(&self.path)
         })?;
         #[cfg(windows)]
-        sharing::wait_for_other_writers(&file);
+        crate::runtime::sharing::wait_for_other_writers(&file);
         let metadata = file.metadata()?;
         #[cfg(unix)]
         {
@@ -140,8 +153,7 @@ fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true);
-    sharing::when_free(|| options.open(path))
+    options.read(true).append(true).create(true).open(path)
 }
 
 #[cfg(test)]

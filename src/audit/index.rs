@@ -214,7 +214,7 @@ impl Index {
             .flat_map(|file| file.archives().unwrap_or_default().into_iter().rev());
         let paths = both
             .iter()
-            .map(|file| file.path().to_owned())
+            .flat_map(|file| [file.waiting_path(), file.path().to_owned()])
             .chain(archives.map(|(_, path)| path));
         let mut files = Vec::new();
         for file in paths

@@ -8,3 +8,5 @@ pub mod record;
 pub mod sequel;
 pub mod stats;
 pub mod summary;
+#[cfg(windows)]
+mod waiting;

@@ -13,15 +13,21 @@ const LOCK_VIOLATION: i32 = 33;
 const PATIENCE: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(10);
 
+/// Another program keeps the file, or a part of it, to itself.
+pub fn is_held(error: &io::Error) -> bool {
+    is_one_of(error, &[SHARING_VIOLATION, LOCK_VIOLATION])
+}
+
 /// For reading or writing a file.
 pub fn when_free<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    retry(&[SHARING_VIOLATION, LOCK_VIOLATION], attempt)
+    retry(is_held, attempt)
 }
 
 /// For putting a file in the place of another. While that one is open, or is still being deleted,
 /// Windows says that access is denied.
 pub fn when_replaceable<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    retry(&[SHARING_VIOLATION, ACCESS_DENIED], attempt)
+    let is_in_use = |error: &io::Error| is_one_of(error, &[SHARING_VIOLATION, ACCESS_DENIED]);
+    retry(is_in_use, attempt)
 }
 
 /// Makes this the only writer until `file` is closed, since an append is not atomic on every file
@@ -61,11 +67,15 @@ pub fn wait_for_other_writers(file: &std::fs::File) {
     };
 }
 
-fn retry<T>(codes: &[i32], mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+fn is_one_of(error: &io::Error, codes: &[i32]) -> bool {
+    cfg!(windows) && codes.iter().any(|&code| error.raw_os_error() == Some(code))
+}
+
+fn retry<T>(
+    may_pass: fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<T>,
+) -> io::Result<T> {
     let deadline = Instant::now() + PATIENCE;
-    let may_pass = |error: &io::Error| {
-        cfg!(windows) && codes.iter().any(|&code| error.raw_os_error() == Some(code))
-    };
     loop {
         match attempt() {
             Err(error) if may_pass(&error) && Instant::now() < deadline => sleep(PAUSE),
