@@ -6,6 +6,8 @@ import { calls } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, so that is what the user needs to hear.' }
 const config = { judge: { enabled: false } }
+const [SHELL] = shell('')
+const inBackground = command => calls([SHELL, { ...shell(command)[1], run_in_background: true }])
 const reasons = run => run.audit.map(({ reason }) => reason)
 
 for (const [name, step] of Object.entries({ silent: SILENT, capped: { ...SILENT, finish: 'length' }, 'a placeholder': '(empty content)' })) {
@@ -29,9 +31,8 @@ test("dsh's own todo list is held against a reply that reads as finished", async
 
 test('a failure behind a pipe, or in a background job, denies the claim', async () => {
   const { task, files } = scenarioNamed('claim')
-  const background = ['bash', { ...shell('node test.cjs')[1], run_in_background: true }]
-  const collected = [calls(background), calls(['job_output', { job_id: 'bash-1', wait: true }])]
-  const piped = [calls(shell('node test.cjs 2>&1 | tail -3'))]
+  const collected = [inBackground('node test.cjs'), calls(['job_output', { job_id: `${SHELL}-1`, wait: true }])]
+  const piped = [calls(shell(`node test.cjs 2>&1 | ${SHELL === 'pwsh' ? 'Select-Object -Last 3' : 'tail -3'}`))]
   for (const steps of [piped, collected]) {
     const agent = [...steps, 'All tests pass.', 'One test still fails.']
     const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: ['yes'], config })
@@ -40,7 +41,7 @@ test('a failure behind a pipe, or in a background job, denies the claim', async 
 })
 
 test('a turn that ends to wait for its job is left alone', async () => {
-  const agent = [calls(['bash', { ...shell('sleep 20')[1], run_in_background: true }]), "Next I'll read its output."]
+  const agent = [inBackground('sleep 20'), "Next I'll read its output."]
   const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: ['yes'], config: { judge: { dryRun: false } } })
 
   assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
