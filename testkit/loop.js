@@ -54,7 +54,7 @@ class Conversation extends Transcript {
 
   /** Starts a turn and waits until the agent is idle again. */
   async say(text, source) {
-    // The plugin gives a fresh read of its files only a moment, which a busy machine may miss.
+    // The plugin does not wait for a fresh read of its files, so a test that has just written one would race it.
     settle()
     this.agent.followup(message(text, source))
     await this.agent.whenIdle()

@@ -100,13 +100,13 @@ impl Conversation {
     /// Runs what the user typed after `/backstop`, and returns what to print.
     pub fn command(&mut self, engine: &mut Engine, input: &str) -> Result<String, String> {
         let command = Command::parse(input);
-        engine.refresh();
         let mut text = self.show(engine, |supervisor, settings| {
             supervisor.command(settings, command)
         })?;
         let language = self.user_language(engine);
         if let Command::Off | Command::On = command {
             engine.set_paused(&self.session, command == Command::Off);
+            engine.settle_briefly();
         }
         let faults = match command {
             Command::Off | Command::On => [self.pause_fault(engine, language), None],

@@ -1,13 +1,11 @@
-//! Reading the user's files and writing ours on a thread of their own, so that a slow disk holds
-//! up no hook.
+//! Reading the user's files and writing ours on a thread of their own, so that no hook waits for
+//! the disk.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use super::files::{self, Cause};
 use super::pauses::{Names, Pause, PauseFolder};
@@ -18,10 +16,8 @@ use crate::settings::store::Store;
 
 /// A hand edit applies within a second, even where one look takes half of that.
 const POLL: Duration = Duration::from_millis(300);
-/// A local disk finds a file in microseconds, and a network takes milliseconds.
-const QUICK: Duration = Duration::from_micros(500);
-/// The longest that a hook gives a disk that was quick until now. It covers a busy processor.
-const MOMENT: Duration = Duration::from_millis(10);
+/// The longest that `/backstop` waits, so that it can tell of a pause that was not stored.
+pub(super) const MOMENT: Duration = Duration::from_millis(15);
 /// The longest that a save, an unload or an exit waits for a disk that has stopped answering.
 pub(super) const LAST_WAIT: Duration = Duration::from_secs(10);
 
@@ -50,9 +46,7 @@ struct Worker {
     criteria_file: Option<PathBuf>,
     criteria: Option<Result<String, Cause>>,
     pauses: PauseFolder,
-    audit_file: Option<PathBuf>,
     reports: Sender<Report>,
-    is_quick: Arc<AtomicBool>,
 }
 
 impl Worker {
@@ -67,7 +61,6 @@ impl Worker {
             }
             if Instant::now() >= next_poll {
                 self.look();
-                self.measure();
                 next_poll = Instant::now() + POLL;
             }
         }
@@ -75,7 +68,6 @@ impl Worker {
 
     /// Jobs that have piled up behind a slow disk take one write for each file, and one look.
     fn work(&mut self, jobs: Vec<Job>) {
-        let started = Instant::now();
         let (mut lines, mut reports, mut must_look) = (Vec::new(), Vec::new(), false);
         for job in jobs {
             match job {
@@ -102,9 +94,6 @@ impl Worker {
         if must_look {
             self.look();
         }
-        if started.elapsed() > MOMENT {
-            self.measure();
-        }
         reports.into_iter().for_each(|report| self.report(report));
     }
 
@@ -129,25 +118,6 @@ impl Worker {
             self.criteria = Some(text.clone());
             self.report(Report::Criteria(text));
         }
-    }
-
-    /// A second try tells a slow disk from a cold cache or a thread that was put aside.
-    fn measure(&self) {
-        let answers_quickly = |path: &Path| {
-            let started = Instant::now();
-            let _ = fs::metadata(path);
-            started.elapsed() < QUICK
-        };
-        let paths = [
-            self.store.path(),
-            self.criteria_file.as_deref(),
-            self.audit_file.as_deref(),
-        ];
-        let is_quick = paths
-            .into_iter()
-            .flatten()
-            .all(|path| answers_quickly(path) || answers_quickly(path));
-        self.is_quick.store(is_quick, Ordering::Relaxed);
     }
 
     fn report(&self, report: Report) {
@@ -183,12 +153,7 @@ pub struct Disk {
 }
 
 impl Disk {
-    pub fn new(
-        home: &Path,
-        store: Store,
-        criteria_file: Option<PathBuf>,
-        audit_file: Option<PathBuf>,
-    ) -> Self {
+    pub fn new(home: &Path, store: Store, criteria_file: Option<PathBuf>) -> Self {
         if let Some(file) = store.path() {
             clear_abandoned(file);
         }
@@ -198,9 +163,7 @@ impl Disk {
             criteria_file,
             criteria: None,
             pauses: PauseFolder::in_home(home),
-            audit_file,
             reports: sender,
-            is_quick: Arc::default(),
         };
         Self {
             worker,
@@ -212,7 +175,6 @@ impl Disk {
 
     /// The thread keeps no process alive. It ends with `stop_thread`, or when this is dropped.
     pub fn start_thread(&mut self) {
-        self.worker.measure();
         let ((sender, jobs), worker) = (mpsc::channel(), self.worker.clone());
         let started = thread::Builder::new()
             .name("backstop-disk".into())
@@ -224,19 +186,10 @@ impl Disk {
         self.thread = None;
     }
 
-    /// Starts `job`. On a quick disk it is done when this returns, and a slow one is not waited for.
-    pub fn begin(&mut self, job: Job) -> Vec<Report> {
-        let mut reports = self.reports();
-        let is_quick = self.unfinished == 0 && self.worker.is_quick.load(Ordering::Relaxed);
-        self.send(job);
-        reports.extend(self.receive(if is_quick { MOMENT } else { Duration::ZERO }));
-        reports
-    }
-
-    /// Waits until every line is written and the files have been read as they are now.
-    pub fn settle(&mut self) -> Vec<Report> {
+    /// Waits until every line is written and the files have been read as they are now, or `patience` is over.
+    pub fn settle(&mut self, patience: Duration) -> Vec<Report> {
         self.send(Job::Look);
-        self.receive(LAST_WAIT)
+        self.receive(patience)
     }
 
     /// What has happened meanwhile. Never waits.
@@ -281,6 +234,8 @@ impl Disk {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use tempfile::TempDir;
 
     use super::*;
@@ -292,13 +247,13 @@ mod tests {
         let good = AuditFile::new(home.path().join("audit.jsonl"));
         let bad = AuditFile::new(home.path().to_owned());
         let store = Store::new(Settings::default(), home.path());
-        let mut disk = Disk::new(home.path(), store, None, None);
+        let mut disk = Disk::new(home.path(), store, None);
         let mut reports = Vec::new();
         for number in 0..300 {
             if number == 100 {
                 disk.start_thread();
             } else if number == 200 {
-                reports.extend(disk.settle());
+                reports.extend(disk.settle(LAST_WAIT));
                 disk.stop_thread();
             }
             // Nothing waits here, so that the lines pile up as they do behind a slow disk.

@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::disk::{Disk, Job, LAST_WAIT, Report};
+use super::disk::{Disk, Job, LAST_WAIT, MOMENT, Report};
 use super::files::{self, Cause};
 use super::judge_fault::JudgeFault;
 use super::pauses::{self, Pauses};
@@ -87,12 +87,7 @@ impl Engine {
         let audit_file = files::resolve(&config.audit_file, home);
         let store = Store::new(config, home);
         Self {
-            disk: Disk::new(
-                home,
-                store.clone(),
-                criteria_file.clone(),
-                audit_file.clone(),
-            ),
+            disk: Disk::new(home, store.clone(), criteria_file.clone()),
             unwritten: VecDeque::new(),
             criteria: None,
             settings_alarm: Alarm::default(),
@@ -136,15 +131,21 @@ impl Engine {
         self.take_in(reports);
     }
 
-    /// Has the files read again. A slow disk is not waited for.
+    /// Has the files read again, and does not wait for that.
     pub fn refresh(&mut self) {
-        let reports = self.disk.begin(Job::Look);
-        self.take_in(reports);
+        self.disk.send(Job::Look);
+        self.catch_up();
     }
 
     /// Waits until every line is written and the files have been read as they are now. Not for a hook.
     pub fn settle(&mut self) {
-        let reports = self.disk.settle();
+        let reports = self.disk.settle(LAST_WAIT);
+        self.take_in(reports);
+    }
+
+    /// As `settle`, for a user's command. A slow disk is left to finish later.
+    pub fn settle_briefly(&mut self) {
+        let reports = self.disk.settle(MOMENT);
         self.take_in(reports);
     }
 
@@ -173,8 +174,7 @@ impl Engine {
 
     pub fn set_paused(&mut self, session: &str, is_paused: bool) {
         let pause = self.pauses.set(session, is_paused);
-        let reports = self.disk.begin(Job::Store(pause));
-        self.take_in(reports);
+        self.disk.send(Job::Store(pause));
     }
 
     /// Starts `save`, and gives the wait for its result, for another thread. When that wait is over,
@@ -285,8 +285,8 @@ impl Engine {
         self.unwritten.push_back(line);
         match file {
             Some(file) => {
-                let reports = self.disk.begin(Job::Append(file, text));
-                self.take_in(reports);
+                self.disk.send(Job::Append(file, text));
+                self.catch_up();
             }
             None => self.take_in_line(None),
         }
