@@ -65,7 +65,7 @@ const inDelta = channel => (conversation, text, timed) => {
   conversation.beginAttempt('p', 'm')
   conversation.selectCall(0, 'write')
   const delta = channel === 2 ? JSON.stringify({ content: text }) : text
-  timed(() => conversation.delta(channel, delta))
+  timed(() => conversation.delta(channel, new Uint16Array(), 0, delta))
 }
 
 /** @type {(kind: string) => Place} */

@@ -1,7 +1,7 @@
 /** `dsh-backstop/core`: the detectors that the plugin runs, with default settings. `core.d.ts` documents them. */
 import { requireAddon } from './addon.js'
 import { argumentsOf } from './arguments.js'
-import { CALM_BATCH_UNITS } from './batches.js'
+import { Batch, CALM_BATCH_UNITS } from './batches.js'
 
 /** @import * as Declared from '../core.js' */
 
@@ -13,9 +13,7 @@ const MOST_LATE = 48
 /** @implements {Declared.LoopDetector} */
 export class LoopDetector {
   #detector
-  /** Copying a short delta's units costs less than joining strings and flattening them later. */
-  #held = new Uint16Array(CALM_BATCH_UNITS)
-  #count = 0
+  #held = new Batch()
   #batch = MOST_LATE
 
   /** @param {'reasoning' | 'text'} channel */
@@ -27,16 +25,10 @@ export class LoopDetector {
   push(delta) {
     const text = typeof delta === 'string' ? delta : String(delta)
     const held = this.#held
-    const count = this.#count
-    if (count + text.length < this.#batch) {
-      for (let at = 0; at < text.length; at++) held[count + at] = text.charCodeAt(at)
-      this.#count = count + text.length
-      return null
-    }
-    this.#count = 0
-    const seen = this.#detector.push(held, count, text)
+    if (held.hold(text, this.#batch)) return null
+    const seen = this.#detector.push(held.units, held.take(), text)
     // Units that cannot lead to a report delay none, so they are held back as well.
-    this.#batch = Math.min(MOST_LATE + (typeof seen === 'number' ? seen : 0), held.length)
+    this.#batch = Math.min(MOST_LATE + (typeof seen === 'number' ? seen : 0), CALM_BATCH_UNITS)
     return typeof seen === 'number' ? null : seen
   }
 }

@@ -1,6 +1,6 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
 import { setImmediate as nextTick } from 'node:timers/promises'
-import { BATCH_UNITS, CALM_BATCH_UNITS } from './batches.js'
+import { BATCH_UNITS, Batch, CALM_BATCH_UNITS } from './batches.js'
 import { OpenOpinion } from './opinion.js'
 import { safely, reportFault } from './safety.js'
 import { runSideCall } from './side-call.js'
@@ -68,14 +68,17 @@ class Tap {
   #state = 'open'
   #beganToolCall = false
   /** Deltas of one channel, and of one call, that the supervisor has yet to see. */
-  #held = ''
+  #held = new Batch()
   #batch = CALM_BATCH_UNITS
   /** @type {0 | 1 | 2} */
   #channel = REASONING
   /** @type {{ index?: number, name?: string }} */
   #call = {}
-  /** The reasoning and the text, by channel. */
-  #streamed = ['', '']
+  /**
+   * The deltas of the reasoning and of the text, by channel.
+   * @type {string[][]}
+   */
+  #streamed = [[], []]
   /** Closed blocks outrank deltas, as they do in dsh. */
   #closed = { reasoning: '', text: '' }
   /** @type {OpenOpinion | undefined} */
@@ -155,7 +158,7 @@ class Tap {
       if (cut) return this.#cut(cut).then(this.#takeLastItem)
       if (chunk.type === 'finish' && this.#finish(chunk.reason.kind)) return { done: false, value: { ...chunk, reason: { kind: 'stop' } } }
       // Chunks that are already there come in promise jobs, which would keep the opinion's request and answer from moving.
-      return this.#opinion && this.#held === '' && chunk.type !== 'block-end' && chunk.type !== 'finish' ? nextTick(item) : item
+      return this.#opinion && this.#held.count === 0 && chunk.type !== 'block-end' && chunk.type !== 'finish' ? nextTick(item) : item
     } catch (error) {
       reportFault(error, this.#watch)
       this.#dropOpinion()
@@ -192,17 +195,15 @@ class Tap {
   #hold(channel, delta) {
     const cut = channel === this.#channel ? null : this.#flush()
     this.#channel = channel
-    this.#held += delta
-    return cut ?? (this.#held.length < this.#batch ? null : this.#flush())
+    if (channel !== ARGUMENTS) this.#streamed[channel].push(delta)
+    return cut ?? (this.#held.hold(delta, this.#batch) ? null : this.#flush(delta))
   }
 
-  #flush() {
-    const held = this.#held
-    if (held === '') return null
-    this.#held = ''
-    if (this.#channel !== ARGUMENTS) this.#streamed[this.#channel] += held
-    if (!this.#ask || this.#unloaded.aborted) return null
-    const seen = this.#watch.conversation.delta(this.#channel, held)
+  /** Shows the supervisor what is held, and then `delta`. */
+  #flush(delta = '') {
+    const count = this.#held.take()
+    if (count + delta.length === 0 || !this.#ask || this.#unloaded.aborted) return null
+    const seen = this.#watch.conversation.delta(this.#channel, this.#held.units, count, delta)
     if (typeof seen === 'boolean') this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
     else if ('code' in seen) return seen
     else this.#awaitOpinion(this.#ask, seen).catch(error => reportFault(error, this.#watch))
@@ -264,8 +265,8 @@ class Tap {
     this.#state = 'finished'
     this.#watch.awaitsModel = kind === 'error' || kind === 'aborted'
     if (this.#unloaded.aborted) return false
-    const text = this.#closed.text || this.#streamed[TEXT]
-    const reasoning = this.#closed.reasoning || this.#streamed[REASONING]
+    const text = this.#closed.text || this.#streamed[TEXT].join('')
+    const reasoning = this.#closed.reasoning || this.#streamed[REASONING].join('')
     const isRewritten = this.#watch.conversation.endAttempt(text, reasoning, this.#beganToolCall, kind)
     // The attempt is over, so this only records the opinion that it did not wait for.
     this.#hearOpinion()

@@ -104,7 +104,7 @@ impl Conversation {
         messages: Vec<Inbound>,
     ) -> Option<Either<StepMessage, SideCall>> {
         if step == 1 {
-            // A user who has just edited a file starts a turn to see what it does.
+            // A turn may follow an edit sooner than the next poll does.
             self.shared.with(env, Engine::refresh);
         }
         let inbound: Vec<_> = messages
@@ -150,16 +150,20 @@ impl Conversation {
         }
     }
 
-    /// The error to cut the stream with, a side call to make meanwhile, or else whether a loop may be near.
+    /// Reads the first `count` units of `held`, then `text`. Gives the error to cut the stream with, a side
+    /// call to make meanwhile, or else whether a loop may be near.
     #[napi(catch_unwind)]
     pub fn delta(
         &mut self,
         env: &Env,
         #[napi(ts_arg_type = "0 | 1 | 2")] channel: u32,
+        held: &[u16],
+        count: u32,
         text: Utf16String,
     ) -> Either3<bool, Interruption, SideCall> {
         let channel = [Channel::Reasoning, Channel::Text, Channel::Arguments][channel as usize];
-        let alarm = self.inner.supervisor.delta(channel, &text);
+        let units = [&held[..count as usize], &text].concat();
+        let alarm = self.inner.supervisor.delta(channel, &units);
         let response = alarm.and_then(|alarm| {
             self.show(env, |supervisor, settings| {
                 supervisor.respond(settings, &alarm)
