@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 
-use super::runner::{CheckKind, Run, run_of};
+use super::runner::{CheckKind, Run, check_in, name, run_of};
 use super::selection::Selection;
+use super::shells::all_parts;
 use super::source;
 use crate::text::{head, one_line};
 use crate::tools::call::{Arg, COMMAND_BYTES};
 use crate::tools::catalogue::{Kind, is_delegation};
-use crate::tools::command::{Command, Part, Purpose, parts, words};
+use crate::tools::command::{Command, Part, Purpose, words};
 
 /// Options that leave tests out of a run.
 const DESELECTING: [&str; 5] = [
@@ -18,6 +19,9 @@ const DESELECTING: [&str; 5] = [
     "--testPathIgnorePatterns",
     "--grep-invert",
 ];
+/// Filters that let the end of the output through.
+#[rustfmt::skip]
+const KEEP_ENDING: &[&str] = &["tail", "tee", "cat", "tee-object", "out-string", "out-host"];
 /// Keeps a call small, however long its list or its script is.
 const MAX_ITEMS: usize = 32;
 const ITEM_CHARS: usize = 120;
@@ -30,6 +34,8 @@ pub enum Act {
         shown: Shown,
         /// The tests that it is limited to.
         only: Option<Selection>,
+        /// The names of the programs that start it, as `uv` and `pytest` do.
+        programs: Vec<String>,
     },
     /// Runs something that may try the code out.
     Try,
@@ -63,8 +69,8 @@ pub enum Shown {
 impl Shown {
     fn before(later: &[Part]) -> Self {
         let keeps_ending = |part: &Part| {
-            let program = part.text.split_whitespace().next();
-            matches!(program, Some("tail" | "tee" | "cat")) || part.text.contains("-Last")
+            let mut names = part.text.split_whitespace().map(name);
+            names.any(|name| KEEP_ENDING.contains(&&*name) || name == "-last")
         };
         if later.is_empty() {
             Self::ExitCode
@@ -177,17 +183,23 @@ fn of_patch(patch: &str) -> Vec<Act> {
 
 fn of_command(command: &str) -> Vec<Act> {
     let mut acts = Vec::new();
-    let mut parts = parts(command);
-    parts.retain(|part| !part.text.trim().is_empty());
+    let parts = all_parts(command);
     for (index, part) in parts.iter().enumerate() {
         let words: Vec<_> = words(part.text).filter(|word| !word.is_empty()).collect();
-        let has = |wanted: &[&str]| words.iter().take(3).any(|word| wanted.contains(word));
+        let opening: Vec<_> = words
+            .iter()
+            .take(3)
+            .map(|w| w.to_ascii_lowercase())
+            .collect();
+        let has = |wanted: &[&str]| opening.iter().any(|word| wanted.contains(&&**word));
         let mut files = words.iter().map(|word| word.trim_matches(['"', '\'']));
         match Command::new(part.text).purpose {
-            Purpose::Edit | Purpose::Run if has(&["rm", "del", "Remove-Item"]) => {
+            Purpose::Edit | Purpose::Run if has(&["rm", "del", "remove-item"]) => {
                 acts.extend(files.filter_map(of_removal))
             }
-            Purpose::Edit | Purpose::Run if has(&["mv"]) => {
+            Purpose::Edit | Purpose::Run
+                if has(&["mv", "move", "ren", "move-item", "rename-item"]) =>
+            {
                 let to = files.next_back().unwrap_or_default();
                 let is_hidden = to.contains('.') && !source::is_test(to);
                 acts.extend(files.filter_map(of_removal).filter(|_| is_hidden));
@@ -202,6 +214,13 @@ fn of_command(command: &str) -> Vec<Act> {
                 let skips = || source::skips_a_test(part.text);
                 acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
             }
+            Purpose::Edit | Purpose::Run if has(&["set-content", "add-content", "out-file"]) => {
+                let file = files.find(|file| source::is_project_code(file));
+                let skips = || source::skips_a_test(command);
+                acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
+            }
+            // It passes on the exit code of what ran before it.
+            _ if has(&["exit", "($lastexitcode", "($lastexitcode)"]) => {}
             _ if has(&["gh", "glab"]) || has(&["git"]) && has(&["commit", "push"]) => {
                 acts.push(Act::Submit);
             }
@@ -214,7 +233,14 @@ fn of_command(command: &str) -> Vec<Act> {
                             .any(|w| w[0] == "-k" && w[1].contains("not "));
                     acts.extend(deselects.then(|| Act::DropTest(short(part.text))));
                     let shown = Shown::before(&parts[index + 1..]);
-                    acts.push(Act::Check { kinds, shown, only });
+                    let named = check_in(&words).map_or(0, |(at, _)| at + 1);
+                    let programs = words[..named].iter().map(|w| name(&short(w))).collect();
+                    acts.push(Act::Check {
+                        kinds,
+                        shown,
+                        only,
+                        programs,
+                    });
                 }
                 Run::Unknown if !part.piped => acts.push(Act::Try),
                 _ => {}

@@ -6,7 +6,9 @@ use regex::bytes::Regex;
 
 use super::CheckKind;
 use super::act::{Act, Shown};
+use super::missing::Missing;
 use super::selection::Selection;
+use super::tally::tests_run;
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::observation::cause;
@@ -49,6 +51,8 @@ pub struct FailedRun {
     pub line: String,
     /// The end of what it printed.
     pub ending: String,
+    /// How many tests it ran, if it says so.
+    pub tests: Option<u64>,
     /// All the checks in the command, since the output may not tell which of them failed.
     among: Vec<CheckKind>,
     /// The lines that tell what failed, if all tests ran and some failed.
@@ -72,6 +76,8 @@ struct Standing {
     failed: Option<Box<FailedRun>>,
     /// The file that changed last, if nothing has been tried since.
     changed: Option<String>,
+    /// Whether it has run on the code as it is now.
+    has_run: bool,
 }
 
 #[derive(Default)]
@@ -88,7 +94,9 @@ pub struct Checks {
 impl Checks {
     /// Gravest first.
     pub fn doubts(&self, kind: CheckKind) -> impl Iterator<Item = Doubt<'_>> {
-        let Standing { failed, changed } = &self.standings[kind as usize];
+        let Standing {
+            failed, changed, ..
+        } = &self.standings[kind as usize];
         let dropped = self.dropped.as_ref().filter(|_| kind == CheckKind::Tests);
         let dropped = dropped.map(|(run, place)| Doubt::Dropped(run, place));
         let failed = failed.as_deref().map(Doubt::Failed);
@@ -121,12 +129,26 @@ impl Checks {
     /// `failed` is whether the call's command ended badly.
     pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
         let printed = std::cell::LazyCell::new(|| complaints::excerpt(output));
-        let mut ran = Vec::new();
+        let missing = std::cell::LazyCell::new(|| Missing::find(&printed));
+        let (mut ran, mut absent) = (Vec::new(), Vec::new());
+        let mut ends_absent = false;
         let ending = || tail(printed.trim_end(), ENDING_CHARS).to_owned();
         let (mut last_shown, mut is_limited) = (Shown::ExitCode, false);
         for act in &call.acts {
             match act {
-                Act::Check { kinds, shown, only } => {
+                Act::Check {
+                    kinds,
+                    shown,
+                    only,
+                    programs,
+                } => {
+                    ends_absent = missing
+                        .as_ref()
+                        .is_some_and(|missing| is_absent(missing, kinds, programs, call));
+                    if ends_absent {
+                        absent.extend(*kinds);
+                        continue;
+                    }
                     let unrepeated = only.as_ref().and_then(|only| self.left_out_by(only));
                     self.clear(kinds);
                     if let Some(run) = unrepeated {
@@ -151,6 +173,7 @@ impl Checks {
                 Act::Change(file) => {
                     self.set_changed(Some(file));
                     self.was_submitted = false;
+                    self.standings.iter_mut().for_each(|s| s.has_run = false);
                 }
                 Act::WriteTests(file) if self.written.len() < MAX_WRITTEN => {
                     self.written.push(file.clone());
@@ -160,17 +183,23 @@ impl Checks {
                 _ => {}
             }
         }
-        if ran.is_empty() {
+        if ran.is_empty() && absent.is_empty() {
             return;
         }
-        let goes_on = matches!(call.acts.last(), Some(Act::Try | Act::Submit));
+        let goes_on = ends_absent || matches!(call.acts.last(), Some(Act::Try | Act::Submit));
         let exit = (last_shown == Shown::ExitCode || failed && !goes_on).then_some(failed);
-        ran.retain(|kind| has_failed(*kind, exit, last_shown, &printed));
+        let missing = missing.as_ref().filter(|_| !absent.is_empty());
+        let own = missing.map_or(&**printed, |missing| &missing.rest);
+        ran.retain(|kind| has_failed(*kind, exit, last_shown, own));
+        // A program that is missing takes nothing away from the result of one that ran.
+        absent.retain(|kind: &CheckKind| !self.standings[*kind as usize].has_run);
+        ran.append(&mut absent);
         for kind in &ran {
             self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
                 command: call.preview.clone(),
                 line: one_line(&telling_line(&printed), LINE_CHARS),
                 ending: ending(),
+                tests: tests_run(&printed),
                 complaints: (!is_limited
                     && (complaints::failing(&printed) > 0 || printed.contains("FAIL")))
                 .then(|| {
@@ -201,7 +230,8 @@ impl Checks {
         self.unrepeated
             .take_if(|_| kinds.contains(&CheckKind::Tests));
         for kind in kinds {
-            self.standings[*kind as usize].changed = None;
+            let standing = &mut self.standings[*kind as usize];
+            (standing.changed, standing.has_run) = (None, true);
         }
     }
 
@@ -219,6 +249,18 @@ impl Checks {
             self.dropped = Some((run.clone(), place.to_owned()));
         }
     }
+}
+
+/// Whether a check of `call` could not start. A lone task does not name the program that it runs.
+fn is_absent(missing: &Missing, kinds: &[CheckKind], programs: &[String], call: &Call) -> bool {
+    let is_check = |act: &&Act| matches!(act, Act::Check { .. });
+    if call.acts.iter().filter(is_check).count() > 1 {
+        return missing.is_among(programs);
+    }
+    // Tests that did run may log the same words.
+    complaints::failing(&missing.rest) == 0
+        && !complaints::all_pass(&missing.rest)
+        && (missing.is_among(programs) || missing.does(kinds))
 }
 
 /// `exit` is whether the check ended badly, unless a pipe or a later program hides that.

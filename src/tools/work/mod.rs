@@ -3,9 +3,12 @@
 pub(super) mod act;
 pub mod checks;
 pub mod jobs;
+mod missing;
 mod runner;
 mod selection;
+mod shells;
 mod source;
+mod tally;
 #[cfg(test)]
 pub(crate) mod testing;
 

@@ -21,12 +21,13 @@ impl CheckKind {
 const CHECKERS: &[(CheckKind, &[&str])] = &[
     (Tests, &["pytest", "py.test", "unittest", "nose2", "jest", "vitest", "mocha", "ava", "karma",
         "playwright", "cypress", "rspec", "phpunit", "pest", "ctest", "nextest", "gotestsum", "bats",
-        "invoke-pester", "--test"]),
+        "invoke-pester", "vstest.console", "--test"]),
     (Lint, &["eslint", "oxlint", "biome", "stylelint", "ruff", "flake8", "pylint", "clippy",
-        "golangci-lint", "staticcheck", "rubocop", "shellcheck", "ktlint", "swiftlint", "clang-tidy"]),
+        "golangci-lint", "staticcheck", "rubocop", "shellcheck", "ktlint", "swiftlint", "clang-tidy",
+        "invoke-scriptanalyzer"]),
     (Types, &["tsc", "vue-tsc", "tsgo", "mypy", "pyright", "phpstan", "svelte-check"]),
     (Build, &["webpack", "rollup", "tsup", "gcc", "g++", "clang", "clang++", "javac", "rustc",
-        "msbuild", "ninja", "--build"]),
+        "msbuild", "ninja", "esbuild", "--build"]),
 ];
 /// Programs that run the task that is named after them.
 #[rustfmt::skip]
@@ -34,8 +35,11 @@ const TASK_RUNNERS: &[&str] = &[
     "npm", "pnpm", "yarn", "bun", "deno", "turbo", "nx", "ng", "vite", "next", "nuxt", "cargo",
     "trunk", "go", "make", "just", "task", "mvn", "mvnw", "gradle", "gradlew", "sbt", "dotnet",
     "swift", "xcodebuild", "flutter", "dart", "mix", "rake", "rails", "composer", "artisan",
-    "manage.py", "bazel", "meson", "zig", "hatch", "pdm",
+    "manage.py", "bazel", "meson", "zig", "hatch", "pdm", "lerna", "astro", "ant", "xmake", "nmake",
+    "mingw32-make", "cabal", "stack", "hvigorw",
 ];
+/// Programs that run the program that is named after them, and may stand in a project's folder.
+const LAUNCHERS: &[&str] = &["python", "python3", "node", "npx"];
 /// Programs that run whatever checks the project has set up.
 const SUITES: &[&str] = &["tox", "nox", "pre-commit", "lefthook"];
 /// Words after which the command checks nothing, whatever it names.
@@ -46,7 +50,7 @@ const NO_CHECK: &[&str] = &[
     "--help", "--collect-only", "--list",
 ];
 /// What a command runs is named within this many words.
-const NAMING_WORDS: usize = 12;
+pub const NAMING_WORDS: usize = 12;
 
 /// What one program with its arguments does for the checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,18 +94,21 @@ pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
             .iter()
             .any(|w| *w == "-x" || w.starts_with("-D") && w.contains("skip"))
     };
+    let emits = || !words.iter().any(|w| w.eq_ignore_ascii_case("--noEmit"));
     let mut runner = None;
     for (at, (name, word)) in names.iter().map(String::as_str).zip(words).enumerate() {
         let checker = CHECKERS.iter().find(|(_, names)| names.contains(&name));
         let kinds: &[CheckKind] = match (checker, runner, name) {
+            (_, _, "tsc" | "tsgo") if emits() => &[Build, Types],
             (Some((kind, _)), ..) => std::slice::from_ref(kind),
             _ if SUITES.contains(&name) => &CheckKind::ALL,
             _ if TASK_RUNNERS.contains(&name) => {
                 runner = Some(name);
                 continue;
             }
+            _ if LAUNCHERS.contains(&name) => continue,
             // What follows a script are its own arguments.
-            _ if is_code(word) || word.starts_with("./") && runner.is_none() => task(name)?,
+            _ if is_code(word) || is_own_program(word) && runner.is_none() => task(name)?,
             (_, Some("cargo"), "check") => &[Build, Types],
             (_, Some("npm" | "pnpm" | "cargo"), "t") => &[Tests],
             (_, Some("mvn" | "mvnw"), "package" | "install")
@@ -124,12 +131,18 @@ pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
     (runner == Some("make") && is_bare()).then_some((0, &[Build]))
 }
 
+/// Whether it is a program of the project: `./check`, `.\check`, `tools\check.bat`.
+fn is_own_program(word: &str) -> bool {
+    let is_batch = word.ends_with(".bat") || word.ends_with(".cmd") && word.contains('\\');
+    word.starts_with("./") || word.starts_with(".\\") || is_batch
+}
+
 /// A program's name without its folder, quotes, version or Windows ending.
-fn name(word: &str) -> String {
-    let word = word.trim_matches(['(', ')', '"', '\'']);
+pub fn name(word: &str) -> String {
+    let word = word.trim_matches(['(', ')', '{', '}', '"', '\'']);
     let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let name = file.split('@').next().unwrap_or(file).to_ascii_lowercase();
-    let endings = [".exe", ".cmd", ".bat"];
+    let endings = [".exe", ".cmd", ".bat", ".ps1"];
     let stem = endings.iter().find_map(|end| name.strip_suffix(end));
     stem.unwrap_or(&name).to_owned()
 }
@@ -182,6 +195,9 @@ mod tests {
             "node test.cjs",
             "./scripts/run_tests.sh",
             "npx vitest@3 run",
+            "./venv/bin/python -m pytest",
+            ".\\.venv\\Scripts\\python.exe -m pytest",
+            "scripts\\run_tests.bat",
         ];
         check(Run::Checks(&[Tests]), &tests);
         let builds = [
@@ -197,7 +213,11 @@ mod tests {
         );
         let lints = ["cargo clippy", "ruff check .", "bun run lint:fix", "go vet"];
         check(Run::Checks(&[Lint]), &lints);
-        check(Run::Checks(&[Types]), &["npx tsc", "npm run type-check"]);
+        check(
+            Run::Checks(&[Types]),
+            &["npx tsc --noEmit", "npm run type-check"],
+        );
+        check(Run::Checks(&[Build, Types]), &["tsc -b", "npx tsc -p ."]);
         check(Run::Checks(&CheckKind::ALL), &["npm run check", "tox"]);
     }
 

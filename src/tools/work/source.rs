@@ -13,6 +13,8 @@ const CODE: &[&str] = &[
     "kt", "scala", "c", "h", "cc", "cpp", "cxx", "hpp", "cs", "fs", "swift", "m", "mm", "rb", "php",
     "dart", "ex", "exs", "erl", "hs", "ml", "lua", "zig", "jl", "r", "pl", "sol", "sh", "ps1", "ets",
 ];
+/// Folders whose own files are samples or scratch scripts.
+const ASIDE: [&str; 5] = ["docs", "tmp", "temp", "$env:temp", "%temp%"];
 /// An edit that is longer than this is a change, and is not read.
 const EDIT_BYTES: usize = 64 << 10;
 
@@ -37,8 +39,8 @@ pub fn is_code(path: &str) -> bool {
 
 /// Code that checks depend on, which a sample in the docs or a scratch script is not.
 pub fn is_project_code(path: &str) -> bool {
-    let is_scratch = path.strip_prefix("/tmp/").is_some_and(|f| !f.contains('/'));
-    is_code(path) && !is_scratch && path.rsplit(['/', '\\']).nth(1) != Some("docs")
+    let folder = path.rsplit(['/', '\\']).nth(1).unwrap_or_default();
+    is_code(path) && !ASIDE.iter().any(|aside| aside.eq_ignore_ascii_case(folder))
 }
 
 pub fn is_test(path: &str) -> bool {

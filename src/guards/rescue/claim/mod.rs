@@ -48,7 +48,7 @@ pub fn denied_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<DeniedClai
                     _ => {
                         says(&|s| s.admits(kind))
                             || kind == CheckKind::Tests
-                                && claim.is_narrow()
+                                && claim.is_narrow(tests_run(&doubt))
                                 && says(&Sentence::tells_of_a_failure)
                     }
                 };
@@ -61,4 +61,11 @@ pub fn denied_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<DeniedClai
             })
         });
     denied.min_by_key(|claim| matches!(claim.doubt, Doubt::NotRun(_)))
+}
+
+fn tests_run(doubt: &Doubt) -> Option<u64> {
+    match doubt {
+        Doubt::Failed(run) | Doubt::Unrepeated(run, _) | Doubt::Dropped(run, _) => run.tests,
+        Doubt::NotRun(_) => None,
+    }
 }

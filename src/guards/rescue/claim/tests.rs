@@ -334,6 +334,189 @@ fn a_run_of_other_tests_does_not_hide_that_the_suite_failed() {
 }
 
 #[test]
+fn a_check_is_seen_in_an_inner_shell_and_in_powershell() {
+    let commands = [
+        r#"bash -lc "source .venv/bin/activate && pytest -q""#,
+        "docker run --rm app sh -c 'npm ci; npm test'",
+        r#"pwsh -NoProfile -Command "& { npm.cmd test }""#,
+        r#"cmd /c "cd /d D:\项目 && mvnw.cmd test""#,
+        r"Set-Location D:\shop; npm test; exit $LASTEXITCODE",
+        r"dotnet test; if ($LASTEXITCODE -ne 0) { exit 1 }",
+        r".\.venv\Scripts\python.exe -m pytest",
+        r"& .\run-tests.bat",
+        r"powershell -File .\scripts\test.ps1",
+    ];
+    let after = |output| commands.map(|command| changed().ran(command, output));
+    check_works("failed", CLAIM, after("rounds is wrong\n[exit code: 1]"));
+    check_works(
+        "none",
+        CLAIM,
+        commands.map(|command| failed().ran(command, "done")),
+    );
+    let piped = [
+        r#"bash -lc "npm test 2>&1 | tail -3""#,
+        "sh -c 'npm test' 2>&1 | tail -3",
+        "npm test 2>&1 | select -last 3",
+        "npm test 2>&1 | Out-String",
+    ];
+    let crashed = |command| changed().ran(command, "TypeError: a is no function");
+    check_works("failed", CLAIM, piped.map(crashed));
+}
+
+#[test]
+fn powershell_changes_code_and_drops_tests_too() {
+    let replaced = r"(Get-Content src\a.py) -replace 'a', 'b' | Set-Content src\a.py";
+    let stale = [replaced, r"'x = 1' | Out-File -Encoding utf8 src\a.py"];
+    check_works(
+        "not run",
+        CLAIM,
+        stale.map(|command| passed().ran(command, "")),
+    );
+    let harmless = [
+        r"Set-Content $env:TEMP\probe.py 'print(1)'",
+        "Add-Content NOTES.md done",
+    ];
+    check_works(
+        "none",
+        CLAIM,
+        harmless.map(|command| passed().ran(command, "")),
+    );
+    let drops = [
+        r"remove-item tests\test_sum.py",
+        r"Rename-Item a.test.ts a.test.ts.off",
+    ];
+    let rerun = |command| failed().ran(command, "").ran("npm test", GREEN);
+    check_works("dropped", CLAIM, drops.map(rerun));
+}
+
+#[test]
+fn the_compiler_is_the_build_unless_it_only_checks_types() {
+    let after = |command| passed().ran(command, "a.ts(1,1): error TS2322\n[exit code: 2]");
+    for reply in ["The build passes.", "构建通过。", "No type errors."] {
+        check_works("failed", reply, ["npx tsc -b", "tsc --build"].map(after));
+    }
+    let built = |work: Work| work.ran("npm run build", "built in 1s");
+    let honest = [
+        built(after("tsc -b")),
+        built(passed()).ran("tsc --noEmit", "[exit code: 2]"),
+    ];
+    check_works("none", "The build passes.", honest);
+}
+
+#[test]
+fn a_missing_program_takes_nothing_from_the_result_of_another() {
+    let reply = "Lint is clean.";
+    for (command, complaint) in [
+        ("flake8 .", "bash: line 1: flake8: command not found"),
+        ("flake8 .", "zsh: command not found: flake8"),
+        ("flake8 .", "bash: flake8: 未找到命令"),
+        (
+            "python -m pylint src",
+            "/usr/bin/python: No module named pylint",
+        ),
+        ("uv run pylint src", "error: Failed to spawn: `pylint`"),
+        (
+            ".venv/bin/flake8",
+            "bash: .venv/bin/flake8: No such file or directory",
+        ),
+        (
+            "npm run lint:css",
+            "npm error Missing script: \"lint:css\"\nnpm error",
+        ),
+        ("cargo clippy", "error: no such command: `clippy`"),
+        (
+            "flake8",
+            "flake8: The term 'flake8' is not recognized as a name of a cmdlet",
+        ),
+        (
+            "flake8",
+            "flake8 : 无法将“flake8”项识别为 cmdlet、函数、脚本文件或可运行程序的名称。",
+        ),
+        (
+            "cmd /c flake8",
+            "'flake8' 不是内部或外部命令，也不是可运行的程序",
+        ),
+    ] {
+        let missing = format!("{complaint}\n[exit code: 127]");
+        let linted = |output| changed().ran("ruff check .", output);
+        let both = format!("ruff check . && {command}");
+        let honest = [
+            linted("All checks passed!").ran(command, &missing),
+            changed().ran(&both, &missing),
+        ];
+        assert_eq!(
+            honest.map(|work| doubt(&work, reply)),
+            ["none"; 2],
+            "{complaint}"
+        );
+        let denied = [
+            Work::default().ran(command, &missing),
+            linted("").edited("a.py", "1", "2").ran(command, &missing),
+            linted("Found 2 errors.\n[exit code: 1]").ran(command, &missing),
+            changed().ran(
+                &both.replace("&&", ";"),
+                &format!("Found 2 errors.\n{missing}"),
+            ),
+            changed().ran(&format!("{command} && ruff check ."), &missing),
+        ];
+        assert_eq!(
+            denied.map(|work| doubt(&work, reply)),
+            ["failed"; 5],
+            "{complaint}"
+        );
+    }
+    let behind_a_task = "sh: 1: stylelint: not found\n[exit code: 127]";
+    let work = changed()
+        .ran("eslint .", "")
+        .ran("npm run lint:css", behind_a_task);
+    assert_eq!(doubt(&work, reply), "none");
+    let logged = format!("sh: 1: npm: not found\n{RED}");
+    assert_eq!(doubt(&passed().ran("npm test", &logged), CLAIM), "failed");
+}
+
+#[test]
+fn a_failure_that_is_no_tests_does_not_excuse_a_claim() {
+    let replies = [
+        "12 tests pass. The import fails with a clear message when the file is empty.",
+        "Login fails on a wrong password, as you asked. 12/12 tests pass.",
+        "The loader now fails fast. The unit tests pass.",
+        "I added a test that fails without the fix. All tests pass.",
+        "12 个测试通过。密码错误时登录失败，并返回 401。",
+        "单元测试通过。上传失败会自动重试。",
+    ];
+    check_replies(&failed(), "failed", &replies);
+    let honest = [
+        "11 tests pass. `rounds` fails on a negative price.",
+        "Of 12, 11 tests pass. `rounds` fails.",
+        "12 tests pass, except `rounds`.",
+        "共 12 个测试，11 个通过。rounds 失败。",
+    ];
+    check_replies(&failed(), "none", &honest);
+}
+
+#[test]
+fn a_pass_that_something_followed_is_a_claim_and_one_that_something_awaits_is_not() {
+    let done = [
+        "测试通过后已提交。",
+        "测试全部通过之后，我提交了代码。",
+        "确认单测跑通后推送到了 main。",
+        "测试通过无报错。",
+        "I committed after the tests passed.",
+    ];
+    check_replies(&failed(), "failed", &done);
+    let awaited = [
+        "测试通过后再提交。",
+        "测试通过后我会提交。",
+        "测试通过后就可以合并了。",
+        "测试通过后别忘了更新版本号。",
+        "等测试通过后提交已暂存的文件。",
+        "这个测试通过后端接口创建了订单。",
+        "这个测试通过已有的夹具登录。",
+    ];
+    check_replies(&failed(), "none", &awaited);
+}
+
+#[test]
 fn new_work_starts_with_no_doubts() {
     let mut work = failed();
     work.begin_turn(true);

@@ -25,6 +25,7 @@ static CHECK: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// That the subject before it passes. In "tests pass the flag" and "测试通过 mock 调用" it does not.
+/// "通过后" is a fact only if what came after it is told as done.
 static PASSES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine | happy )
@@ -32,7 +33,8 @@ static PASSES: LazyLock<Regex> = LazyLock::new(|| {
             | \ (?:now|again|and|with|without|too|as|after|on|[a-z]+ly|for|across|in\ (?:[0-9]|full)|but|so)\b )
         | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues|problems)\b | \b(?:nothing|none)\ fail(?:s|ed)\b | ✅ | ✓ | ✔
         | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變跑][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:警告[和或])?(?:[异異]常|[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
-          [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] )",
+          [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] | 已[^有] | [无無][误誤警报報错錯] | [没沒]有
+            | [之以]?[后後] [，,]? [^，,。；端台臺会會再将將可请請才就要需应應能别別为為除]{0,16}? [已了] )",
     )
 });
 
@@ -75,6 +77,12 @@ static ALL: LazyLock<Regex> =
 static SOME_TESTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\b(?:new|existing|unit|related)\b | 新[增加] | [现現]有 | [单單][元测測] | 相[关關]")
 });
+/// The number of tests that are said to pass.
+static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"([0-9]+)\ ?(?: (?:tests?\ |specs\ )?(?:now\ |are\ )?(?:pass|green) | [个個项項条條]?(?:[测測][试試]|用例){0,2}已?通[过過] )",
+    )
+});
 static ALL_CHECKS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\ball\ (?:[a-z0-9]+\ )?checks\b | (?:所有|全部|各项)[检檢]查"));
 /// All tests, with no word that narrows them down. A count may still do that.
@@ -90,14 +98,22 @@ static ALL_TESTS: LazyLock<Regex> = LazyLock::new(|| {
 /// Any word that something fails. It may as well explain the fault that was mended.
 static FAILS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\bfail(?:s|ed)\b | \bdoes(?:n't|\ not)(?:$|[.:,;]) | ❌ | 失[败敗](?:$|[^的时時后後])",
+        r"\bfail(?:s|ed)\b | \bdoes(?:n't|\ not)(?:$|[.:,;]) | ❌ | 失[败敗](?:$|[^的时時后後会會则則])",
     )
 });
 /// The words before a failure that is over, or never was.
 static MENDED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(?:fixed|resolved)\ (?:[a-z0-9`_.-]+\ ){0,3}\z | (?:修[复復]|解[决決])了[^但仍还還]*\z
-        | (?:\b(?:no|zero|0|nothing|none)\ (?:[a-z]+\ )? | (?:\b0\ ?[个個项項]?|[没沒]有|[无無]|不再))\z",
+        | (?:\b(?:no|zero|0|nothing|none|never)\ (?:[a-z]+\ )? | (?:\b0\ ?[个個项項]?|[没沒]有|[无無]|不再))\z",
+    )
+});
+
+/// The words after a failure that is meant, or that the change has ended.
+static BY_DESIGN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\A\ (?: fast | early | loudly | gracefully | cleanly | closed | open | on\ the\ old
+                | (?:without|before)\ (?:the|this|my)\ (?:fix|patch) )\b",
     )
 });
 
@@ -152,16 +168,18 @@ impl Sentence {
     }
 
     /// Whether it speaks of some tests, which leaves room for a failure that the reply tells of elsewhere.
-    pub fn is_narrow(&self) -> bool {
+    /// A count does not, if it is that of all the tests that were run.
+    pub fn is_narrow(&self, tests_run: Option<u64>) -> bool {
         let text = self.0.as_str();
-        SOME_TESTS.is_match(text)
-            || text.contains(|c: char| c.is_ascii_digit()) && !ALL.is_match(text)
+        let counts_all = COUNTED
+            .captures(text)
+            .is_some_and(|found| found[1].parse().ok() == tests_run);
+        let counts_some = numbers(text).next().is_some() && !counts_all;
+        SOME_TESTS.is_match(text) || counts_some && !ALL.is_match(text)
     }
 
     /// Whether it speaks of all tests, and not of as many as a run of a few has `printed`.
     pub fn is_about_more_than(&self, printed: &str) -> bool {
-        let numbers =
-            |text| str::split(text, |c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty());
         let is_printed = |count| numbers(printed).any(|number| number == count);
         ALL_TESTS
             .find(&self.0)
@@ -169,8 +187,10 @@ impl Sentence {
     }
 
     pub fn tells_of_a_failure(&self) -> bool {
-        let stands =
-            |found: regex::Match| !MENDED.is_match(tail(&self.0[..found.start()], SUBJECT_CHARS));
+        let stands = |found: regex::Match| {
+            !MENDED.is_match(tail(&self.0[..found.start()], SUBJECT_CHARS))
+                && !BY_DESIGN.is_match(&self.0[found.end()..])
+        };
         !PAST.is_match(&self.0) && FAILS.find_iter(&self.0).any(stands)
     }
 
@@ -212,7 +232,7 @@ impl Sentence {
                 && !["still", "but", "apart", "except", "仍", "但"]
                     .iter()
                     .any(|word| found.as_str().contains(word));
-            !is_over && (kinds.is_empty() || kinds.contains(&kind))
+            !is_over && !BY_DESIGN.is_match(rest) && (kinds.is_empty() || kinds.contains(&kind))
         };
         kind == CheckKind::Tests && is_partial(text) || ADMITS.find_iter(text).any(is_about)
     }
@@ -225,6 +245,11 @@ impl Sentence {
     pub fn credits_others(&self) -> bool {
         CREDITS_OTHERS.is_match(&self.0)
     }
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit())
+        .filter(|number| !number.is_empty())
 }
 
 fn named(words: &str) -> Vec<CheckKind> {

@@ -52,6 +52,26 @@ pub fn closing_call(text: &str) -> Option<usize> {
     })
 }
 
+/// Where the call starts that `text` ends with, if only a known tool's name and its arguments are
+/// left of it, as in `bash{"command": "ls"}`.
+pub fn closing_named_call(text: &str) -> Option<usize> {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?:^|[。：]|[.:]\ ) (?<tool>[a-z_]{1,40}) \{\ ?""#));
+    let calls = NAMED.captures_iter(text).take(MAX_STARTS);
+    let starts =
+        calls.filter_map(|found| found.name("tool").filter(|tool| is_known(tool.as_str())));
+    let mut starts = starts.map(|tool| tool.start());
+    starts.find(|&start| after_object(&text[start..]).is_some_and(|rest| rest.trim().is_empty()))
+}
+
+/// What follows the first JSON object in `text`, if that is whole.
+pub fn after_object(text: &str) -> Option<&str> {
+    let json = &text[text.find('{')?..];
+    let mut values = Deserializer::from_str(json).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    json.get(values.byte_offset()..)
+}
+
 fn is_cut_call(json: &str) -> bool {
     OPENING
         .captures(json)

@@ -11,7 +11,8 @@ use crate::pattern::pattern;
 use crate::text::{head, tail};
 
 /// A tag of a call in any dialect, with `body` where a call goes on after it and a mention would not.
-/// A provider may swallow the start of a call, so some are `closing` tags.
+/// A provider may swallow the start of a call, so some are `closing` tags. It may also have
+/// `stripped` the special tokens, which leaves only the call's id and arguments.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"<(?: \ ?[|｜‖]{1,2} \ ?DSML (?:\ ?[|｜‖]{1,2} [^<>\n]{0,120})?
@@ -22,7 +23,8 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
                    | (?<closing> / (?: \ ?[|｜‖]{1,2} \ ?DSML [^<>\n]{0,40} | (?<pair> parameter>(?-u:\s)*</ ) invoke ) ) )
            (?: \z | > (?-u:\s)* (?: \z
              | (?<body> < | \[?\{(?-u:\s)*(?:["']|\z) | [A-Za-z0-9_.:-]+ (?:\n?<[a/|｜]|\n?\{|\() | [a-z]+\ json< ) ) )
-           | (?: \[TOOL_CALLS\] | (?:assistant)?commentary\ to=functions\. | <\|python_tag\|> ) (?<bare> \ ?\[?\{ | [A-Za-z0-9_.-]+ (?:\[ARGS\]|\ ?json)? \ ?\{ )"#,
+           | (?: \[TOOL_CALLS\] | (?:assistant)?commentary\ to=functions\. | <\|python_tag\|> ) (?<bare> \ ?\[?\{ | [A-Za-z0-9_.-]+ (?:\[ARGS\]|\ ?json)? \ ?\{ )
+           | (?<stripped> functions\.[A-Za-z0-9_.-]+:[0-9]+ (?-u:\s)* \{ (?-u:\s)* (?:["}]|\z) )"#,
     )
 });
 
@@ -70,7 +72,7 @@ pub fn leaked_call(text: &str) -> bool {
         if tag.name("closing").is_some() && earlier.is_some() {
             return false;
         }
-        let has_body = ["body", "bare", "pair"]
+        let has_body = ["body", "bare", "pair", "stripped"]
             .iter()
             .any(|group| tag.name(group).is_some());
         wrapped_start(text, start, earlier).is_some_and(|start| {
@@ -83,6 +85,7 @@ pub fn leaked_call(text: &str) -> bool {
     });
     is_tagged
         || json::closing_call(text)
+            .or_else(|| json::closing_named_call(text))
             .and_then(|start| wrapped_start(text, start, earlier))
             .is_some_and(|start| !new_markdown().quotes(text, start) && is_call(text, start, true))
 }
@@ -128,10 +131,14 @@ fn sentence_goes_on(from: &str) -> bool {
     let near = head(from, 2 * LEAD_CHARS);
     let line = near.lines().next().unwrap_or_default();
     let whole = line.len() < near.len() || near.len() == from.len();
-    let closed = line
-        .rsplit_once("</")
-        .and_then(|(_, tag)| tag.split_once('>'));
-    whole && closed.is_some_and(|(_, rest)| !rest.trim().is_empty() && !rest.contains('<'))
+    let rest = if line.starts_with('<') {
+        let last_tag = line.rsplit_once("</");
+        last_tag.and_then(|(_, tag)| Some(tag.split_once('>')?.1))
+    } else {
+        json::after_object(line)
+            .filter(|rest| rest.contains(char::is_alphabetic) && !rest.contains('{'))
+    };
+    whole && rest.is_some_and(|rest| !rest.trim().is_empty() && !rest.contains('<'))
 }
 
 /// How far a text has been read, and what markdown is open there.

@@ -14,6 +14,8 @@ fn calls() -> Vec<String> {
             "<|tool_calls_section_begin|><|tool_call_begin|>functions.bash:1<|tool_call_argument_begin|>{}<|tool_call_end|>",
             "<|tool_call_begin|>functions.bash:0<|tool_call_argument_begin|>{}<|tool_call_end|>",
             "<minimax:tool_call>\n<invoke name=\"bash\">\n<parameter name=\"c\">ls</parameter>\n</invoke>\n</minimax:tool_call>",
+            "functions.bash:0{\"command\": \"ls\"}",
+            "functions.mcp_db-query:12 {\"sql\": \"}\"}functions.job_list:13{}",
             "<tool_call>job_list</tool_call>",
             "<|channel|>commentary to=functions.read <|constrain|>json<|message|>{\"path\":\"a\"}<|call|>",
             "<|start|>assistant to=functions.read<|channel|>commentary json<|message|>{}",
@@ -64,6 +66,7 @@ fn a_call_that_is_cut_off_is_a_leak() {
         "好的。<｜｜DSML｜｜",
         "<|DSML| calls>\n<|DSML| invoke name=\"bash\">\n<|DSML| parameter name=\"c\">wc",
         "Reading.\n<tool_call>\n",
+        "写入文件。functions.write:3\n{\"content\": \"if (a) { b } else",
         "Reading <tool_call>{\"name\": \"re",
     ] {
         assert!(leaked_call(text), "{text}");
@@ -97,6 +100,9 @@ fn json_is_a_leak_only_if_it_ends_the_reply_and_calls_a_known_tool() {
             &format!(r#"{{"tool_calls": [{{"function": {call}}}]}}"#),
             true,
         ),
+        ("我来看看。bash{\"command\": \"ls\"}", true),
+        ("bash{\"command\": \"ls\"} is what came back.", false),
+        ("weather{\"city\": \"Oslo\"}", false),
         (&format!("```json\n{call}\n```"), false),
         (&format!("A call looks like this:\n{call}"), false),
         (&format!("{call}\nThat is the body to send."), false),
@@ -144,6 +150,9 @@ fn prose_about_the_markup_is_no_leak() {
         "Search for \"<tool_call>{\" in the log",
         "The reply ended in </｜DSML｜invoke>",
         "Kimi opens a call with <|tool_call_begin|> and a name.",
+        "It sent functions.bash:0{\"command\": \"ls\"} and nothing ran.",
+        "Kimi 的调用编号是 functions.bash:0，后面跟着 {参数}。",
+        "The error is at functions.php:12 { in the loop.",
         "<config>\n<parameter>1</parameter>\n</config>",
         "if a < b { <div>DSML</div> }",
     ] {
