@@ -104,7 +104,9 @@ impl Rubric {
         let written = |text: &str| !text.trim().is_empty();
         let in_force = |c: &&Criterion| c.enabled && (written(&c.text) || written(&c.label));
         let mut criteria: Vec<_> = settings.criteria.iter().filter(in_force).cloned().collect();
-        let file = file
+        // Text that was copied from a terminal may hold colour codes.
+        let file = file.map(console::strip_ansi_codes);
+        let file = (file.as_deref())
             .map(|file| file.trim_start_matches('\u{feff}'))
             .filter(|file| criteria.is_empty() && written(file));
         if criteria.is_empty() {
@@ -191,5 +193,13 @@ mod tests {
         assert_eq!(labels(json!([off, {"text": "Rhyme"}]), file), ["Rhyme"]);
         assert_eq!(labels(json!([off, {"text": " "}]), file), ["A", "B"]);
         assert_eq!(labels(json!([off]), Some("\u{feff} \n")).len(), 5);
+    }
+
+    #[test]
+    fn colour_codes_are_no_part_of_a_file() {
+        let coloured = "\u{1b}[1;32m1. 甲\u{1b}[0m\n\u{1b}[38;5;81m2\u{1b}[m\u{1b}[K. [1m] 乙";
+        assert_eq!(labels(json!([]), Some(coloured)), ["甲", "[1m] 乙"]);
+        let rubric = Rubric::choose(&Default::default(), Some(coloured), Language::En);
+        assert_eq!(rubric.file.unwrap(), "1. 甲\n2. [1m] 乙");
     }
 }
