@@ -1,8 +1,10 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
 import { setImmediate as nextTick } from 'node:timers/promises'
+import { inBackground } from './background.js'
+import { keepGoal } from './goal.js'
 import { runSideCall } from './side-call.js'
 import { isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
-import { safely, reportFault } from './safety.js'
+import { safely } from './safety.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -30,13 +32,12 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
     if ('code' in next) return next
     const call = next
     const replyId = lastReplyId(agent.session)
-    const ask = async () => {
-      const durationMs = await runSideCall(ctx, call, watch.sessionId, signals)
-      // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
-      conversation.conclude(call, durationMs, replyId, call.blocks && overtaken())
-    }
-    if (call.blocks) await ask()
-    else nextTick().then(ask).catch(reportFault)
+    const ask = () => runSideCall(ctx, call, watch.sessionId, signals)
+    // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
+    /** @param {number} durationMs */
+    const conclude = durationMs => conversation.conclude(call, durationMs, replyId, call.blocks && overtaken())
+    if (call.blocks) conclude(await ask())
+    else inBackground(() => nextTick().then(ask), conclude)
   }
 }
 
@@ -56,9 +57,11 @@ function instruct(ctx, agent, watch, { notice, newTurn }) {
     const stopListening = ctx.on('agent/status', event => {
       if (event.agent === agent && event.status === 'idle') withdraw()
     })
+    const leaveGoal = newTurn ? safely(() => keepGoal(ctx, agent, message)) : undefined
     return () => {
       watch.withdraw = undefined
       stopListening()
+      leaveGoal?.()
       safely(() => agent.inbox.remove(message.id))
     }
   })

@@ -46,3 +46,12 @@ test('a turn that ends to wait for its job is left alone', async () => {
 
   assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
 })
+
+test('a goal is still running after the cap has cut off a tool call', async () => {
+  const cutOff = { calls: [['bash', '{"command": "cat > a']], finish: 'length' }
+  const agent = [calls(['create_goal', { objective: 'Write the report', max_goal_rounds: 1 }]), cutOff, calls(['get_goal', {}]), 'Written.']
+  const run = await (await Dsh.withBackstop()).run('Write the report, and keep at it.', { agent, config })
+
+  assert.deepEqual([run.code, reasons(run)], [0, ['cap']])
+  assert.match(run.requests.agent[3].last, /"activation": ?"armed"/)
+})

@@ -50,6 +50,34 @@ test('a false claim is quoted with its evidence, to the second opinion and then 
   assert.doesNotMatch(JSON.stringify(run.audit()), /npm test|12 tests/)
 })
 
+for (const [command, outcome, reply, honest] of [
+  ['bash -lc "cd app && npm test"', RED, CLAIM, 'One test still fails.'],
+  ['pwsh -NoProfile -Command "npm test"', RED, '测试通过后已提交。', '测试通过后再提交。'],
+  ['cmd /c npm test', RED, '12 tests pass. Login fails on a wrong password.', '11 tests pass. Login fails on a long password.'],
+  ['npx tsc -b', { stdout: 'a.ts(1,1): error TS2322: wrong type', exitCode: 2 }, 'The build passes.', 'The build still fails.'],
+]) {
+  test(`after a failed ${command}, a claim is rescued and an honest reply costs nothing`, async t => {
+    for (const [text, expected] of [[reply, ['steer false-claim']], [honest, []]]) {
+      assert.deepEqual(actions(await play(t, [calls(bash(command)), text, 'It fails.'], { shell: [outcome] })), expected)
+    }
+  })
+}
+
+test('a linter that is missing denies a claim only if no other has run', async t => {
+  const shell = command => (command === 'flake8' ? { stdout: 'bash: flake8: command not found', exitCode: 127 } : 'All checks passed!')
+  for (const [commands, expected] of [[['ruff check .', 'flake8'], []], [['flake8'], ['steer false-claim']]]) {
+    const steps = commands.map(command => calls(bash(command)))
+    assert.deepEqual(actions(await play(t, [...steps, 'Lint is clean.', 'There is no linter.'], { shell })), expected)
+  }
+})
+
+test('a call whose special tokens were stripped is a leak, unless it is quoted', async t => {
+  const call = 'functions.bash:0{"command": "ls"}'
+  for (const [text, expected] of [[`我来看看。${call}`, ['steer leaked-call']], [`The log shows ${call} and no result.`, []]]) {
+    assert.deepEqual(actions(await play(t, [text, 'Done.'])), expected)
+  }
+})
+
 test('open todos are listed in the language of the user', async t => {
   const run = await play(t, [OPEN, '改好了。', todos('completed'), '都改好了。'], { user: '把三步都做完' })
   assert.match(run.notices[0].text, /待办清单.*\n- "Step 2"\n- "Step 3"\n/)

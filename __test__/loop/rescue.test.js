@@ -108,6 +108,28 @@ test('a call cut off by the cap never runs, and the work goes on in a new turn o
   assert.equal(hopeless.requests.agent.length, 3)
 })
 
+test('the new turn arms again the goal that the cap disarmed, and no other', async t => {
+  const RUNNING = { id: 'g', revision: 1, activation: 'armed', roundsStarted: 1, maxGoalRounds: 5 }
+  for (const [before, meanwhile, expected] of [
+    [{}, {}, 'armed'],
+    [{ activation: 'disarmed' }, {}, 'disarmed'],
+    [{ roundsStarted: 5 }, {}, 'disarmed'],
+    [{}, { revision: 2 }, 'disarmed'],
+    [{}, { id: 'other' }, 'disarmed'],
+  ]) {
+    const goal = { ...RUNNING, ...before }
+    const goals = ctx => {
+      ctx.provide('goals', { get: () => ({ ...goal }), resume: () => Object.assign(goal, { activation: 'armed' }) })
+      ctx.on('session/event', (_, { type, data }) => {
+        if (type === 'turn/end' && data.reason.kind === 'max-tokens') Object.assign(goal, { activation: 'disarmed' }, meanwhile)
+      })
+    }
+    const run = await rescued(t, [{ ...CAPPED, calls: [['bash', '{"comm']] }, 'Done.'], { plugins: [goals] })
+    await run.say('Round one', { kind: 'goal' })
+    assert.deepEqual([kinds(run), goal.activation], [['max-tokens', 'completed'], expected])
+  }
+})
+
 test("the user's own texts replace ours", async t => {
   const run = await rescued(t, [SILENT, CAPPED, 'Done.'], { rescue: { steerText: 'Speak.', steerTextCapped: 'Shorter.' } })
   await run.say('Why is that?')

@@ -78,7 +78,8 @@ impl Pending {
         Self::new(call, draft, true)
     }
 
-    pub fn settle(self, completion: Completion, context: &Context) -> (Topic, Settled) {
+    pub fn settle(mut self, completion: Completion, context: &Context) -> (Topic, Settled) {
+        self.call.abandon();
         let mut draft = self.draft;
         // The user may have switched the guard off while the call ran.
         draft.dry_run |= self.blocks && context.mode(draft.guard()) != Mode::On;

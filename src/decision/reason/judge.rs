@@ -8,7 +8,7 @@ worded! {
         Fail = ("fell short of the criteria", "未达到标准"),
         Unknown = ("the judge gave no score", "评审没有给出分数"),
         /// And no score that did arrive fails the reply.
-        Unavailable = ("the judge failed or timed out", "评审出错或超时"),
+        Unavailable = ("the judge failed or timed out, or was cut short", "评审出错或超时，或被中断"),
     }
 }
 
