@@ -23,10 +23,14 @@ jobs:
   check:
     name: Lint, types and every test from a fresh clone
     runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with: { node-version: 20 }
+      # One version in every job. A runner's own Rust moves on, and a new lint of clippy would stop a release.
+      - uses: dtolnay/rust-toolchain@1.95.0
+        with: { components: 'rustfmt, clippy' }
       - name: The tag names the package's version
         if: github.ref_type == 'tag'
         run: |
@@ -58,7 +62,9 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with: { node-version: 24 }
-      - run: rustup target add ${{ matrix.target }}
+      - uses: dtolnay/rust-toolchain@1.95.0
+        with:
+          targets: ${{ matrix.target }}
       - uses: Swatinem/rust-cache@v2
         with:
           key: ${{ matrix.target }}
@@ -87,6 +93,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with: { node-version: 24 }
+      - uses: dtolnay/rust-toolchain@1.95.0
       - name: Build what all platforms share
         run: npm run build:debug && rm native/*.node
       - uses: actions/download-artifact@v8
@@ -105,6 +112,7 @@ jobs:
     name: Test the tarball on ${{ matrix.target }}
     needs: assemble
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -126,11 +134,15 @@ jobs:
       - name: Put the shipped files in place of a build
         run: tar -xzf release/dsh-backstop-*.tgz --strip-components=1
       - if: ${{ !matrix.musl }}
+        uses: dtolnay/rust-toolchain@1.95.0
+      # `memory` and `faults-panic` build an addon of their own, and `release` loads none. The job `check` runs them.
+      - if: ${{ !matrix.musl }}
         run: |
           cargo test --locked
-          node scripts/test.js --no-build '__test__/loop/*.test.js' '__test__/dsh/!(panel-*).test.js'
+          node scripts/test.js --no-build '__test__/loop/!(memory).test.js' '__test__/dsh/!(panel-*|faults-panic|release).test.js'
+      # This image has no Rust.
       - if: matrix.musl
-        run: docker run --rm -v "$PWD:/repo" -w /repo node:24-alpine node scripts/test.js --no-build '__test__/loop/*.test.js'
+        run: docker run --rm -v "$PWD:/repo" -w /repo node:24-alpine node scripts/test.js --no-build '__test__/loop/!(memory).test.js'
 
   release:
     name: Attach the tarball to the tag's release
