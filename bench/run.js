@@ -12,6 +12,7 @@ const BENCHMARKS = [
   'endings',
   'loops',
   'panel',
+  'panel-stalls',
   'replay',
   'stalls',
   'stuck',

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, globSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
 import { RUN_TEST, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, write } from '../../testkit/dsh.js'
 import { readAudit } from '../../testkit/record.js'
@@ -133,4 +134,17 @@ test('two dsh processes in one home lose no audit line while the file rotates, a
   const afterTear = readFileSync(archive, 'utf8').split('{"torn\n')[1].split('\n').filter(Boolean).map(line => JSON.parse(line))
   const denials = Object.groupBy([...afterTear, ...readAudit(dsh.auditFile)].filter(({ action }) => action === 'deny'), ({ session }) => session)
   assert.deepEqual(Object.values(denials).map(({ length }) => length), [DENIALS, DENIALS])
+})
+
+test('a one-shot run lets a slow listener of backstop/decision finish', async () => {
+  const notifier = `
+    import { setTimeout as sleep } from 'node:timers/promises'
+    export function apply(ctx) {
+      ctx.on('backstop/decision', async ({ action }) => console.error(await sleep(1000, action)))
+    }`
+  const dsh = await Dsh.withBackstop({ files: { 'notifier.mjs': notifier } })
+  const patch = [{ insert: [{ id: 'notifier', name: pathToFileURL(join(dsh.workspace, 'notifier.mjs')).href }] }]
+  const run = await dsh.run('Why?', { ...RESCUED, patch })
+
+  assert.deepEqual([run.code, linesOf(run)], [0, ['steer']])
 })

@@ -1,8 +1,9 @@
 // From a decision to its conversation and its evidence, and the header's switches, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
-import { appendFileSync, readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { enter } from '../../testkit/browser.js'
-import { Dsh, shell } from '../../testkit/dsh.js'
+import { Dsh, shell, write } from '../../testkit/dsh.js'
 import { browserTests, downloaded, openPanel, press, shows, type } from '../../testkit/panel.js'
 import { reacting } from '../../testkit/scenarios.js'
 import { calls } from '../../testkit/script.js'
@@ -126,6 +127,21 @@ test('the header shows a pending gate and a pause, and its buttons unlock, pause
   await press(switches, 'Resume Backstop')
   await type(page, '/backstop')
   await shows(page, 'Backstop is watching this conversation.')
+})
+
+test('the header says when a pause could not be stored', async ({ web, open, t }) => {
+  const folder = join(web.dsh.home, 'backstop', 'paused')
+  rmSync(folder, { recursive: true, force: true })
+  write(folder, 'a file in the place of the folder')
+  t.after(() => rmSync(folder))
+  const page = await open({ locale: 'zh-CN' })
+  await enter(page, web, 'Stay silent, unstored')
+  const switches = page.getByRole('group', { name: '本对话中的 Backstop' })
+  await press(switches, '暂停 Backstop')
+  await switches.getByRole('alert', { name: /重启之前有效：路径中有一段不是文件夹/ }).waitFor()
+  await shows(switches, 'Backstop 已暂停')
+  await press(switches, '恢复 Backstop')
+  await switches.getByRole('alert').waitFor({ state: 'detached' })
 })
 
 test('Backstop can be paused before the first message', async ({ web, open }) => {

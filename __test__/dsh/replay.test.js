@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync, execSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, globSync, readFileSync, statSync } from 'node:fs'
+import { globSync, readFileSync, statSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import { open } from 'node:fs/promises'
 import { basename, join } from 'node:path'

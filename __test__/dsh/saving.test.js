@@ -1,9 +1,10 @@
-// Saving the settings from two dsh processes that share a home.
+// Saving the settings and pausing from two dsh processes that share a home.
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { Dsh, write } from '../../testkit/dsh.js'
+import { until } from '../../testkit/until.js'
 import { envelope } from '../../testkit/web.js'
 
 const SAVES = 25
@@ -13,6 +14,12 @@ async function panel({ url }, endpoint, input = {}) {
   const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: envelope('call', { endpoint, input, language: 'en' }) }
   const response = await fetch(new URL('/dsh-backstop/call', url), init)
   return (await response.json()).result.value
+}
+
+async function boot(t, dsh) {
+  const web = await dsh.web()
+  t.after(web.close)
+  return web
 }
 
 /** Adds one to a setting `SAVES` times, as a user would who tries again when told to. */
@@ -30,16 +37,22 @@ test('two dsh processes that save at once lose no change, and leave no stray fil
   const dsh = await Dsh.withBackstop({ profile: 'web' })
   const file = threshold => `// 我的设置\r\n{ "version": 1, "gate": { "failureThreshold": ${threshold} } }\r\n`
   write(dsh.settingsFile, file(10))
-  const boot = async () => {
-    const web = await dsh.web()
-    t.after(web.close)
-    return web
-  }
-  const both = [await boot(), await boot()]
+  const both = [await boot(t, dsh), await boot(t, dsh)]
 
   await Promise.all(both.map(count))
 
   assert.equal(readFileSync(dsh.settingsFile, 'utf8'), file(10 + 2 * SAVES))
   assert.deepEqual(both.map(({ output }) => output.stderr), ['', ''])
   assert.deepEqual(readdirSync(dirname(dsh.settingsFile)).sort(), ['settings.json', 'settings.json.last-good'])
+})
+
+test('a pause in one dsh process reaches the other, which can end it', async t => {
+  const dsh = await Dsh.withBackstop({ profile: 'web' })
+  const [one, other] = [await boot(t, dsh), await boot(t, dsh)]
+  const state = async (web, command) => (await panel(web, 'control', { session: 'shared', command })).value.data.state
+
+  assert.equal(await state(one, 'off'), 'paused')
+  await until(async () => (await state(other)) === 'paused')
+  assert.equal(await state(other, 'on'), 'watching')
+  await until(async () => (await state(one)) === 'watching')
 })

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, calls, start, until } from '../../testkit/loop.js'
+import { message } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const NO_JUDGE = { judge: { enabled: false } }
@@ -33,6 +34,21 @@ test('settings.json applies from the next decision, in the middle of a turn', as
   const run = await start(t, { agent, config: { ...NO_JUDGE, rescue: { steerText: 'Static.' } } })
   await run.say('Why is that?')
   assert.deepEqual(run.notices.map(({ text }) => text), ['Static.', 'Changed.'])
+})
+
+test("an editor's save, in place or by moving the file away first, raises no alarm and never lets the defaults in", async t => {
+  const printed = stderr(t)
+  const run = await start(t, { agent: [SILENT], config: NO_JUDGE })
+  const text = '{ "rescue": { "enabled": false } }'
+  run.writeSettings(text)
+  for (const begin of [() => writeFileSync(run.settingsFile, ''), () => writeFileSync(run.settingsFile, text.slice(0, 9)), () => rmSync(run.settingsFile)]) {
+    begin()
+    // Unlike `say`, this does not hold up the editor while the plugin looks at the file.
+    run.agent.followup(message('Why is that?'))
+    await run.agent.whenIdle()
+    run.writeSettings(text)
+  }
+  assert.deepEqual([printed(), run.ends.length, run.notices], [[], 3, []])
 })
 
 test('turning the gate off lifts it at once', async t => {

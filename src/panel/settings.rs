@@ -8,7 +8,7 @@ use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
 use crate::runtime::files::Cause;
-use crate::settings::changes::{self, Flat};
+use crate::settings::changes::{self, Changes, Flat};
 use crate::settings::save::{self, Save, Saved};
 use crate::settings::schema::Field;
 use crate::settings::store::Store;
@@ -27,7 +27,7 @@ pub struct ViewRequest {
 #[serde(deny_unknown_fields)]
 pub struct Draft {
     #[cfg_attr(test, ts(type = "Values"))]
-    changes: Flat,
+    changes: Changes,
 }
 
 #[derive(Serialize)]
@@ -88,7 +88,7 @@ pub fn view(
 }
 
 /// The settings that saving `changes` would give.
-pub fn drafted(store: &Store, changes: &Flat, language: Language) -> Answer<Settings> {
+pub fn drafted(store: &Store, changes: &Changes, language: Language) -> Answer<Settings> {
     let changes =
         changes::checked(changes).map_err(|issues| Refusal::invalid(&issues, language))?;
     Ok(store.chosen().overridden(&changes))

@@ -11,7 +11,7 @@ use crate::model::ModelOutput;
 use crate::model::Route;
 use crate::runtime::engine::Engine;
 use crate::settings::LanguageChoice;
-use crate::settings::changes::Flat;
+use crate::settings::changes::Changes;
 use crate::supervisor::inbound::{Inbound, Sender};
 use crate::supervisor::{Next, Stopping, Supervisor};
 
@@ -20,7 +20,7 @@ use crate::supervisor::{Next, Stopping, Supervisor};
 #[serde(deny_unknown_fields)]
 pub(super) struct TrialRequest {
     #[cfg_attr(test, ts(type = "Values"))]
-    changes: Flat,
+    changes: Changes,
     question: String,
     reply: String,
 }

@@ -1,5 +1,6 @@
 //! Settings as a form holds them: a flat list of dotted keys, such as `judge.maxReworks`.
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Settings;
@@ -22,9 +23,14 @@ pub(super) fn nest(flat: Flat) -> Map<String, Value> {
     tree
 }
 
+/// What a form has changed, as JSON text. It can be large, so it is parsed only where it is used.
+pub type Changes = Box<RawValue>;
+
 /// A form's `changes` as they are stored. None may be wrong, or be a file path.
-pub fn checked(changes: &Flat) -> Result<Flat, Vec<Issue>> {
-    let values = Reading::of_map(changes).faultless()?;
+pub fn checked(changes: &Changes) -> Result<Flat, Vec<Issue>> {
+    let changes = serde_json::from_str(changes.get())
+        .map_err(|_| vec![Issue::of_file(Problem::NotAnObject)])?;
+    let values = Reading::of_map(&changes).faultless()?;
     match values.keys().find(|key| schema::is_path(key)) {
         Some(key) => Err(vec![Issue::new(key, Problem::StaticOnly)]),
         None => Ok(values),

@@ -1,5 +1,7 @@
 //! Reading what a user wrote, key by key, so that one wrong key costs no other.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use super::changes::Flat;
@@ -10,7 +12,7 @@ use super::{Settings, plain, typo};
 
 /// The format of `settings.json`.
 pub const VERSION: u32 = 1;
-/// Unknown keys beyond this many are not named, since guessing what each means takes time.
+/// Faults beyond this many are not named: nobody reads them, and guessing what a key means takes time.
 const MAX_ISSUES: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,7 +77,7 @@ impl Reading {
                 .shift_remove(key)
                 .is_some_and(|given| given != *path)
             {
-                self.issues.push(Issue::new(key, Problem::StaticOnly));
+                self.note(Issue::new(key, Problem::StaticOnly));
             }
         }
         self
@@ -96,7 +98,7 @@ impl Reading {
             (Some(rule @ Rule::Section { .. }), _) => match plain::section(value) {
                 Some(inner) => self.take(key, &inner),
                 None => {
-                    self.issues.push(Issue::invalid(key, rule, value));
+                    self.note(Issue::invalid(key, rule, value));
                     self.doubt(&schema::join(key, "enabled"));
                 }
             },
@@ -108,7 +110,7 @@ impl Reading {
             (Some(rule), _) => match plain::read(rule, value) {
                 Some(value) => self.set(key, value),
                 None => {
-                    self.issues.push(Issue::invalid(key, rule, value));
+                    self.note(Issue::invalid(key, rule, value));
                     self.doubt(key);
                 }
             },
@@ -119,16 +121,23 @@ impl Reading {
     fn set(&mut self, key: &str, value: Value) {
         match (self.values.get_mut(key), value) {
             (Some(Value::Array(items)), Value::Array(mut more)) => {
-                more.retain(|item| !items.contains(item));
+                let known: HashSet<_> = items.iter().collect();
+                more.retain(|item| !known.contains(item));
                 items.append(&mut more);
             }
             (Some(earlier), later) if *earlier != later => {
-                self.issues
-                    .push(Issue::new(key, Problem::conflict(earlier, &later)));
+                let conflict = Problem::conflict(earlier, &later);
                 *earlier = later;
+                self.note(Issue::new(key, conflict));
                 self.doubt(key);
             }
             (_, value) => drop(self.values.insert(key.into(), value)),
+        }
+    }
+
+    fn note(&mut self, issue: Issue) {
+        if self.issues.len() < MAX_ISSUES {
+            self.issues.push(issue);
         }
     }
 
@@ -160,8 +169,7 @@ impl Reading {
         self.doubted
             .extend(guess.values.into_iter().chain(guess.doubted));
         let allowed = schema::neighbours(key);
-        self.issues
-            .push(Issue::new(key, Problem::Unknown { allowed, meant }));
+        self.note(Issue::new(key, Problem::Unknown { allowed, meant }));
     }
 
     /// What is valid of one criterion. It needs a text, and may be nothing but that.
@@ -170,7 +178,7 @@ impl Reading {
             Value::Object(parts) => parts.clone(),
             Value::String(_) => Map::from_iter([("text".into(), item.clone())]),
             _ => {
-                self.issues.push(Issue::invalid(key, Rule::Criteria, item));
+                self.note(Issue::invalid(key, Rule::Criteria, item));
                 return None;
             }
         };
@@ -190,14 +198,11 @@ impl Reading {
             };
             match read {
                 Ok(value) => drop(valid.insert(name, value)),
-                Err(problem) => self
-                    .issues
-                    .push(Issue::new(&schema::join(key, &name), problem)),
+                Err(problem) => self.note(Issue::new(&schema::join(key, &name), problem)),
             }
         }
         if valid.get("text").is_none_or(plain::is_blank) {
-            self.issues
-                .push(Issue::new(&schema::join(key, "text"), Problem::NotText));
+            self.note(Issue::new(&schema::join(key, "text"), Problem::NotText));
             return None;
         }
         Some(valid.into())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::Builder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::changes::{self, Flat};
+use super::changes::{self, Changes, Flat};
 use super::document::{self, Edit};
 use super::issue::Issue;
 use super::reading::Reading;
@@ -24,7 +24,7 @@ pub struct Save {
     /// That of the file to which the changes were made.
     revision: String,
     #[cfg_attr(test, ts(type = "Values"))]
-    changes: Flat,
+    changes: Changes,
     /// A file that has issues is written anew.
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]

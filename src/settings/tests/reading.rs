@@ -158,6 +158,16 @@ fn a_wrong_criterion_costs_no_other() {
 }
 
 #[test]
+fn a_file_full_of_faults_gives_a_message_of_bounded_length_and_keeps_its_valid_keys() {
+    let file = json!({ "judge": { "criteria": vec![1; 5_000] }, "debug": true });
+    let reading = Reading::of_file(&file.to_string()).unwrap();
+    assert_eq!(
+        (reading.issues.len(), &reading.values["debug"]),
+        (200, &json!(true))
+    );
+}
+
+#[test]
 fn a_syntax_error_is_placed_and_explained_in_chinese() {
     for (text, expected) in [
         (
