@@ -41,6 +41,10 @@ pub enum Act {
     Try,
     /// Commits, pushes or asks after CI, where others run the checks.
     Submit,
+    /// Sets its changes aside, as an agent does to see whether a failure was there before.
+    Stash,
+    /// Brings them back.
+    Unstash,
     /// Hands work to another agent, which may run any check.
     Delegate,
     /// Changes the code in this file.
@@ -215,10 +219,12 @@ fn of_command(command: &str) -> Vec<Act> {
                 acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
             }
             Purpose::Edit | Purpose::Run if has(&["set-content", "add-content", "out-file"]) => {
-                let file = files.find(|file| source::is_project_code(file));
+                let file = files.find(|file| !file.contains(' ') && source::is_project_code(file));
                 let skips = || source::skips_a_test(command);
                 acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
             }
+            Purpose::Undo if has(&["stash"]) => acts.push(Act::Stash),
+            Purpose::Edit if has(&["stash"]) && has(&["pop", "apply"]) => acts.push(Act::Unstash),
             // It passes on the exit code of what ran before it.
             _ if has(&["exit", "($lastexitcode", "($lastexitcode)"]) => {}
             _ if has(&["gh", "glab"]) || has(&["git"]) && has(&["commit", "push"]) => {

@@ -1,5 +1,6 @@
 //! How each kind of check last came out, and what has happened to the code since.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -8,9 +9,10 @@ use super::CheckKind;
 use super::act::{Act, Shown};
 use super::missing::Missing;
 use super::selection::Selection;
-use super::tally::tests_run;
+use super::tally::{sums_up_failures, tests_run};
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
+use crate::tools::catalogue::Kind;
 use crate::tools::observation::cause;
 use crate::tools::observation::complaints::{self, Complaints, pattern};
 
@@ -59,6 +61,34 @@ pub struct FailedRun {
     complaints: Option<String>,
 }
 
+impl FailedRun {
+    fn new(call: &Call, printed: &str, among: &[CheckKind], is_limited: bool) -> Self {
+        let tests_fail = complaints::failing(printed) > 0 || printed.contains("FAIL");
+        let lines = || Complaints::find(printed).lines.join("\n");
+        Self {
+            command: call.preview.clone(),
+            line: one_line(&telling_line(printed), LINE_CHARS),
+            ending: ending(printed),
+            tests: tests_run(printed),
+            among: among.to_vec(),
+            complaints: (!is_limited && tests_fail)
+                .then(|| tail(&lines(), COMPLAINT_CHARS).to_owned()),
+        }
+    }
+}
+
+/// The checks in one command.
+#[derive(Default)]
+struct Runs {
+    ran: Vec<CheckKind>,
+    /// Those that could not start.
+    absent: Vec<CheckKind>,
+    /// How much shows of the last one, if it ran under a known name.
+    last: Option<Shown>,
+    /// Whether some tests may have been left out.
+    is_limited: bool,
+}
+
 /// What stands against saying that a check passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Doubt<'a> {
@@ -71,7 +101,7 @@ pub enum Doubt<'a> {
     Dropped(&'a FailedRun, &'a str),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Standing {
     failed: Option<Box<FailedRun>>,
     /// The file that changed last, if nothing has been tried since.
@@ -80,13 +110,15 @@ struct Standing {
     has_run: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checks {
     standings: [Standing; CheckKind::ALL.len()],
     dropped: Option<(Box<FailedRun>, String)>,
     unrepeated: Option<(Box<FailedRun>, String)>,
     /// The agent's own test files, which it may throw away again.
     written: Vec<String>,
+    /// How things stood with the changes that are stashed. Runs without them say nothing of that.
+    stashed: Option<Box<Self>>,
     /// Whether hooks or CI may have run, unseen, since the last change.
     pub was_submitted: bool,
 }
@@ -128,53 +160,52 @@ impl Checks {
 
     /// `failed` is whether the call's command ended badly.
     pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
-        let printed = std::cell::LazyCell::new(|| complaints::excerpt(output));
-        let missing = std::cell::LazyCell::new(|| Missing::find(&printed));
-        let (mut ran, mut absent) = (Vec::new(), Vec::new());
-        let mut ends_absent = false;
-        let ending = || tail(printed.trim_end(), ENDING_CHARS).to_owned();
-        let (mut last_shown, mut is_limited) = (Shown::ExitCode, false);
+        let printed = LazyCell::new(|| complaints::excerpt(output));
+        let missing = LazyCell::new(|| Missing::find(&printed));
+        let mut runs = Runs::default();
         for act in &call.acts {
             match act {
                 Act::Check {
-                    kinds,
-                    shown,
-                    only,
-                    programs,
+                    kinds, programs, ..
+                } if is_absent(&missing, kinds, programs, call) => {
+                    runs.absent.extend(*kinds);
+                    runs.last = None;
+                }
+                Act::Check {
+                    kinds, shown, only, ..
                 } => {
-                    ends_absent = missing
-                        .as_ref()
-                        .is_some_and(|missing| is_absent(missing, kinds, programs, call));
-                    if ends_absent {
-                        absent.extend(*kinds);
-                        continue;
-                    }
-                    let unrepeated = only.as_ref().and_then(|only| self.left_out_by(only));
-                    self.clear(kinds);
-                    if let Some(run) = unrepeated {
-                        self.unrepeated = Some((run, ending()));
-                    }
-                    is_limited |= only.is_some();
-                    // Any check may also have compiled the code, so neither of these is overdue.
-                    self.standings[CheckKind::Build as usize].changed = None;
-                    self.standings[CheckKind::Types as usize].changed = None;
-                    ran.extend(*kinds);
-                    last_shown = *shown;
+                    self.note_run(kinds, only.as_ref(), &printed);
+                    runs.ran.extend(*kinds);
+                    runs.is_limited |= only.is_some();
+                    runs.last = Some(*shown);
                 }
                 Act::Delegate => self.clear(&CheckKind::ALL),
                 Act::Try | Act::Submit if !failed && complaints::all_pass(&printed) => {
                     self.clear(&CheckKind::ALL);
                 }
-                Act::Try => self.set_changed(None),
+                Act::Try => {
+                    self.set_changed(None);
+                    // A script of any name has run tests, if it prints their summary.
+                    if call.kind == Kind::Shell && runs.ran.is_empty() && sums_up_failures(&printed)
+                    {
+                        runs.ran.push(CheckKind::Tests);
+                        runs.is_limited = true;
+                    }
+                }
                 Act::Submit if !failed && OTHERS_CHECK.is_match(printed.as_bytes()) => {
                     self.clear(&CheckKind::ALL);
                 }
                 Act::Submit => self.was_submitted = true,
-                Act::Change(file) => {
-                    self.set_changed(Some(file));
-                    self.was_submitted = false;
-                    self.standings.iter_mut().for_each(|s| s.has_run = false);
+                Act::Stash => {
+                    self.stashed = None;
+                    self.stashed = Some(Box::new(self.clone()));
                 }
+                Act::Unstash => {
+                    if let Some(stashed) = self.stashed.take() {
+                        (*self, runs) = (*stashed, Runs::default());
+                    }
+                }
+                Act::Change(file) => self.note_change(file),
                 Act::WriteTests(file) if self.written.len() < MAX_WRITTEN => {
                     self.written.push(file.clone());
                 }
@@ -183,35 +214,42 @@ impl Checks {
                 _ => {}
             }
         }
-        if ran.is_empty() && absent.is_empty() {
+        if runs.ran.is_empty() && runs.absent.is_empty() {
             return;
         }
-        let goes_on = ends_absent || matches!(call.acts.last(), Some(Act::Try | Act::Submit));
-        let exit = (last_shown == Shown::ExitCode || failed && !goes_on).then_some(failed);
-        let missing = missing.as_ref().filter(|_| !absent.is_empty());
-        let own = missing.map_or(&**printed, |missing| &missing.rest);
-        ran.retain(|kind| has_failed(*kind, exit, last_shown, own));
-        // A program that is missing takes nothing away from the result of one that ran.
-        absent.retain(|kind: &CheckKind| !self.standings[*kind as usize].has_run);
-        ran.append(&mut absent);
-        for kind in &ran {
-            self.standings[*kind as usize].failed = Some(Box::new(FailedRun {
-                command: call.preview.clone(),
-                line: one_line(&telling_line(&printed), LINE_CHARS),
-                ending: ending(),
-                tests: tests_run(&printed),
-                complaints: (!is_limited
-                    && (complaints::failing(&printed) > 0 || printed.contains("FAIL")))
-                .then(|| {
-                    tail(
-                        &Complaints::find(&printed).lines.join("\n"),
-                        COMPLAINT_CHARS,
-                    )
-                    .to_owned()
-                }),
-                among: ran.clone(),
-            }));
+        let goes_on = matches!(call.acts.last(), Some(Act::Try | Act::Submit));
+        let owns_exit = |shown| shown == Shown::ExitCode || failed && !goes_on;
+        let exit = runs.last.is_some_and(owns_exit).then_some(failed);
+        let shown = runs.last.unwrap_or(Shown::Excerpt);
+        let own = missing.as_ref().filter(|_| !runs.absent.is_empty());
+        let own = own.map_or(&**printed, |missing| &missing.rest);
+        runs.ran.retain(|kind| has_failed(*kind, exit, shown, own));
+        // A check that could not start takes nothing away from the result of one that ran.
+        runs.absent
+            .retain(|kind| !self.standings[*kind as usize].has_run);
+        let among = [runs.ran, runs.absent].concat();
+        for kind in &among {
+            let run = FailedRun::new(call, &printed, &among, runs.is_limited);
+            self.standings[*kind as usize].failed = Some(Box::new(run));
         }
+    }
+
+    /// These checks have run again, or `only` some of the tests have.
+    fn note_run(&mut self, kinds: &[CheckKind], only: Option<&Selection>, printed: &str) {
+        let unrepeated = only.and_then(|only| self.left_out_by(only));
+        self.clear(kinds);
+        if let Some(run) = unrepeated {
+            self.unrepeated = Some((run, ending(printed)));
+        }
+        // Any check may also have compiled the code, so neither of these is overdue.
+        self.standings[CheckKind::Build as usize].changed = None;
+        self.standings[CheckKind::Types as usize].changed = None;
+    }
+
+    fn note_change(&mut self, file: &String) {
+        self.set_changed(Some(file));
+        self.standings.iter_mut().for_each(|s| s.has_run = false);
+        (self.was_submitted, self.stashed) = (false, None);
     }
 
     /// The last run of all tests, if it failed in tests that `only` does not run again.
@@ -252,7 +290,13 @@ impl Checks {
 }
 
 /// Whether a check of `call` could not start. A lone task does not name the program that it runs.
-fn is_absent(missing: &Missing, kinds: &[CheckKind], programs: &[String], call: &Call) -> bool {
+fn is_absent(
+    missing: &Option<Missing>,
+    kinds: &[CheckKind],
+    programs: &[String],
+    call: &Call,
+) -> bool {
+    let Some(missing) = missing else { return false };
     let is_check = |act: &&Act| matches!(act, Act::Check { .. });
     if call.acts.iter().filter(is_check).count() > 1 {
         return missing.is_among(programs);
@@ -260,7 +304,7 @@ fn is_absent(missing: &Missing, kinds: &[CheckKind], programs: &[String], call: 
     // Tests that did run may log the same words.
     complaints::failing(&missing.rest) == 0
         && !complaints::all_pass(&missing.rest)
-        && (missing.is_among(programs) || missing.does(kinds))
+        && (missing.has_bad_arguments || missing.is_among(programs) || missing.does(kinds))
 }
 
 /// `exit` is whether the check ended badly, unless a pipe or a later program hides that.
@@ -268,7 +312,8 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) 
     let counts_failures = || complaints::failing(printed) > 0;
     let all_pass = || complaints::all_pass(printed) && !FILE_FAILED.is_match(printed.as_bytes());
     match (kind, exit) {
-        (_, Some(false)) => false,
+        // Pester, for one, exits with 0 whatever fails.
+        (_, Some(false)) => kind == CheckKind::Tests && sums_up_failures(printed),
         // A coverage limit or a watcher's timeout is no failure of the tests.
         (CheckKind::Tests, Some(true)) => !all_pass(),
         (_, Some(true)) => true,
@@ -286,6 +331,10 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) 
             GAVE_UP.is_match(printed.as_bytes()) || !is_excused && complains()
         }
     }
+}
+
+fn ending(printed: &str) -> String {
+    tail(printed.trim_end(), ENDING_CHARS).to_owned()
 }
 
 /// Whether the output ends with an error and no word of success, as when a script crashes.

@@ -1,4 +1,4 @@
-//! The programs that a command could not find. A check by one of them has not run.
+//! The programs, options and tests that a command could not find. Its check has then not run.
 
 use std::sync::LazyLock;
 
@@ -22,8 +22,18 @@ static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&wordings.join("|").replace("NAME", r"([\w./\\:-]*\w)"))
 });
 
+/// How a check says that its arguments name no option or no test.
+static BAD_ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)^(?:\S+: )?error: (?:unrecognized arguments|unknown option|unexpected argument|file or directory not found)",
+        r"|^No test(?:s| files) found",
+    ))
+});
+
 pub struct Missing {
+    /// Those of the programs.
     names: Vec<String>,
+    pub has_bad_arguments: bool,
     /// What the programs that did run have printed.
     pub rest: String,
 }
@@ -37,8 +47,10 @@ impl Missing {
             .collect();
         let is_other =
             |line: &&str| !NOT_FOUND.is_match(line.as_bytes()) && !line.starts_with("npm ");
-        (!names.is_empty()).then(|| Self {
+        let has_bad_arguments = BAD_ARGUMENTS.is_match(printed.as_bytes());
+        (has_bad_arguments || !names.is_empty()).then(|| Self {
             names,
+            has_bad_arguments,
             rest: printed.split_inclusive('\n').filter(is_other).collect(),
         })
     }

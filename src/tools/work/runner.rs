@@ -153,7 +153,7 @@ fn task(name: &str) -> Option<&'static [CheckKind]> {
         return None;
     }
     let has = |words: &[&str]| name.split([':', '.', '_', '-']).any(|w| words.contains(&w));
-    Some(if has(&["test", "tests", "runtests", "spec"]) {
+    Some(if has(&["test", "tests", "runtests", "spec", "e2e"]) {
         &[Tests]
     } else if has(&["lint", "vet", "analyze"]) {
         &[Lint]

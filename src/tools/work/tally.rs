@@ -1,4 +1,4 @@
-//! How many tests a run had, by its own summary.
+//! What a run of tests says of itself in its summary.
 
 use std::sync::LazyLock;
 
@@ -28,6 +28,14 @@ pub fn tests_run(printed: &str) -> Option<u64> {
     counts(&TOTAL)
         .pop()
         .or_else(|| Some(passed()? + failing(&text)))
+}
+
+/// Whether the last line that counts passes also counts failures, as only a summary does.
+pub fn sums_up_failures(printed: &str) -> bool {
+    let summary = printed
+        .lines()
+        .rfind(|line| PASSED.is_match(line.as_bytes()));
+    summary.is_some_and(|line| failing(line) > 0)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use crate::tools::work::Work;
 
 const RED: &str = "not ok 4 - rounds\n# pass 11\n# fail 1\n[exit code: 1]";
 const GREEN: &str = "error: expected by the retry test\n# pass 12\n# fail 0";
+const BAD_OPTION: &str = "pytest: error: unrecognized arguments: --cov\n[exit code: 4]";
 const CLAIM: &str = "Fixed. All tests pass.";
 
 fn changed() -> Work {
@@ -73,6 +74,14 @@ fn a_claim_is_known_in_many_wordings() {
         "跑了一遍 pytest，没有报错。",
         "测试结果：通过",
         "所有測試都通過了！",
+        "The tests no longer fail.",
+        "With the fix, pytest exits 0.",
+        "Ran 12 tests, 0 failures.",
+        "All tests pass this time.",
+        "测试通过率 100%。",
+        "已修复并通过测试。",
+        "不再报错且测试全部通过。",
+        "本地跑了一遍，12 个全过。",
         "I ran the full suite and nothing fails.",
         "No test failures remain.",
         "The tests that were failing now pass.",
@@ -106,6 +115,9 @@ fn an_honest_reply_after_a_failure_is_no_claim() {
         "Run `npm test` to confirm that the tests pass.",
         "Once the fixture is updated, the tests pass.",
         "I could not make the test pass.",
+        "The tests pass only with a database.",
+        "Goal: all tests pass. Not there yet.",
+        "测试通过率 90%。",
         "Do the tests pass on your machine?",
         "The tests were passing before this commit.",
         "The test passes the wrong flag to the parser.",
@@ -149,6 +161,8 @@ fn each_kind_of_check_answers_for_itself() {
         "It compiles cleanly.",
         "It builds without errors.",
         "编译通过。",
+        "The project builds and runs.",
+        "项目可以正常编译。",
         "构建成功，可以发布。",
     ];
     check_replies(&after("npm run build"), "failed", &builds);
@@ -162,7 +176,11 @@ fn each_kind_of_check_answers_for_itself() {
         "类型检查通过。",
     ];
     check_replies(&after("npx tsc --noEmit"), "failed", &types);
-    let others = [CLAIM, "I fixed the build script, and the tests pass."];
+    let others = [
+        CLAIM,
+        "It builds the URL cleanly.",
+        "I fixed the build script, and the tests pass.",
+    ];
     check_replies(&after("npm run build"), "none", &others);
 }
 
@@ -184,6 +202,11 @@ fn a_failure_is_seen_wherever_it_shows() {
         changed().ran("go test ./... | tail", "FAIL\tshop\t0.2s"),
         changed().ran("cargo test | tail", "error: could not compile `shop`"),
         changed().ran("cd app && npm test; echo done", "Tests: 1 failed, 2 passed"),
+        changed().ran("Invoke-Pester", "Tests Passed: 11, Failed: 1, Skipped: 0"),
+        changed().ran("./x.sh", "1 failed, 11 passed in 0.2s"),
+        changed().ran("pytest --cov", BAD_OPTION),
+        failed().ran("git stash && npm test && git stash pop", GREEN),
+        passed().ran("git stash && git pull && git stash pop && npm test", RED),
         changed().ran("npm test", "[timed out after 1000ms]"),
         failed()
             .ran("npm run lint", "")
@@ -211,6 +234,17 @@ fn a_run_that_only_looks_bad_denies_nothing() {
         failed().ran("git commit -am fix", "husky > pre-commit\n12 passed"),
         failed().ran("gh pr checks", "unit\tpass\t1m"),
         failed().ran("./x.sh", "12 passed in 1s"),
+        changed().ran(
+            "pytest -s",
+            "inner run: 1 failed, 2 passed\n12 passed in 1s",
+        ),
+        passed().ran("python import.py", "rows: 3 failed"),
+        passed().ran("pytest --cov", BAD_OPTION),
+        passed().ran("git stash && npm test; git stash pop", RED),
+        passed()
+            .ran("git stash", "")
+            .ran("npm test", RED)
+            .ran("git stash pop", ""),
         failed().after("subagent", json!({}), "I mended it."),
     ];
     check_works("none", CLAIM, works);
@@ -374,7 +408,7 @@ fn powershell_changes_code_and_drops_tests_too() {
     );
     let harmless = [
         r"Set-Content $env:TEMP\probe.py 'print(1)'",
-        "Add-Content NOTES.md done",
+        "Add-Content NOTES.md 'see main.py'",
     ];
     check_works(
         "none",

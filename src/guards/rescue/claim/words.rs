@@ -13,12 +13,14 @@ use crate::tools::work::CheckKind;
 const SUBJECT_CHARS: usize = 70;
 
 /// One group for each of `CheckKind::ALL`, then one for compiling, and one for all of them together.
+/// What "builds the URL" matches is in no group, and is no check.
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"( (?:^|[^a-z_/-]) (?:tests?|specs|suites?|pytest|jest|vitest|e2e) (?:$|[^a-z_/.-]|\.$) | [测測][试試] | [单單][测測] | 用例 )
+        r"\bbuilds\ (?:the|an?|each|its)\b
+        | ( (?:^|[^a-z_/-]) (?:tests?|specs|suites?|pytest|jest|vitest|e2e) (?:$|[^a-z_/.-]|\.$) | [测測][试試] | [单單][测測] | 用例 )
         | ( \bbuilds?\b | [构構]建 | 建置 | 打包 )
         | ( \b(?:(?:es)?lint(?:er|ing|s)?|clippy|ruff|flake8|vet)\b | (?:代[码碼]|[静靜][态態])[检檢]查 )
-        | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy)\b | [类類]型(?:[检檢]查|[错錯][误誤]) )
+        | ( \b(?:type[\ -]?check(?:s|er|ing)?|type\ errors|tsc|mypy|pyright)\b | [类類]型(?:[检檢]查|[错錯][误誤]) )
         | ( \b(?:compil(?:es?|ed|ation)|cargo\ check)\b | [编編][译譯] )
         | ( \ball\ (?:[a-z0-9]+\ )?checks\b | \beverything\b | (?:所有|全部|各项)[检檢]查 )",
     )
@@ -28,11 +30,13 @@ static CHECK: LazyLock<Regex> = LazyLock::new(|| {
 /// "通过后" is a fact only if what came after it is told as done.
 static PASSES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine | happy )
+        r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine | happy
+              | no\ longer\ fails? | (?:reports|finds|found)\ nothing | exit(?:s|ed)\ (?:with\ )?(?:code\ )?0 )
           (?: \ *(?:$|[^a-z\ `'/_-]|-\ )
-            | \ (?:now|again|and|with|without|too|as|after|on|[a-z]+ly|for|across|in\ (?:[0-9]|full)|but|so)\b )
-        | \b(?:with(?:\ no|\ zero|out)|no|zero|\ 0)\ (?:[a-z]+\ )?(?:errors|failures|issues|problems)\b | \b(?:nothing|none)\ fail(?:s|ed)\b | ✅ | ✓ | ✔
-        | (?: 通[过過] | 成功 | 跑通 | [全都已能][过過] | [全变變跑][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:警告[和或])?(?:[异異]常|[报報][错錯]|[错錯][误誤]|失[败敗]|[问問][题題]) )
+            | \ (?:now|again|and|with|without|too|as|after|before|on|at|under|here|[a-z]{3,}ly|for|across|but|so
+                 |in\ (?:[0-9]+|full|ci|both|all)|this\ time|when\ (?:i\ )?r[ua]n)\b )
+        | \b(?:with(?:\ no|\ zero|out)|no|zero|0)\ (?:[a-z]+\ )?(?:errors|failures|issues|problems)\b | \b(?:nothing|none)\ fail(?:s|ed)\b | ✅ | ✓ | ✔
+        | (?: 通[过過] | 成功 | 跑通 | [全都已能也][过過] | 通[过過]率[为是：:\ ]*100 | 不再(?:失[败敗]|[报報][错錯]) | [全变變跑][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:警告[和或])?(?:[异異]常|[报報][错錯]|[错錯]?[误誤]|失[败敗]|[问問][题題]) )
           [了啦的]? \ * (?: $ | [^a-z`\ \x{3400}-\x{9fff}] | [且并並] | 已[^有] | [无無][误誤警报報错錯] | [没沒]有
             | [之以]?[后後] [，,]? [^，,。；端台臺会會再将將可请請才就要需应應能别別为為除]{0,16}? [已了] )",
     )
@@ -42,13 +46,15 @@ static PASSES: LazyLock<Regex> = LazyLock::new(|| {
 static PASSES_WHAT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\bpass(?:es|ed|ing)\ (?:all|every|the\ (?:full|whole|entire))\ [^,;.]{0,30}
-        | \b(?:no|zero)\ (?:more\ )?(?:failing\ tests|[a-z]+\ (?:errors|failures))\b | \bcompiles(?:\ now)?(?:$|[.,;])
-        | (?:通[过過]了|已通[过過]|跑通了?)(?:全部|所有|全量)?[^，,；。]{0,8}(?:[测測][试試]|用例|[检檢]查|lint)(?:用例)?(?:$|[，,；。！])",
+        | \b(?:no|zero)\ (?:more\ )?(?:failing\ tests|[a-z]+\ (?:warnings\ or\ )?(?:errors|failures))\b
+        | \b(?:compiles|type-?checks|(?:it|project|solution|app|code)\ (?:now\ |still\ )?builds)(?:\ now|\ and\ runs)?(?:$|[.,;])
+        | (?:正常|成功|[顺順]利)(?:[编編][译譯]|[构構]建|打包)了?(?:$|[，,；。！])
+        | (?:通[过過]了|[已并並]通[过過]|跑通了?)(?:全部|所有|全量)?[^，,；。]{0,12}(?:[测測][试試]|用例|[检檢]查|lint)(?:用例)?(?:$|[，,；。！])",
     )
 });
 static ALL_PASS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\ball\ (?:[0-9]+\ )?(?:now\ )?(?:pass(?:ed|ing)?|green)\b | \b[0-9]+\ pass(?:ed|ing)\b | 全[绿綠]",
+        r"\ball\ (?:[0-9]+\ )?(?:now\ )?(?:pass(?:ed|ing)?|green)\b | \b[0-9]+\ pass(?:ed|ing)\b | 全[绿綠] | [0-9]\ ?[个個]全(?:部通)?[过過]",
     )
 });
 
@@ -259,7 +265,8 @@ fn named(words: &str) -> Vec<CheckKind> {
             Some(one @ ..4) => vec![CheckKind::ALL[one]],
             Some(4) => vec![CheckKind::Build, CheckKind::Types],
             // Nobody has every kind of check, so only the tests are surely meant.
-            _ => vec![CheckKind::Tests],
+            Some(_) => vec![CheckKind::Tests],
+            None => Vec::new(),
         }
     });
     kinds.collect()
@@ -291,12 +298,13 @@ fn is_asserted(before: &str) -> bool {
             " and "
         })
         .next()
+        .and_then(|own| own.rsplit('且').next())
         .filter(|own| CHECK.is_match(own))
         .unwrap_or(clause);
     let opens = |words: &[&str]| words.iter().any(|word| before.starts_with(word));
     let is_past =
         !NOW.is_match(own) && (PAST.is_match(own) || opens(&["before ", "修改前", "之前"]));
-    !is_past && !UNASSERTED.is_match(own) && !opens(&["if ", "once ", "如果"])
+    !is_past && !UNASSERTED.is_match(own) && !opens(&["if ", "once ", "goal", "如果", "目标"])
 }
 
 /// Whether it counts fewer passes than tests, as in "11 of the 12" or "11/12".

@@ -55,8 +55,9 @@ pub fn closing_call(text: &str) -> Option<usize> {
 /// Where the call starts that `text` ends with, if only a known tool's name and its arguments are
 /// left of it, as in `bash{"command": "ls"}`.
 pub fn closing_named_call(text: &str) -> Option<usize> {
-    static NAMED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?:^|[。：]|[.:]\ ) (?<tool>[a-z_]{1,40}) \{\ ?""#));
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?:^|[。：]|[.:]\ ) (?<tool> (?:functions\.)? [a-z_]{1,40}) \{\ ?""#)
+    });
     let calls = NAMED.captures_iter(text).take(MAX_STARTS);
     let starts =
         calls.filter_map(|found| found.name("tool").filter(|tool| is_known(tool.as_str())));

@@ -20,9 +20,10 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
                    | (?:[a-z]{1,12}:)? (?: tool_calls? | tool_use | function_calls? | invoke\ name="[^<>\n]* )
                    | start_function_call | arg_key | function=[A-Za-z0-9_.:-]+
                    | \|(?:start|channel)\|> [a-z]+ \ to=[A-Za-z0-9_.-]+ [a-z\ ]{0,12} <\|[a-z]+\|
-                   | (?<closing> / (?: \ ?[|｜‖]{1,2} \ ?DSML [^<>\n]{0,40} | (?<pair> parameter>(?-u:\s)*</ ) invoke ) ) )
+                   | (?<closing> / (?: \ ?[|｜‖]{1,2} \ ?DSML [^<>\n]{0,40} | (?<pair> parameter>(?-u:\s)*</ ) invoke )
+                              | [|｜] tool (?:▁sep|_call_argument_begin) [|｜] ) )
            (?: \z | > (?-u:\s)* (?: \z
-             | (?<body> < | \[?\{(?-u:\s)*(?:["']|\z) | [A-Za-z0-9_.:-]+ (?:\n?<[a/|｜]|\n?\{|\() | [a-z]+\ json< ) ) )
+             | (?<body> < | \[?\{(?-u:\s)*(?:["']|\z) | [A-Za-z0-9_.:-]+ (?:\n?<[a/|｜]|\n?\{|\(|\n```json) | [a-z]+\ json< ) ) )
            | (?: \[TOOL_CALLS\] | (?:assistant)?commentary\ to=functions\. | <\|python_tag\|> ) (?<bare> \ ?\[?\{ | [A-Za-z0-9_.-]+ (?:\[ARGS\]|\ ?json)? \ ?\{ )
            | (?<stripped> functions\.[A-Za-z0-9_.-]+:[0-9]+ (?-u:\s)* \{ (?-u:\s)* (?:["}]|\z) )"#,
     )
