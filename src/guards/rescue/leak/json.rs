@@ -38,13 +38,8 @@ pub fn closing_call(text: &str) -> Option<usize> {
         .rsplit_once("</")
         .filter(|(_, tag)| tag.ends_with('>') && !tag.contains([' ', '"']));
     let text = wrapped.map_or(text, |(inside, _)| inside.trim_end());
-    let opens_clause = |at: &usize| {
-        let before = text[..*at].trim_end_matches(' ');
-        before.is_empty()
-            || text[..*at].ends_with('\n')
-            || before.ends_with(['.', ':', '。', '：', '>']) && !before.ends_with("\":")
-    };
-    let starts = memchr::memchr2_iter(b'{', b'[', text.as_bytes()).filter(opens_clause);
+    let starts =
+        memchr::memchr2_iter(b'{', b'[', text.as_bytes()).filter(|&at| opens_clause(text, at));
     starts.take(MAX_STARTS).find(|start| {
         let mut values = Deserializer::from_str(&text[*start..]).into_iter();
         text.ends_with(['}', ']']) && values.all(|value| value.is_ok_and(|value| is_call(&value)))
@@ -55,14 +50,27 @@ pub fn closing_call(text: &str) -> Option<usize> {
 /// Where the call starts that `text` ends with, if only a known tool's name and its arguments are
 /// left of it, as in `bash{"command": "ls"}`.
 pub fn closing_named_call(text: &str) -> Option<usize> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"(?:^|[。：]|[.:]\ ) (?<tool> (?:functions\.)? [a-z_]{1,40}) \{\ ?""#)
-    });
-    let calls = NAMED.captures_iter(text).take(MAX_STARTS);
-    let starts =
-        calls.filter_map(|found| found.name("tool").filter(|tool| is_known(tool.as_str())));
-    let mut starts = starts.map(|tool| tool.start());
-    starts.find(|&start| after_object(&text[start..]).is_some_and(|rest| rest.trim().is_empty()))
+    if !text.trim_end().ends_with('}') {
+        return None;
+    }
+    let name_start = |brace: usize| {
+        let before = text[..brace].trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
+        let is_named = is_known(&text[before.len()..brace]);
+        is_named.then(|| before.strip_suffix("functions.").unwrap_or(before).len())
+    };
+    let starts = memchr::memchr_iter(b'{', text.as_bytes())
+        .take(MAX_STARTS)
+        .filter_map(name_start);
+    starts
+        .filter(|&start| opens_clause(text, start))
+        .find(|&start| after_object(&text[start..]).is_some_and(|rest| rest.trim().is_empty()))
+}
+
+fn opens_clause(text: &str, at: usize) -> bool {
+    let before = text[..at].trim_end_matches(' ');
+    before.is_empty()
+        || text[..at].ends_with('\n')
+        || before.ends_with(['.', ':', '。', '：', '>']) && !before.ends_with("\":")
 }
 
 /// What follows the first JSON object in `text`, if that is whole.
