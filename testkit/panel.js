@@ -1,6 +1,6 @@
 // What the panel's browser tests share: one `dsh web` and one Chromium for each file, and new tabs for each test.
 import assert from 'node:assert/strict'
-import { readFileSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { after, test } from 'node:test'
 import { launch, newTab, NO_BROWSER } from './browser.js'
 
@@ -22,7 +22,7 @@ export function browserTests(boot) {
     test(name, { skip }, async t => {
       const chromium = await (browser ??= launch())
       const server = await (web ??= boot())
-      rmSync(server.dsh.settingsFile, { force: true })
+      if (existsSync(server.dsh.settingsFile)) await server.forgetSettings()
       const pages = []
       t.after(() => Promise.all(pages.map(page => page.close())))
       const open = async ({ prepare, ...options } = {}) => {

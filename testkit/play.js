@@ -1,5 +1,4 @@
 // Plays scenarios in a throwaway dsh.
-import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Dsh, write } from './dsh.js'
 import { replyTo } from './script.js'
@@ -40,10 +39,10 @@ export async function playOnWeb(scenarios, onPlay) {
     // What the defaults only record is played twice, to show a dry run beside the real thing.
     if (config) {
       await web.converse(task, { title: `${name} (dry run)` })
-      write(dsh.settingsFile, JSON.stringify(config))
+      await web.panel('save', { revision: 'absent', changes: config })
     }
     await web.converse(task, { title: name })
-    rmSync(dsh.settingsFile, { force: true })
+    if (config) await web.forgetSettings()
   }
   playing = undefined
   return web

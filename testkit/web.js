@@ -1,4 +1,5 @@
 // A running `dsh web`, driven through the API that its own page uses. The tests, the demo and the benchmark share it.
+import { rmSync } from 'node:fs'
 import { until } from './until.js'
 
 /** @import { Dsh, RunOptions } from './dsh.js' */
@@ -26,14 +27,21 @@ export async function startWeb(dsh, options) {
   await post('/api', 'settings.update', { ns: 'ui-onboarding', patch: { welcomeNoticeVersion: '2026-08-13.1' } })
   const { workspace } = await post('/api', 'workspace.create', { path: dsh.workspace })
 
+  /**
+   * Calls one of the panel's endpoints, and gives its `{ value }` or `{ error }`.
+   * @type {(endpoint: string, input?: object, language?: string) => Promise<any>}
+   */
+  const panel = (endpoint, input = {}, language = 'en') => post('/dsh-backstop', 'call', { endpoint, input, language })
+
   return {
     ...server,
     dsh,
-    /**
-     * Calls one of the panel's endpoints, and gives its `{ value }` or `{ error }`.
-     * @type {(endpoint: string, input?: object, language?: string) => Promise<any>}
-     */
-    panel: (endpoint, input = {}, language = 'en') => post('/dsh-backstop', 'call', { endpoint, input, language }),
+    panel,
+    /** Deletes settings.json, and waits until the plugin has taken that in. */
+    async forgetSettings() {
+      rmSync(dsh.settingsFile, { force: true })
+      await until(async () => (await panel('settings')).value.data.revision === 'absent')
+    },
     /**
      * Starts a conversation, and plays one turn in it.
      * @param {string} text
