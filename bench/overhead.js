@@ -4,6 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 import { promptMessage } from '../plugin/host.js'
 import { boot, chunksOf, DELTA, newAgent } from './loops/host.js'
 import { SHAPES, stream } from './loops/streams.js'
@@ -17,9 +19,12 @@ import { median, printTable } from './table.js'
  */
 
 const SIZES = [
-  { deltas: 100, conversations: 600, turns: 5, places: ['reasoning and reply'] },
-  { deltas: 100_000, conversations: 15, turns: 1, places: ['reasoning and reply', 'a write call'] },
+  { deltas: 100, conversations: 600, turns: 5, collects: false, places: ['reasoning and reply'] },
+  { deltas: 100_000, conversations: 24, turns: 1, collects: true, places: ['reasoning and reply', 'a write call'] },
 ]
+setFlagsFromString('--expose-gc')
+/** A long turn leaves some 100 MB behind, and a later one, of any side, would be charged for collecting it. */
+const collectGarbage = runInNewContext('gc')
 const VERDICT = chunksOf([{ type: 'text', text: '1:9 2:9 3:9 4:9 5:9' }])
 const DONE = chunksOf([{ type: 'text', text: 'Done.' }])
 
@@ -60,26 +65,28 @@ async function converse(ctx, turns) {
 export async function speed() {
   const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))
   const rows = []
-  for (const { deltas, conversations, turns, places } of SIZES) {
+  for (const { deltas, conversations, turns, collects, places } of SIZES) {
     for (const [shape, place] of places.flatMap(place => ['English prose', 'Chinese prose'].map(shape => [shape, place]))) {
       const model = modelOf(place, stream(SHAPES[shape], deltas * DELTA))
-      const hosts = [await boot(model), await boot(model, { home })]
+      const hosts = [await boot(model), await boot(model, { home }), await boot(model)]
       /** @type {Times[][][]} */
-      const [bare, guarded] = [[], []]
-      for (let round = 0; round < conversations; round++) {
-        for (const side of round % 2 ? [0, 1] : [1, 0]) (side ? guarded : bare).push(await converse(hosts[side], turns))
+      const runs = hosts.map(() => [])
+      for (let round = 0; round < conversations * hosts.length; round++) {
+        const side = (round + Math.floor(round / hosts.length)) % hosts.length
+        if (collects) collectGarbage()
+        runs[side].push(await converse(hosts[side], turns))
       }
       for (const ctx of hosts) await ctx.fiber.dispose()
 
-      for (const turn of new Set([1, turns])) {
-        /** @type {(runs: Times[][], key: keyof Times) => number} */
-        const typical = (runs, key) => median(runs.map(times => times[turn - 1][key]))
-        /** @param {keyof Times} key */
-        const added = key => `${((typical(guarded, key) / typical(bare, key) - 1) * 100).toFixed(1)}%`
-        rows.push([`${shape}, in ${place}`, deltas, turn, typical(bare, 'waited').toFixed(2), added('waited'), added('spent')])
+      const [bare, guarded, control] = runs
+      for (const turn of new Set([0, turns - 1])) {
+        /** @type {(side: Times[][], key: keyof Times) => string} each run is set against its neighbour, since the machine's speed drifts */
+        const added = (side, key) => `${((median(side.map((times, round) => times[turn][key] / bare[round][turn][key])) - 1) * 100).toFixed(1)}%`
+        const typical = median(bare.map(times => times[turn].waited)).toFixed(2)
+        rows.push([`${shape}, in ${place}`, deltas, turn + 1, typical, added(guarded, 'waited'), added(guarded, 'spent'), added(control, 'waited')])
       }
     }
   }
   rmSync(home, { recursive: true })
-  printTable(['Stream', 'Deltas', 'Turn', 'Without Backstop, ms', 'Added to the turn', "With the judge's background call"], rows)
+  printTable(['Stream', 'Deltas', 'Turn', 'Without Backstop, ms', 'Added to the turn', "With the judge's background call", 'Noise: a second loop without Backstop'], rows)
 }
