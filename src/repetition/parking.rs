@@ -8,6 +8,8 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
+use encoding_rs::mem::{convert_utf16_to_str, utf16_valid_up_to};
+
 use super::{Loop, LoopDetector};
 use crate::model::Channel;
 
@@ -23,8 +25,22 @@ thread_local! {
 enum State {
     /// It has all of its text, so it can be parked.
     Young(Box<LoopDetector>, Vec<u16>),
-    Parked(Vec<u16>),
+    /// UTF-8 with no room to spare, which for most texts is a third of the memory.
+    Parked(Box<str>),
     Kept(Box<LoopDetector>),
+}
+
+impl State {
+    /// A text with half a character in it has no UTF-8, and stays as it is.
+    fn park(&mut self) {
+        if let Self::Young(_, text) = self
+            && utf16_valid_up_to(text) == text.len()
+        {
+            let mut utf8 = "\0".repeat(3 * text.len());
+            let length = convert_utf16_to_str(text, &mut utf8);
+            *self = Self::Parked(utf8[..length].into());
+        }
+    }
 }
 
 pub struct ParkingDetector {
@@ -42,12 +58,7 @@ impl ParkingDetector {
             newest.remove(UNPARKED)?.upgrade()
         });
         if let Some(oldest) = oldest {
-            oldest.replace_with(|state| {
-                match std::mem::replace(state, State::Parked(Vec::new())) {
-                    State::Young(_, text) => State::Parked(text),
-                    other => other,
-                }
-            });
+            oldest.borrow_mut().park();
         }
         Self {
             channel,
@@ -75,11 +86,11 @@ impl ParkingDetector {
             State::Kept(detector) => return detector.push(delta),
             _ => {}
         }
-        let mut detector = match std::mem::replace(state, State::Parked(Vec::new())) {
+        let mut detector = match std::mem::replace(state, State::Parked(Box::default())) {
             State::Young(detector, _) | State::Kept(detector) => detector,
             State::Parked(text) => {
                 let mut detector = Box::new(LoopDetector::new(self.channel, self.min_repeats));
-                detector.push(&text);
+                detector.push(&Vec::from_iter(text.encode_utf16()));
                 detector
             }
         };
