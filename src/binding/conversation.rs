@@ -6,7 +6,7 @@ use napi_derive::napi;
 use super::plugin::Shared;
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
-use crate::guards::breaker::Response;
+use crate::guards::breaker::Reaction;
 use crate::guards::gate::{CallId, StepStart};
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
@@ -171,8 +171,8 @@ impl Conversation {
         });
         match response {
             None => Either3::A(self.inner.supervisor.is_wary()),
-            Some(Response::Cut(cut)) => Either3::B(cut.into()),
-            Some(Response::Ask(call)) => Either3::C(SideCall::new(self.shared.clone(), *call)),
+            Some(Reaction::Cut(cut)) => Either3::B(cut.into()),
+            Some(Reaction::Ask(call)) => Either3::C(SideCall::new(self.shared.clone(), *call)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Supervisor, TurnEnd};
 use crate::decision::{Action, Details, GateReason, Guard, Mode, Reason};
-use crate::guards::breaker::{Alarm, Response};
+use crate::guards::breaker::{Alarm, Reaction};
 use crate::guards::{Completion, Interruption, Pending};
 use crate::model::{Channel, Finish, ModelOutput, Route};
 use crate::settings::Settings;
@@ -45,7 +45,7 @@ impl Supervisor {
     }
 
     /// An interruption replaces the rest of the stream, and the end of a side call is put to `hear`.
-    pub fn respond(&mut self, settings: &Settings, alarm: &Alarm) -> Option<Response> {
+    pub fn respond(&mut self, settings: &Settings, alarm: &Alarm) -> Option<Reaction> {
         let (guards, context) = &mut self.split(settings);
         guards.breaker.respond(alarm, context)
     }

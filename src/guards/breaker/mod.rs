@@ -25,7 +25,7 @@ const BARS: [u64; 3] = [4_000, 20_000, 100_000];
 const HIGHEST_BAR: u64 = 160_000;
 
 /// What the host is to do about an alarm.
-pub enum Response {
+pub enum Reaction {
     Cut(Interruption),
     /// Make this side call, and let the stream flow on meanwhile.
     Ask(Box<Pending>),
@@ -88,7 +88,7 @@ impl Breaker {
         self.attempt.as_deref().is_some_and(Attempt::is_wary)
     }
 
-    pub fn respond(&mut self, alarm: &Alarm, context: &mut Context) -> Option<Response> {
+    pub fn respond(&mut self, alarm: &Alarm, context: &mut Context) -> Option<Reaction> {
         if context.mode(Guard::Breaker) == Mode::Off {
             self.end_attempt();
             return None;
@@ -96,9 +96,9 @@ impl Breaker {
         let draft = draft(alarm, context);
         if alarm.need == Need::Opinion {
             let opinion = question::opinion(alarm, context);
-            return Some(Response::Ask(Pending::opinion(opinion, draft, context)));
+            return Some(Reaction::Ask(Pending::opinion(opinion, draft, context)));
         }
-        self.cut_for(alarm, draft, context).map(Response::Cut)
+        self.cut_for(alarm, draft, context).map(Reaction::Cut)
     }
 
     /// Records the decision that waited for an opinion. If its attempt is over, it is only recorded.

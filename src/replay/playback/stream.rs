@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Playback;
 use super::attempts::EXCERPT_CHARS;
 use crate::decision::{BreakerReason, Decision, Details};
-use crate::guards::breaker::Response;
+use crate::guards::breaker::Reaction;
 use crate::guards::{Completion, Pending};
 use crate::model::{Answer, Channel};
 use crate::replay::log::output::{Output, Run, Source};
@@ -110,7 +110,7 @@ impl Playback<'_> {
                 let alarm = self.supervisor.delta(channel, delta);
                 let response =
                     alarm.and_then(|alarm| self.supervisor.respond(self.settings, &alarm));
-                if let Some(Response::Ask(unasked)) = response {
+                if let Some(Reaction::Ask(unasked)) = response {
                     self.pass_over(*unasked, channel);
                 }
             }
