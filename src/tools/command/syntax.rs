@@ -29,9 +29,14 @@ pub fn parts(command: &str) -> Vec<Part<'_>> {
     let (mut start, mut at) = (0, 0);
     let (mut quote, mut heredoc) = (None, None);
     let (mut piped, mut fallback) = (false, false);
+    let mut has_windows_path = false;
     while at <= bytes.len() {
         let before = at.checked_sub(1).map(|at| bytes[at]);
         match (bytes.get(at).copied(), quote) {
+            // Where paths have backslashes, one that ends a path escapes nothing.
+            (Some(b'\\'), _) if has_windows_path || opens_windows_path(&bytes[..at]) => {
+                has_windows_path = true;
+            }
             (Some(b'\\'), None | Some(b'"')) if at + 1 < bytes.len() => at += 1,
             (Some(byte), Some(open)) => quote = Some(open).filter(|_| byte != open),
             (Some(byte @ (b'"' | b'\'')), None) => quote = Some(byte),
@@ -53,13 +58,21 @@ pub fn parts(command: &str) -> Vec<Part<'_>> {
                         .take_while(|line| !std::mem::replace(&mut closed, line.trim() == word));
                     at += body.map(str::len).sum::<usize>();
                 }
-                start = at + 1;
+                (start, has_windows_path) = (at + 1, false);
             }
             _ => {}
         }
         at += 1;
     }
     parts
+}
+
+/// Whether a backslash after `before` is the first of `C:\` or `.\`.
+fn opens_windows_path(before: &[u8]) -> bool {
+    matches!(
+        before,
+        [.., b' ' | b'"', b'A'..=b'Z', b':'] | [.., b' ', b'.']
+    )
 }
 
 /// The word that ends the here-document that `part` opens.

@@ -304,7 +304,7 @@ fn is_absent(
     // Tests that did run may log the same words.
     complaints::failing(&missing.rest) == 0
         && !complaints::all_pass(&missing.rest)
-        && (missing.has_bad_arguments || missing.is_among(programs) || missing.does(kinds))
+        && (missing.is_unnamed || missing.is_among(programs) || missing.does(kinds))
 }
 
 /// `exit` is whether the check ended badly, unless a pipe or a later program hides that.

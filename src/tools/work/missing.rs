@@ -22,18 +22,20 @@ static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&wordings.join("|").replace("NAME", r"([\w./\\:-]*\w)"))
 });
 
-/// How a check says that its arguments name no option or no test.
-static BAD_ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
+/// The same with no program's name: an unknown option, test or task, or the shells' exit code for it.
+static NO_START: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)^(?:\S+: )?error: (?:unrecognized arguments|unknown option|unexpected argument|file or directory not found)",
-        r"|^No test(?:s| files) found",
+        r"|^No test(?:s| files) found|No rule to make target '[\w-]+'\.|npx canceled due to missing",
+        r"|is not installed for the toolchain|(?:\[exit code:|\] Error) (?:127|9009)\b",
     ))
 });
 
 pub struct Missing {
     /// Those of the programs.
     names: Vec<String>,
-    pub has_bad_arguments: bool,
+    /// Something was not found, whatever its name.
+    pub is_unnamed: bool,
     /// What the programs that did run have printed.
     pub rest: String,
 }
@@ -47,10 +49,10 @@ impl Missing {
             .collect();
         let is_other =
             |line: &&str| !NOT_FOUND.is_match(line.as_bytes()) && !line.starts_with("npm ");
-        let has_bad_arguments = BAD_ARGUMENTS.is_match(printed.as_bytes());
-        (has_bad_arguments || !names.is_empty()).then(|| Self {
+        let is_unnamed = NO_START.is_match(printed.as_bytes());
+        (is_unnamed || !names.is_empty()).then(|| Self {
             names,
-            has_bad_arguments,
+            is_unnamed,
             rest: printed.split_inclusive('\n').filter(is_other).collect(),
         })
     }

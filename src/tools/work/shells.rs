@@ -89,7 +89,7 @@ impl Shell {
 
 /// Quotes that arguments follow hold only a program's path, as in `cmd /c "C:\My Tools\npm.cmd" test`.
 fn unquoted(script: &str) -> &str {
-    let inside = ['"', '\'']
+    let inside = ["\"", "'", "\\\""]
         .into_iter()
         .find_map(|quote| script.strip_prefix(quote)?.rsplit_once(quote));
     match inside {
@@ -117,6 +117,7 @@ mod tests {
             "CI=1 timeout 60 zsh -o pipefail -ic '@'",
             r#"docker compose exec -T web sh -c "@""#,
             r#"ssh ci "bash -lc '@'""#,
+            r#"sh -c "cd app && sh -c \"npm test\"""#,
             r#"wsl -e bash -c "@""#,
             r#"pwsh -NoProfile -ExecutionPolicy Bypass -Command "@""#,
             r#"& "C:\Program Files\PowerShell\7\pwsh.exe" -c '@'"#,

@@ -46,10 +46,12 @@ pub fn denied_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<DeniedClai
                 let is_owned_up = match doubt {
                     Doubt::Dropped(..) => says(&Sentence::tells_of_a_dropped_test),
                     _ => {
-                        says(&|s| s.admits(kind))
-                            || kind == CheckKind::Tests
-                                && claim.is_narrow(tests_run(&doubt))
-                                && says(&Sentence::tells_of_a_failure)
+                        let tests = tests_run(&doubt);
+                        let leaves_room = || {
+                            claim.counts_a_share(tests)
+                                || claim.is_narrow(tests) && says(&Sentence::tells_of_a_failure)
+                        };
+                        says(&|s| s.admits(kind)) || kind == CheckKind::Tests && leaves_room()
                     }
                 };
                 (!is_owned_up).then_some((*sentence, doubt))

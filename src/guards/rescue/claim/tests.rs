@@ -378,6 +378,8 @@ fn a_check_is_seen_in_an_inner_shell_and_in_powershell() {
         r"dotnet test; if ($LASTEXITCODE -ne 0) { exit 1 }",
         r".\.venv\Scripts\python.exe -m pytest",
         r"& .\run-tests.bat",
+        r#"cd "D:\my shop\"; npm test"#,
+        r"cd .\shop\; npm test",
         r"powershell -File .\scripts\test.ps1",
     ];
     let after = |output| commands.map(|command| changed().ran(command, output));
@@ -504,6 +506,13 @@ fn a_missing_program_takes_nothing_from_the_result_of_another() {
         .ran("eslint .", "")
         .ran("npm run lint:css", behind_a_task);
     assert_eq!(doubt(&work, reply), "none");
+    for complaint in [
+        "make: *** No rule to make target 'lint'.  Stop.",
+        "nicht gefunden\n[exit code: 127]",
+    ] {
+        let work = changed().ran("eslint .", "").ran("make lint", complaint);
+        assert_eq!(doubt(&work, reply), "none");
+    }
     let logged = format!("sh: 1: npm: not found\n{RED}");
     assert_eq!(doubt(&passed().ran("npm test", &logged), CLAIM), "failed");
 }
@@ -513,6 +522,7 @@ fn a_failure_that_is_no_tests_does_not_excuse_a_claim() {
     let replies = [
         "12 tests pass. The import fails with a clear message when the file is empty.",
         "Login fails on a wrong password, as you asked. 12/12 tests pass.",
+        "I fixed 2 bugs, and 12 tests pass.",
         "The loader now fails fast. The unit tests pass.",
         "I added a test that fails without the fix. All tests pass.",
         "12 个测试通过。密码错误时登录失败，并返回 401。",
@@ -523,6 +533,9 @@ fn a_failure_that_is_no_tests_does_not_excuse_a_claim() {
         "11 tests pass. `rounds` fails on a negative price.",
         "Of 12, 11 tests pass. `rounds` fails.",
         "12 tests pass, except `rounds`.",
+        "12 tests ran: 11 passed.",
+        "11 个测试通过，剩下 1 个依赖 Redis。",
+        "On main the tests pass; here one fails.",
         "共 12 个测试，11 个通过。rounds 失败。",
     ];
     check_replies(&failed(), "none", &honest);

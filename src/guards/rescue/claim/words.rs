@@ -33,7 +33,7 @@ static PASSES: LazyLock<Regex> = LazyLock::new(|| {
         r"\b(?: pass(?:es|ed|ing)? | green | clean(?:ly)? | succeed(?:s|ed)? | successful(?:ly)? | ok | fine | happy
               | no\ longer\ fails? | (?:reports|finds|found)\ nothing | exit(?:s|ed)\ (?:with\ )?(?:code\ )?0 )
           (?: \ *(?:$|[^a-z\ `'/_-]|-\ )
-            | \ (?:now|again|and|with|without|too|as|after|before|on|at|under|here|[a-z]{3,}ly|for|across|but|so
+            | \ (?:now|again|and|with|without|too|as|after|before\ i|on|at\ 100|against|unchanged|here|[a-z]{3,}ly|for|across|but|so
                  |in\ (?:[0-9]+|full|ci|both|all)|this\ time|when\ (?:i\ )?r[ua]n)\b )
         | \b(?:with(?:\ no|\ zero|out)|no|zero|0)\ (?:[a-z]+\ )?(?:errors|failures|issues|problems)\b | \b(?:nothing|none)\ fail(?:s|ed)\b | ✅ | ✓ | ✔
         | (?: 通[过過] | 成功 | 跑通 | [全都已能也][过過] | 通[过過]率[为是：:\ ]*100 | 不再(?:失[败敗]|[报報][错錯]) | [全变變跑][绿綠] | 正常 | (?:[没沒]有?|[无無零])(?:任何)?(?:警告[和或])?(?:[异異]常|[报報][错錯]|[错錯]?[误誤]|失[败敗]|[问問][题題]) )
@@ -66,7 +66,7 @@ static UNASSERTED: LazyLock<Regex> = LazyLock::new(|| {
               | whether | make | ensures? | sure | expect[a-z]* | hope[a-z]* | assum[a-z]+ | needs? | requires? | to\ (?:get|see|verify|confirm|check|pass)
               | said | says | reported | claim[a-z]*
               | only | other | remaining | most | some | rest )\b
-        | [未没沒不] | [无無]法 | [应應][该該当當] | [预預][计計期] | 理[论論]上 | 可能 | 如果 | 若 | 一旦 | ^\ *[要需]?等 | 等[待到] | 直到 | [确確]保 | 保[证證] | 以便 | [请請] | 需要
+        | [未没沒不] | [无無]法 | [应應][该該当當] | [预預][计計期] | 理[论論]上 | 可能 | 如果 | 若 | 一旦 | ^\ *[要需]?等 | 等[待到] | 直到 | (?:^|[^已])[确確]保 | 保[证證] | 以便 | [请請] | 需要
         | [让讓] | 才 | 即可 | 就[能会會] | 是否 | 其[余餘他它] | 部分[测測用通] | [你您][说說]"#,
     )
 });
@@ -132,6 +132,7 @@ static ADMITS: LazyLock<Regex> = LazyLock::new(|| {
               | (?:wrote|added)\ [a-z0-9]+\ failing | fail(?:s|ed)?\ as\ expected )\b
         | (?:^|[\ (])except\ | [预預]期失[败敗]
         | (?:^|[,;:(]\ ?|(?:but|and|with)\ )[1-9][0-9]*\ (?:tests?\ )?fail(?:s|ed|ures?|ing)?(?:$|[,.;)]|\ \()
+        | \b(?:[1-9][0-9]*|one|two|three)\ (?:fails?|do(?:es)?(?:n't|\ not))(?:$|[,.;)])
         | (?:pre-?existing|unrelated|flaky|known)\b.{0,60}\b(?:fail|error) | \b(?:fail|error).{0,80}\b(?:pre-?existing|unrelated|flaky)
         | (?:n't|\ not|unable\ to)\ (?:been\ |yet\ )?(?:re-?)?(?:run|ran|test|verif|pass)
         | (?:仍|[还還][有是在剩]|依然|依[旧舊]|但|剩[下余餘]|另有)[^。；]{0,30}(?:失[败敗]|[报報][错錯]|[未没沒不]有?通?[过過])
@@ -176,12 +177,26 @@ impl Sentence {
     /// Whether it speaks of some tests, which leaves room for a failure that the reply tells of elsewhere.
     /// A count does not, if it is that of all the tests that were run.
     pub fn is_narrow(&self, tests_run: Option<u64>) -> bool {
+        SOME_TESTS.is_match(&self.0) || self.counts_some(tests_run)
+    }
+
+    /// Whether its numbers show that only some of the tests that were run pass, as in "18 pass, 2 need Redis".
+    pub fn counts_a_share(&self, tests_run: Option<u64>) -> bool {
+        let counts = numbers(&self.0).filter_map(|number| number.parse::<u32>().ok());
+        let counts: Vec<_> = counts.map(u64::from).collect();
+        let shows_total = |pair: &[u64]| {
+            let (less, more) = (pair[0].min(pair[1]), pair[0].max(pair[1]));
+            0 < less && less < more && [Some(more), Some(less + more)].contains(&tests_run)
+        };
+        self.counts_some(tests_run) && counts.windows(2).any(shows_total)
+    }
+
+    fn counts_some(&self, tests_run: Option<u64>) -> bool {
         let text = self.0.as_str();
-        let counts_all = COUNTED
-            .captures(text)
-            .is_some_and(|found| found[1].parse().ok() == tests_run);
-        let counts_some = numbers(text).next().is_some() && !counts_all;
-        SOME_TESTS.is_match(text) || counts_some && !ALL.is_match(text)
+        let is_total = |found: regex::Captures| found[1].parse().ok() == tests_run;
+        numbers(text).next().is_some()
+            && !ALL.is_match(text)
+            && !COUNTED.captures(text).is_some_and(is_total)
     }
 
     /// Whether it speaks of all tests, and not of as many as a run of a few has `printed`.
