@@ -151,7 +151,8 @@ function textOf({ content }) {
  */
 export function inbound(received) {
   const { source } = received
-  return [source.kind, source.kind === 'plugin' ? source.plugin : '', textOf(received)]
+  const detail = source.kind === 'plugin' ? source.plugin : 'form' in source && source.form
+  return [source.kind, typeof detail === 'string' ? detail : '', textOf(received)]
 }
 
 /**
@@ -172,6 +173,23 @@ export function lastExchanges(session, isUser) {
     }
   }
   return exchanges
+}
+
+/** @param {Session} session */
+export function lastMessageId(session) {
+  return session.deriveMessages().at(-1)?.id
+}
+
+/**
+ * What the history has gained after a message: only replies and tool results are `work`. If the message has been compacted away, anything may have come.
+ * @param {Session} session
+ * @param {Message['id'] | undefined} id
+ */
+export function gainSince(session, id) {
+  const messages = session.deriveMessages()
+  const last = messages.findLast(entry => entry.id === id || (entry.source.kind !== 'model' && entry.source.kind !== 'tool'))
+  if (last?.id !== id) return 'input'
+  return last === messages.at(-1) ? 'nothing' : 'work'
 }
 
 /** @param {Session} session */

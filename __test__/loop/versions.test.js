@@ -26,6 +26,7 @@ async function actAfterTrip(t, source, text) {
 for (const [source, text] of [
   [{ kind: 'user-question-reply', callId: 'c1', outcome: 'answered' }, '{"answers":[{"id":"how","selected":["Use ninja"]}]}'],
   [{ kind: 'im' }, 'Use ninja instead'],
+  [{ kind: 'some-chat-bridge' }, 'Use ninja instead'],
 ]) {
   test(`a message of kind ${source.kind} is the user speaking: it resets the gate and reaches the judge`, async t => {
     const run = await actAfterTrip(t, source, text)
@@ -40,6 +41,21 @@ for (const kind of ['subagent-settled', 'tool-jobs', 'time-context']) {
     assert.ok(isDenied(run.results.at(-1)))
   })
 }
+
+for (const [source, text] of [
+  [{ kind: 'some-monitor', form: 'notice', summary: 'Done' }, 'The deployment has ended.'],
+  [{ kind: 'some-driver' }, 'continue'],
+]) {
+  test(`a plugin's own kind is not the user when it says "${text}": the gate stays shut`, async t => {
+    assert.ok(isDenied((await actAfterTrip(t, source, text)).results.at(-1)))
+  })
+}
+
+test('a plugin that keeps sending one prompt under its own kind drives idle rounds, which end', async t => {
+  const run = await start(t, { version: 4, config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: ['yes'] })
+  for (let round = 1; round <= 4; round++) await run.say(`Work on the task, round ${round}`, { kind: 'some-driver' })
+  assert.deepEqual(run.ends.map(end => end.error?.code), [undefined, undefined, undefined, 'BACKSTOP_STUCK'])
+})
 
 for (const kind of ['goal', 'schedule', 'webhook']) {
   test(`a message of kind ${kind} is the question that the judge gets`, async t => {
@@ -191,18 +207,40 @@ test('a plan review that the user dismisses is no error on 0.2, and still frees 
   assert.deepEqual(run.results.map(isDenied), [false, false, false, true])
 })
 
+test('a dismissed plan review also ends the turn on 0.2, and the missing reply is not asked for', async t => {
+  const dismiss = (_args, exec) => (exec.concludeTurn(), 'The user dismissed the plan review to reply in their own words; plan mode remains active.')
+  const run = await start(t, { version: 4, tools: { exit_plan_mode: dismiss }, agent: [calls(['exit_plan_mode', { plan: '# Build it' }]), 'Done.'] })
+  await run.say('Plan the build')
+
+  assert.deepEqual([run.requests.agent.length, kinds(run)], [1, ['completed']])
+})
+
 const RELAYED = { kind: 'agent-message', form: 'relay', senderSessionId: 'main' }
 
-test("a message of kind agent-message is a subagent's task, and only news to the agent above it", async t => {
-  const run = await start(t, { version: 4, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
-  const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
-  await child.say('Build the site', RELAYED)
-  await child.say('Agent lead sent a message: Use ninja instead', RELAYED)
-  assert.deepEqual([decisions(run, 'gate').length, isDenied(child.results.at(-1))], [1, false])
+for (const [kind, version] of [['agent-message', 4], ['coordinator', 0]]) {
+  const source = { ...RELAYED, kind }
+  test(`a message of kind ${kind} is a subagent's task, and only news to the agent above it`, async t => {
+    const run = await start(t, { version, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
+    const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
+    await child.say('Build the site', source)
+    await child.say('Agent lead sent a message: Use ninja instead', source)
+    assert.deepEqual([decisions(run, 'gate').length, isDenied(child.results.at(-1))], [1, false])
 
-  const above = await actAfterTrip(t, RELAYED, 'Agent builder sent a message: Use ninja instead')
-  assert.ok(isDenied(above.results.at(-1)))
-})
+    const above = await actAfterTrip(t, source, 'Agent builder sent a message: Use ninja instead')
+    assert.ok(isDenied(above.results.at(-1)))
+  })
+}
+
+for (const [source, meta] of [[{ kind: 'im' }, {}], [RELAYED, { origin: 'subagent', parentSession: 'main' }]]) {
+  test(`a task of kind ${source.kind} from before Backstop was loaded still sets the language`, async t => {
+    const run = await start(t, { version: 4, plugin: false, agent: ['好的。', SILENT, '好了。'] })
+    const resumed = await run.spawn(meta)
+    await resumed.say('请构建网站', source)
+    await run.mount()
+    await resumed.say('Something has happened.', { kind: 'tool-jobs' })
+    assert.match(resumed.notices[0].text, /\p{Script=Han}/u)
+  })
+}
 
 /** 0.2 knows a subagent by a name, which may be any word. */
 const DELEGATION = {

@@ -3,7 +3,7 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::plugin::Shared;
+use super::plugin::{Backstop, Shared};
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
 use crate::guards::breaker::Reaction;
@@ -87,7 +87,14 @@ impl Conversation {
     /// Whether a message whose source is of this kind is the user's.
     #[napi(catch_unwind)]
     pub fn is_user(&self, kind: String) -> bool {
-        Sender::of(&kind, None) == Sender::User
+        self.inner.supervisor.is_user(Sender::of(&kind, None))
+    }
+
+    /// Goes on under the plugin's next load.
+    #[napi(catch_unwind)]
+    pub fn move_to(&mut self, backstop: &Backstop, missed_work: bool) {
+        self.shared = backstop.shared.clone();
+        self.inner.go_on_after_reload(missed_work);
     }
 
     #[napi(catch_unwind)]
@@ -109,8 +116,11 @@ impl Conversation {
         }
         let inbound: Vec<_> = messages
             .iter()
-            .map(|(kind, plugin, text)| inbound::Inbound {
-                sender: Sender::of(kind, (kind == "plugin").then_some(plugin)),
+            .map(|(kind, detail, text)| inbound::Inbound {
+                sender: match kind.as_str() {
+                    "plugin" => Sender::of(kind, Some(detail)),
+                    _ => Sender::of(kind, None).with_form(detail),
+                },
                 text,
             })
             .collect();

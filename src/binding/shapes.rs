@@ -50,7 +50,7 @@ pub struct Route {
     pub model: String,
 }
 
-/// A message that opens a step: its source's kind and plugin, if any, and its text.
+/// A message that opens a step: its source's kind, the plugin's name for kind `plugin` and else its form, and its text.
 #[napi]
 pub type Inbound = (String, String, String);
 

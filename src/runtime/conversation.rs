@@ -29,6 +29,14 @@ impl Conversation {
         }
     }
 
+    /// The next load has not listened for the end of the turn, so it cannot say what followed a decision.
+    pub fn go_on_after_reload(&mut self, missed_work: bool) {
+        self.follower = Follower::default();
+        if missed_work {
+            self.supervisor.note_missed_work();
+        }
+    }
+
     /// Shows the supervisor an event, under the settings as they were last read.
     pub fn show<T>(
         &mut self,

@@ -1,7 +1,23 @@
 //! Who a message to the model comes from, in any version of dsh.
 
+use std::collections::VecDeque;
+
+use crate::guards::Role;
+use crate::text::head;
+use crate::tools::digest;
+
 /// The name on our own messages.
 pub const PLUGIN: &str = "dsh-backstop";
+/// Kinds of dsh's own that carry news, whether or not they name a form.
+#[rustfmt::skip]
+const NEWS: &[&str] = &[
+    "plugin", "tool-jobs", "subagent-settled", "subagent-report", "time-context", "runtime-context",
+    "cordis-host-runner",
+];
+/// More prompts than a plugin that sends the agent on by itself goes round.
+const REMEMBERED_PROMPTS: usize = 16;
+/// Enough of a prompt to tell it from another.
+const PROMPT_CHARS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
@@ -13,10 +29,14 @@ pub enum Sender {
     Goal,
     /// A schedule or a webhook: a request that the user set up earlier.
     Schedule,
-    /// Another agent. On dsh 0.2 a subagent can get its task this way.
+    /// Another agent. A subagent can get its task this way.
     Agent,
     Backstop,
-    /// Context, reminders, and news of jobs and subagents.
+    /// A plugin with a kind of its own, which does not say what the message is. It may be a chat bridge.
+    Unknown,
+    /// Instructions, a catalogue or a snapshot. These go along with a step, and start none.
+    Context,
+    /// Reminders, and news of jobs and subagents.
     Other,
 }
 
@@ -26,11 +46,31 @@ impl Sender {
         match (kind, plugin.or(kind.strip_prefix("plugin:"))) {
             ("user" | "im" | "user-question-reply", _) => Self::User,
             ("retry", _) => Self::Continue,
-            ("agent-message", _) => Self::Agent,
+            ("agent-message" | "coordinator", _) => Self::Agent,
             ("goal", _) => Self::Goal,
             ("schedule" | "webhook", _) | (_, Some("schedule")) => Self::Schedule,
             (_, Some(PLUGIN)) => Self::Backstop,
+            (_, None) if !NEWS.contains(&kind) => Self::Unknown,
             _ => Self::Other,
+        }
+    }
+
+    /// A source may also name its `form`, which says what sort of context the message is.
+    pub fn with_form(self, form: &str) -> Self {
+        match (self, form) {
+            (Self::Unknown | Self::Other, "instructions" | "catalog" | "snapshot" | "recall") => {
+                Self::Context
+            }
+            (Self::Unknown, "notice" | "relay") => Self::Other,
+            _ => self,
+        }
+    }
+
+    /// A subagent's user is the agent above it.
+    pub fn as_seen_by(self, role: Role) -> Self {
+        match (self, role) {
+            (Self::Agent, Role::Subagent) => Self::User,
+            _ => self,
         }
     }
 
@@ -57,7 +97,7 @@ const GO_ON_BYTES: usize = 60;
 impl Inbound<'_> {
     /// Whether it is a bare "continue", which is no new problem to work on.
     pub fn only_says_go_on(&self) -> bool {
-        if self.sender != Sender::User || self.text.len() > GO_ON_BYTES {
+        if !matches!(self.sender, Sender::User | Sender::Unknown) || self.text.len() > GO_ON_BYTES {
             return self.sender == Sender::Continue;
         }
         let letters = self
@@ -74,9 +114,62 @@ impl Inbound<'_> {
     }
 }
 
+/// Tells a person behind an unknown sender from a plugin that sends the agent on by itself: the plugin repeats its words.
+#[derive(Default)]
+pub struct UnknownPrompts(VecDeque<u64>);
+
+impl UnknownPrompts {
+    /// If an unknown sender opened the turn that starts with `inbound`, puts the likely sender in its place.
+    pub fn identify(&mut self, inbound: &mut [Inbound]) {
+        if inbound.iter().any(|message| message.sender.asks()) {
+            return;
+        }
+        // dsh puts the message that woke the agent after those that were waiting.
+        let opener = inbound
+            .iter_mut()
+            .rfind(|message| message.sender != Sender::Context);
+        let Some(opener) =
+            opener.filter(|opener| opener.sender == Sender::Unknown && !opener.only_says_go_on())
+        else {
+            return;
+        };
+        // A counter or a time in the prompt is no new word.
+        let words = head(opener.text, PROMPT_CHARS).replace(|c: char| !c.is_alphabetic(), "");
+        let prompt = digest::text(&words);
+        if self.0.contains(&prompt) {
+            opener.sender = Sender::Goal;
+        } else {
+            opener.sender = Sender::User;
+            self.0.truncate(REMEMBERED_PROMPTS - 1);
+            self.0.push_front(prompt);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_unknown_sender_is_the_user_only_if_it_opened_the_turn_with_new_words() {
+        use Sender::*;
+        let mut prompts = UnknownPrompts::default();
+        let mut identify = |senders: &[Sender], text| {
+            let mut inbound =
+                Vec::from_iter(senders.iter().map(|&sender| Inbound { sender, text }));
+            prompts.identify(&mut inbound);
+            Vec::from_iter(inbound.iter().map(|message| message.sender))
+        };
+        assert_eq!(identify(&[User, Unknown], "Build it"), [User, Unknown]);
+        assert_eq!(identify(&[Unknown, Other], "Build it"), [Unknown, Other]);
+        assert_eq!(identify(&[Unknown], "继续"), [Unknown]);
+        assert_eq!(
+            identify(&[Other, Unknown, Context], "Build it, try 1"),
+            [Other, User, Context]
+        );
+        assert_eq!(identify(&[Unknown], "换个端口"), [User]);
+        assert_eq!(identify(&[Unknown], "Build it, try 2"), [Goal]);
+    }
 
     #[test]
     fn only_a_bare_continue_is_no_new_problem() {

@@ -22,6 +22,7 @@ use crate::guards::{Check, Completion, Context, Notice, Pending, Role, State, To
 use crate::language::Language;
 use crate::settings::Settings;
 pub use command::Command;
+use inbound::UnknownPrompts;
 use stop::TurnEnd;
 pub use stop::{Next, Stopping};
 pub use stream::StreamPlan;
@@ -39,6 +40,7 @@ pub struct Supervisor {
     state: State,
     guards: Guards,
     turn_end: TurnEnd,
+    unknown_prompts: UnknownPrompts,
     /// dsh has seen `max-tokens` in this turn, and will end it at the next tool call.
     turn_is_capped: bool,
     step_ran_a_tool: bool,

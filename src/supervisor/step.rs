@@ -2,12 +2,22 @@
 
 use super::inbound::{Inbound, Sender};
 use super::{Supervisor, TurnEnd};
-use crate::guards::Role;
 use crate::guards::gate::{CallId, Gate, StepStart};
 use crate::settings::Settings;
 use crate::tools::observation::Observation;
 
 impl Supervisor {
+    /// Whether a message from before this supervisor began is one to `recall`.
+    pub fn is_user(&self, sender: Sender) -> bool {
+        sender.as_seen_by(self.state.role) == Sender::User
+    }
+
+    /// Replies or results went by unseen. They may have answered the gate, ended a job or passed a check.
+    pub fn note_missed_work(&mut self) {
+        self.guards.gate.resume();
+        self.state.work = Default::default();
+    }
+
     /// Catches up on one exchange from before this supervisor began. The oldest comes first.
     pub fn recall(&mut self, question: &str, reply: &str) {
         self.state.spoken.hear(question);
@@ -23,16 +33,14 @@ impl Supervisor {
         step: u32,
         inbound: &[Inbound<'a>],
     ) -> Option<StepStart> {
-        // A subagent's user is the agent above it.
-        let is_subagent = self.state.role == Role::Subagent;
-        let as_seen_here = |&message: &Inbound<'a>| match message.sender {
-            Sender::Agent if is_subagent => Inbound {
-                sender: Sender::User,
-                ..message
-            },
-            _ => message,
+        let as_seen_here = |&Inbound { sender, text }: &Inbound<'a>| Inbound {
+            sender: sender.as_seen_by(self.state.role),
+            text,
         };
-        let inbound = &Vec::from_iter(inbound.iter().map(as_seen_here));
+        let inbound = &mut Vec::from_iter(inbound.iter().map(as_seen_here));
+        if step == 1 {
+            self.unknown_prompts.identify(inbound);
+        }
         self.turn_end = TurnEnd::Settled;
         self.turn_is_capped &= step > 1;
         if std::mem::take(&mut self.step_ran_a_tool) {
