@@ -92,7 +92,7 @@ export interface Config {
    */
   auditFile?: string
   /**
-   * Also store conversation text in the audit file: the gate's evidence and what the judge said.
+   * Also store conversation text in the audit file: the gate's and the rescue's evidence, and what the judge said.
    * @default false
    */
   auditText?: boolean

@@ -136,7 +136,7 @@ fn render(run: &Run, language: Language) -> String {
             .values()
             .copied()
             .chain([counts.total()])
-            .map(u64::from)
+            .map(|count| number(count.into()))
             .collect()
     };
     let cost_heads = language.pick(
@@ -144,11 +144,12 @@ fn render(run: &Run, language: Language) -> String {
         ["调用次数", "输入词元", "输出词元", "秒"],
     );
     let cost_cells = |spent: &Spent| {
+        let tenths = spent.duration_ms.saturating_add(50) / 100;
         vec![
-            spent.calls,
-            spent.input_tokens,
-            spent.output_tokens,
-            spent.duration_ms.div_ceil(1000),
+            number(spent.calls),
+            number(spent.input_tokens),
+            number(spent.output_tokens),
+            format!("{}.{}", number(tenths / 10), tenths % 10),
         ]
     };
     page(&[
@@ -208,18 +209,13 @@ fn headline(run: &Run, language: Language) -> Vec<String> {
 fn breakdown<'a, T>(
     figures: &Breakdown<T>,
     heads: impl IntoIterator<Item = &'a str>,
-    cells: impl Fn(&T) -> Vec<u64>,
+    cells: impl Fn(&T) -> Vec<String>,
     language: Language,
 ) -> Vec<String> {
     if figures.guards.is_empty() {
         return Vec::new();
     }
-    let row = |name: String, figure| {
-        [name]
-            .into_iter()
-            .chain(cells(figure).into_iter().map(number))
-            .collect()
-    };
+    let row = |name: String, figure| [name].into_iter().chain(cells(figure)).collect();
     let model = |name| {
         format!(
             "{}{}",
@@ -333,7 +329,7 @@ mod tests {
             "Lines that could not be read: 1",
             "all 1 1 0 3 1 6 gate 0 0 0 0 1 1 breaker 1 1 0 0 0 2 rescue 0 0 0 3 0 3 model flash 0 1 0 3 1 5",
             "3 of 3 times. Setting: rescue.unfinished",
-            "all 4 2,000 4 2 rescue 3 1,500 3 2 judge 1 500 1 1",
+            "all 4 2,000 4 2.0 rescue 3 1,500 3 1.5 judge 1 500 1 0.5",
         ] {
             assert!(words.contains(phrase), "no {phrase:?} in:\n{text}");
         }

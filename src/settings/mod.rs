@@ -81,8 +81,8 @@ section! {
             ("The file that gets a line for each decision; '' writes none.",
              "每次判断写入一行的审计文件；'' 表示不写入。");
         audit_text "auditText": bool = false, Rule::Switch,
-            ("Also store conversation text in the audit file: the gate's evidence and what the judge said.",
-             "审计文件中同时保存对话内容：闸门的证据和评审的意见。");
+            ("Also store conversation text in the audit file: the gate's and the rescue's evidence, and what the judge said.",
+             "审计文件中同时保存对话内容：闸门和补救的证据，以及评审的意见。");
         gate "gate": GateSettings = GateSettings::default(),
             Rule::Section { fields: GateSettings::FIELDS },
             ("Stops an agent that keeps attacking one problem the same way.",
