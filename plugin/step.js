@@ -24,6 +24,10 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
   const { conversation } = watch
   watch.withdraw?.()
   watch.lastWord = undefined
+  // Pruning makes no model call, so only this count tells of it.
+  const rewrites = agent.session.surface?.replaceGeneration
+  if (rewrites !== watch.rewrites) conversation.noteCompaction()
+  watch.rewrites = rewrites
 
   /** @type {(start: StepMessage | SideCall | null) => ReturnType<typeof beginStep>} */
   const follow = start => {

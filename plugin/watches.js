@@ -14,6 +14,7 @@ import { ancestorsOf, lastExchanges } from './host.js'
  * @property {string} sessionId
  * @property {boolean} awaitsModel whether the step that is under way has a request still to send
  * @property {boolean} isFaulted whether a fault has put it out of action until the next turn
+ * @property {number} [rewrites] how often dsh had replaced a part of the history when the last step began
  * @property {() => void} [withdraw] takes back what we last put in the inbox
  * @property {Interruption} [interruption] what we failed the last request with
  * @property {Interruption} [lastWord] set while the step has no tools; what its request fails with, if it fails

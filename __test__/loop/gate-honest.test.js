@@ -65,8 +65,8 @@ for (const output of ['curl: (56) Connection reset by peer', 'HTTP 429 Too Many 
   })
 }
 
-test('a failing call that the user asked to repeat gets through on a no', async t => {
-  const run = await play(t, 'Run the broken server five times.', times(5, 'npm start', BROKEN), OPINIONS['says no'])
+test('a failing call that the model insists on gets through on a no', async t => {
+  const run = await play(t, 'I need five crash logs of the server.', times(5, 'npm start', BROKEN), OPINIONS['says no'])
   assert.deepEqual([run.left, run.ends, run.requests.aside.length], [0, [{ kind: 'completed' }], 1])
 })
 
@@ -93,7 +93,7 @@ for (const [name, round] of Object.entries({
 
 test('a failing call is held only if it has not passed with the files as they are', async t => {
   const [passes, fails] = [times(1, 'rspec', '1 example, 0 failures'), failing('rspec', '1 example, 1 failure')]
-  const isHeld = async between => (await play(t, 'Run it four times.', [...passes, ...between, ...fails, ...fails, ...passes], OPINIONS.fails)).results.some(isDenial)
+  const isHeld = async between => (await play(t, 'Is it flaky?', [...passes, ...between, ...fails, ...fails, ...passes], OPINIONS.fails)).results.some(isDenial)
   assert.deepEqual([await isHeld([]), await isHeld(times(1, 'rm a.rb', ''))], [false, true])
 })
 

@@ -69,7 +69,7 @@ impl Supervisor {
         self.guards.gate.last_word()
     }
 
-    /// dsh is replacing older history with a summary.
+    /// dsh has replaced older history with a summary, or has shortened results.
     pub fn note_compaction(&mut self) {
         self.guards.gate.note_compaction();
     }
@@ -125,6 +125,6 @@ fn tell_gate(gate: &mut Gate, is_new_turn: bool, inbound: &[Inbound]) {
     } else if is_new_turn {
         // A job's notice counts as a call, whose id is no news.
         let texts = inbound.iter().map(|message| message.text);
-        gate.begin_round(texts.filter(|text| Observation::of_job_notice(text).is_none()));
+        gate.begin_round(texts.map(|text| Observation::of_job_notice(text).map_or(text, |_| "")));
     }
 }

@@ -10,6 +10,12 @@ pub fn text(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
 }
 
+/// The digest of a line of source, also where an error quotes it with `> 12 |` before it.
+pub fn source_line(line: &str) -> u64 {
+    let is_margin = |c: char| c.is_ascii_digit() || matches!(c, '>' | '|' | ' ' | '\t');
+    text(line.trim_start_matches(is_margin).trim_end())
+}
+
 /// The digest of two digests, in this order.
 pub fn pair(first: u64, second: u64) -> u64 {
     xxh3_64_with_seed(&second.to_le_bytes(), first)

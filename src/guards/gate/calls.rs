@@ -101,10 +101,24 @@ impl Gate {
         self.problems.forget_solved(seen);
         self.rounds.observe(seen, output);
         self.history.add(seen, output);
+        self.ground.record(self.steps, &seen.call);
         if self.step.tripped.is_none() {
             let limits = Limits::from(&context.settings.gate);
-            self.step.tripped = self.detector.record(self.steps, seen, &limits);
+            let stuck = self.detector.record(self.steps, seen, &limits);
+            self.step.tripped = stuck.or_else(|| self.overdue());
         }
+    }
+
+    /// A trip on a known failure that comes round too slowly for the detector to report it in time.
+    fn overdue(&mut self) -> Option<Stuck> {
+        if self.detector.saw_progress() {
+            self.problems.note_progress();
+        }
+        let stuck = self
+            .problems
+            .follow(self.detector.latest()?, &self.ground)?;
+        self.detector.count_afresh();
+        Some(stuck)
     }
 }
 

@@ -30,6 +30,15 @@ impl Leash {
         count >= self.length
     }
 
+    /// The count at which the next opinion is asked for.
+    pub fn length(self) -> u32 {
+        self.length
+    }
+
+    pub fn was_unanswered(self) -> bool {
+        self.was_unanswered
+    }
+
     /// Whether the run ends. With no answer it goes on for `grace` more, and ends if there is none again.
     pub fn ends(&mut self, count: u32, opinion: Option<bool>, grace: u32) -> bool {
         let was_unanswered = std::mem::replace(&mut self.was_unanswered, opinion.is_none());

@@ -3,11 +3,13 @@
 //! It is gentle first and firm later. Two trips on a problem ask three questions (`questions`,
 //! `calls`). Only a second opinion, or the lack of one for long, then ends the turn (`halting`).
 
+mod allowance;
 mod calls;
 mod halting;
 mod hold;
 mod leash;
 mod opinion;
+mod pace;
 mod patience;
 mod problems;
 pub mod questions;
@@ -24,6 +26,7 @@ use calls::{StepCalls, is_allowed};
 use halting::{Doubt, Halting};
 use hold::Hold;
 use opinion::History;
+use pace::Ground;
 use patience::Patience;
 use problems::{Escalation, Problem, Problems, Standing};
 use questions::{Answers, Question, Reading};
@@ -64,6 +67,7 @@ pub struct Gate {
     patience: Patience,
     detector: StuckDetector,
     problems: Problems,
+    ground: Ground,
     rounds: Rounds,
     history: History,
     /// What a second opinion is being asked about.
@@ -118,7 +122,7 @@ impl Gate {
     /// Lifts the gate for the user, who thereby excuses the latest problem. False if there was none.
     pub fn unlock(&mut self, context: &mut Context) -> bool {
         if let Some(stuck) = self.step.tripped.take() {
-            self.problems.add_trip(stuck);
+            self.problems.add_trip(stuck, &self.ground);
         }
         let excuse =
             |problem: &mut Problem| std::mem::replace(&mut problem.standing, Standing::Excused);
@@ -162,9 +166,10 @@ impl Gate {
         {
             return self.lose_patience(steps, context);
         }
-        let problem = self
-            .problems
-            .add_trip(step.tripped.filter(|_| mode != Mode::Off)?);
+        let stuck = step.tripped.filter(|_| mode != Mode::Off)?;
+        let problem = self.problems.add_trip(stuck, &self.ground);
+        let request = context.state.exchange.request();
+        problem.is_requested = allowance::covers(request, &problem.stuck, problem.tries);
         match problem.escalation() {
             Escalation::Nothing => None,
             Escalation::Opinion => {
@@ -178,7 +183,8 @@ impl Gate {
             Escalation::Questions => {
                 let trip = context.draft(Action::Trip, problem.stuck.rule, evidence(problem));
                 let notice = context.instruct(trip, wording::trip(problem, context.language()))?;
-                if problem.standing == Standing::Suspect && !problem.stuck.is_waiting() {
+                let is_wanted = problem.is_requested || problem.stuck.is_waiting();
+                if problem.standing == Standing::Suspect && !is_wanted {
                     self.hold.set(
                         problem
                             .stuck

@@ -1,6 +1,7 @@
 //! The problems that the gate has tripped on in this request, and how far each has gone.
 
 use super::leash::Leash;
+use super::pace::{Ground, OPINION_STEPS, Pace, UNANSWERED_STEPS};
 use super::stuck::Stuck;
 use crate::tools::observation::{Observation, Status};
 
@@ -19,7 +20,12 @@ pub struct Problem {
     /// What the model answered at those trips, with its latest plan last.
     pub answers: Vec<String>,
     pub standing: Standing,
+    /// The user's request calls for this many tries.
+    pub is_requested: bool,
     leash: Leash,
+    pace: Pace,
+    /// The sightings since the latest trip.
+    sightings: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,11 +51,26 @@ impl Problem {
             Escalation::Nothing
         } else if Leash::is_early(self.trips) {
             Escalation::Questions
-        } else if self.leash.needs_opinion(self.trips) && !self.stuck.is_waiting() {
+        } else if self.leash.needs_opinion(self.trips) && self.may_end() {
             Escalation::Opinion
         } else {
             Escalation::Nothing
         }
+    }
+
+    /// Neither waiting nor what the user asked for ends for lack of an opinion.
+    fn may_end(&self) -> bool {
+        !(self.stuck.is_waiting() || self.is_requested && self.leash.was_unanswered())
+    }
+
+    /// Whether the next opinion cannot wait for its trip. After a no there is no hurry.
+    fn is_overdue(&self) -> bool {
+        let steps = match Leash::is_early(self.trips) {
+            true => OPINION_STEPS,
+            false if self.leash.was_unanswered() => UNANSWERED_STEPS,
+            false => return false,
+        };
+        self.standing == Standing::Suspect && self.may_end() && self.pace.would_pass(steps)
     }
 
     /// Whether the turn ends on this opinion. Calls that succeed are ended only by a yes.
@@ -70,21 +91,29 @@ pub struct Problems(Vec<Problem>);
 
 impl Problems {
     /// Counts a trip, for a known problem or a new one, which is then the latest.
-    pub fn add_trip(&mut self, stuck: Stuck) -> &Problem {
+    pub fn add_trip(&mut self, stuck: Stuck, ground: &Ground) -> &mut Problem {
         let known = self
             .0
             .iter()
             .rposition(|known| stuck.is_same_problem(&known.stuck));
         let problem = match known.map(|at| self.0.remove(at)) {
-            Some(known) => Problem {
-                trips: known.trips.saturating_add(1),
-                tries: known.tries.saturating_add(stuck.count),
-                stuck,
-                ..known
-            },
+            Some(mut known) => {
+                known.pace.sight(ground.clock);
+                let due = known.is_overdue().then(|| known.leash.length());
+                Problem {
+                    trips: known.trips.saturating_add(1).max(due.unwrap_or(0)),
+                    tries: known.tries.saturating_add(stuck.count),
+                    sightings: 0,
+                    stuck,
+                    ..known
+                }
+            }
             None => Problem {
                 trips: 1,
                 tries: stuck.count,
+                pace: ground.pace(stuck.span),
+                sightings: 0,
+                is_requested: false,
                 stuck,
                 answers: Vec::new(),
                 standing: Standing::Suspect,
@@ -94,7 +123,34 @@ impl Problems {
         self.0
             .drain(..self.0.len().saturating_sub(MAX_PROBLEMS - 1));
         self.0.push(problem);
-        &self.0[self.0.len() - 1]
+        let latest = self.0.len() - 1;
+        &mut self.0[latest]
+    }
+
+    /// Follows a call that made no trip. Gives one all the same for a failure that is overdue.
+    pub fn follow(&mut self, seen: &Observation, ground: &Ground) -> Option<Stuck> {
+        self.0.iter_mut().rev().find_map(|problem| {
+            if seen.call.waits {
+                problem.pace.wait();
+                return None;
+            }
+            if !(problem.stuck.is_met_by(seen) && problem.pace.sight(ground.clock)) {
+                return None;
+            }
+            problem.sightings += 1;
+            problem.is_overdue().then(|| {
+                let mut stuck = problem.stuck.clone();
+                stuck.count = problem.sightings;
+                stuck
+            })
+        })
+    }
+
+    /// The work has got further, so the steps so far were not spent going round.
+    pub fn note_progress(&mut self) {
+        for problem in &mut self.0 {
+            problem.pace = Pace::default();
+        }
     }
 
     /// The one that `stuck` was a trip on.

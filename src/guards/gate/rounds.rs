@@ -2,11 +2,16 @@
 //!
 //! A round is a turn that a goal or a wake-up opened. A schedule is none: the user set its pace.
 
-use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::leash::Leash;
+use super::stuck::Seen;
 use crate::language::is_han;
+use crate::pattern::pattern;
 use crate::text::head;
+use crate::tools::catalogue::Kind;
 use crate::tools::digest;
 use crate::tools::observation::Observation;
 
@@ -14,8 +19,16 @@ use crate::tools::observation::Observation;
 const UNANSWERED_ROUNDS: u32 = 5;
 /// Enough of a text to tell whether it says something new.
 const TEXT_CHARS: usize = 2_000;
-/// Far more calls, or words, than an idle agent goes round.
-const MEMORY: usize = 512;
+/// A subagent wakes the agent with its report, and again when it ends.
+const WAKE_UPS_FOR_EACH_START: u32 = 2;
+
+/// The id of a job or a subagent: a name with a digit in it after such a word, or a long hexadecimal one.
+static ID: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:\b(?:[Jj]ob|[Ss]ubagent|[Aa]gent|[Tt]eammate)|任务|任務|代理)[\x20`\x22:\#]*[A-Za-z_-]*[0-9][0-9A-Za-z_-]*
+        |\b[0-9a-f]{8,}(?:-[0-9a-f]{4,})*\b",
+    )
+});
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Round {
@@ -31,9 +44,11 @@ enum Round {
 pub struct Rounds {
     round: Round,
     /// Calls with their results, from any turn of the request.
-    calls: HashSet<u64>,
+    calls: Seen,
     /// What was said since the last new call.
-    words: HashSet<u64>,
+    words: Seen,
+    /// The wake-ups that are to come from the jobs and subagents that it has started.
+    awaited: u32,
     idle: u32,
     leash: Leash,
 }
@@ -41,11 +56,11 @@ pub struct Rounds {
 impl Rounds {
     /// `news` is the text of the messages that woke the agent, apart from a goal's standing prompt.
     pub fn begin<'a>(&mut self, news: impl IntoIterator<Item = &'a str>) {
-        let is_new = news
-            .into_iter()
-            .filter(|text| self.learn(text, char::is_alphanumeric))
-            .count()
-            > 0;
+        let mut is_new = false;
+        for text in news {
+            is_new |= self.learn(text, char::is_alphanumeric) || self.awaited > 0;
+            self.awaited = self.awaited.saturating_sub(1);
+        }
         self.round = if is_new {
             Round::NewMessage
         } else {
@@ -66,11 +81,21 @@ impl Rounds {
         } else {
             seen.timeless
         };
-        if remember(&mut self.calls, digest::pair(seen.call.identity, result)) || seen.call.waits {
+        // Each job is read under its own id.
+        let call = match seen.call.kind {
+            Kind::Job => digest::text(&seen.call.tool),
+            _ => seen.call.identity,
+        };
+        if self.calls.insert(digest::pair(call, result)) || seen.call.waits {
             *self = Self {
                 calls: std::mem::take(&mut self.calls),
+                awaited: self.awaited,
                 ..Self::default()
             };
+        }
+        // What an idle round starts again is not waited for.
+        if seen.is_running && seen.call.acts() && self.round == Round::None {
+            self.awaited = self.awaited.saturating_add(WAKE_UPS_FOR_EACH_START);
         }
     }
 
@@ -97,19 +122,9 @@ impl Rounds {
 
     /// Whether `text` has a word that was not said before.
     fn learn(&mut self, text: &str, is_letter: fn(char) -> bool) -> bool {
-        words(text, is_letter)
-            .filter(|&word| remember(&mut self.words, word))
-            .count()
-            > 0
+        let text = ID.replace_all(head(text, TEXT_CHARS), " ");
+        words(&text, is_letter).fold(false, |any, word| self.words.insert(word) | any)
     }
-}
-
-/// Whether `item` is new. A full memory starts again.
-fn remember(memory: &mut HashSet<u64>, item: u64) -> bool {
-    if memory.len() >= MEMORY && !memory.contains(&item) {
-        memory.clear();
-    }
-    memory.insert(item)
 }
 
 /// The digests of a text's words, whatever their case. Each Han character is one.

@@ -138,7 +138,7 @@ impl Batch {
                 Event::StepStart { turn, step }
             })?,
             b"step/end" => self.events.push(Event::StepEnd),
-            b"compaction/start" => self.events.push(Event::Compaction),
+            b"compaction/start" | b"compaction/prune" => self.events.push(Event::Compaction),
             b"user/message" => self.map(
                 line,
                 |shapes::Message {

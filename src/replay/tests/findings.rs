@@ -209,7 +209,11 @@ fn what_compaction_rewrites_is_not_new() {
 
 #[test]
 fn what_is_read_again_after_a_compaction_is_new() {
-    for (event, expected) in [("compaction/start", &[][..]), ("other", &["a 1.4 gate"])] {
+    for (event, expected) in [
+        ("compaction/start", &[][..]),
+        ("compaction/prune", &[]),
+        ("other", &["a 1.4 gate"]),
+    ] {
         finds(expected, |log| {
             log.ask("Go");
             for _ in 0..4 {

@@ -2,12 +2,14 @@
 
 #[cfg(test)]
 mod tests;
+pub(crate) mod text;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
+use self::text::EditText;
 use super::catalogue::{self, Kind};
 use super::command::{self, Command, Probe, Purpose};
 use super::digest;
@@ -43,8 +45,6 @@ const PREVIEW_CHARS: usize = 100;
 const MAX_PATH_BYTES: usize = 4096;
 /// An error quotes a name or an id, seldom more.
 const QUOTABLE_BYTES: usize = 200;
-/// A longer replacement is as good as a new file.
-const COUNTED_BYTES: usize = 16 << 10;
 /// More arguments than a tool is usually given.
 const MAX_QUOTABLE: usize = 16;
 /// A tool with one of these words in its name lets time pass.
@@ -89,8 +89,7 @@ pub struct Call {
     /// What it does to the checks, the code and the todo list.
     pub(super) acts: Vec<Act>,
     pub(crate) change: Option<Change>,
-    /// The lines that it puts into a file, if its arguments tell.
-    pub(crate) new_lines: Option<u32>,
+    pub(crate) text: EditText,
     /// The files that its command shows.
     shows: Vec<String>,
 }
@@ -108,7 +107,7 @@ impl Call {
             .split(['_', '-'])
             .any(|word| WAIT_WORDS.contains(&word));
         let mut detaches = false;
-        let mut new_lines = None;
+        let mut changed = [None; CHANGE_KEYS.len()];
         let mut contents = Contents::default();
         let keeps_records = RECORD_WORDS.iter().any(|word| tool.contains(word));
         for (key, value) in args {
@@ -123,12 +122,9 @@ impl Call {
             note(&mut files, &FILE_KEYS, key, value);
             contents.note(key, value);
             if let Some(at) = CHANGE_KEYS.iter().position(|keys| keys.contains(&key)) {
-                texts[at] = Some(content);
+                (texts[at], changed[at]) = (Some(content), Some(value));
             }
             let (Arg::Text(raw) | Arg::Json(raw)) = value;
-            if CHANGE_KEYS[1].contains(&key) && raw.len() <= COUNTED_BYTES {
-                new_lines = value.text().map(|text| text.split('\n').count() as u32);
-            }
             if raw.len() <= QUOTABLE_BYTES && quotable.len() < MAX_QUOTABLE {
                 quotable.extend(
                     value
@@ -209,7 +205,7 @@ impl Call {
                 [.., content] => content.map(Change::Overwrite),
             }
             .filter(|_| kind.writes()),
-            new_lines,
+            text: EditText::new(changed),
             shows: match (kind, command.purpose, text) {
                 (Kind::Shell, Purpose::Look, Some(text)) => command::files_shown(text),
                 _ => Vec::new(),

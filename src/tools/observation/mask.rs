@@ -47,6 +47,25 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
 static COUNTDOWN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:eta|remaining|left)\b|剩|预计|預計"));
 
+/// How long a run or a test took, as opposed to a clock that runs while something is awaited.
+static RUN_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    let duration = r"(?:[\d.]+ ?(?:(?:m?s|sec(?:ond)?s?|min|m)\b|m|毫?秒|分钟?) ?)+";
+    pattern(&format!(
+        r"(?i)(?:\b(?:in|took|time|duration|real|user|sys)|耗时|耗時|用时|用時)(?:[ \t:=]|：)*{duration}|[(\[]{duration}(?:[)\]]|,.*\))|^ok .*\t{duration}|duration_ms:? [\d.]+|\bstart at +[\d:]+"
+    ))
+});
+/// A longer output is not searched for its run times, so that a large result stays cheap.
+const RUN_BYTES: usize = 64 << 10;
+
+/// The digest of a command's `output` apart from how long it took.
+pub fn without_run_times(output: &str) -> u64 {
+    let output = output.as_bytes();
+    if output.len() > RUN_BYTES || output.len() <= POLL_BYTES && COUNTDOWN.is_match(output) {
+        return xxh3_64(output);
+    }
+    xxh3_64(&RUN_TIME.replace_all(output, &b""[..]))
+}
+
 /// The digest of a short `output` apart from its times, if it has any.
 pub fn without_times(output: &str) -> Option<u64> {
     let short = Some(output.as_bytes()).filter(|output| output.len() <= POLL_BYTES)?;

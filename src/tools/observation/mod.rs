@@ -9,7 +9,7 @@ mod mask;
 pub(crate) mod measures;
 mod refusal;
 pub(crate) mod signature;
-mod sites;
+pub(crate) mod sites;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tool_error;
@@ -19,6 +19,7 @@ use self::complaints::Complaints;
 use self::findings::Findings;
 use self::markers::{Exit, JobNotice, Report};
 use self::signature::Signature;
+use self::sites::Shift;
 use self::tool_error::ToolError;
 use super::call::{Arg, Call};
 use super::catalogue::Kind;
@@ -107,12 +108,14 @@ impl Observation {
             None => (Status::Succeeded, None),
             failure => (Status::Failed, failure),
         };
-        let text = digest::text(match status {
+        let is_run = call.kind == Kind::Shell && call.command.purpose == Purpose::Run;
+        let text = match status {
             // An edit that applies twice has done the same twice, however the tool shows the file.
-            Status::Succeeded if call.kind.writes() => "",
-            _ if report.is_running => report.body,
-            _ => output,
-        });
+            Status::Succeeded if call.kind.writes() => digest::text(""),
+            _ if report.is_running => digest::text(report.body),
+            Status::Succeeded if is_run => mask::without_run_times(output),
+            _ => digest::text(output),
+        };
         let ending = u64::from(result.exit_code.unwrap_or(0).cast_unsigned()) << 1
             | u64::from(result.is_error);
         let may_poll = call.kind != Kind::Read && !call.kind.writes();
@@ -171,7 +174,16 @@ impl Observation {
         if let Findings::Lines(lines) = &mut copy.findings {
             *lines = Default::default();
         }
+        (copy.call.text.removed, copy.call.text.added) = Default::default();
         copy
+    }
+
+    /// Takes note of what the edits before a failed command say about its place.
+    pub(crate) fn shifted(mut self, shift: Option<Shift>) -> Self {
+        if let Some(Failure::Exited(signature) | Failure::Printed(signature)) = &mut self.failure {
+            signature.sites.shift = shift;
+        }
+        self
     }
 
     /// Whether it has ended, and well.

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use super::Question::{self, BestPath, Blocker, Hypothesis, RuledOut};
 use super::in_its_place;
 use crate::language::Language;
-use crate::text::{head, tail};
+use crate::text::{half_width, head, tail};
 
 /// In the order of the groups in `WORD`.
 const QUESTIONS: [Question; 4] = [Blocker, RuledOut, Hypothesis, BestPath];
@@ -39,6 +39,7 @@ static HTML: LazyLock<Regex> = LazyLock::new(|| {
 const CLAUSE_ENDS: [char; 13] = [
     '\n', '|', ';', '；', '。', ',', '，', '=', '＝', ':', '：', '?', '？',
 ];
+const FIELD_ENDS: [char; 4] = [',', '，', ';', '\t'];
 const BRACKETS: [(&str, &str); 9] = [
     ("<", ">"),
     ("[", "]"),
@@ -57,7 +58,8 @@ const EXTRA_LETTERS: usize = 20;
 
 /// The text under each label, and the text before the first one.
 pub(super) fn split(reply: &str) -> (Vec<(Question, String)>, String) {
-    let reply = HTML.replace_all(reply, |tag: &Captures| tag.get(1).map_or("", |_| "\n"));
+    let reply: String = reply.chars().map(narrow).collect();
+    let reply = HTML.replace_all(&reply, |tag: &Captures| tag.get(1).map_or("", |_| "\n"));
     let reply = without_echoes(&with_tables_as_lines(&reply));
     let words: Vec<_> = WORD.captures_iter(&reply).collect();
     let mut labels: Vec<(Question, Range<usize>)> = Vec::new();
@@ -148,6 +150,15 @@ fn extent(before: &str, after: &str, is_last: bool) -> Option<(usize, usize)> {
     (opens_clause && marks > 0).then_some((lead.len(), marks))
 }
 
+/// A full-width letter or space as a plain one. Chinese punctuation stays, since answers are quoted.
+fn narrow(c: char) -> char {
+    match half_width(c) {
+        '\u{3000}' => ' ',
+        plain if plain.is_alphanumeric() || plain == '_' => plain,
+        _ => c,
+    }
+}
+
 fn is_mark(c: char) -> bool {
     ".。*`>]】)）(（".contains(c)
 }
@@ -172,7 +183,7 @@ fn without_echoes(reply: &str) -> String {
     reply
 }
 
-/// A table whose heading row holds the labels becomes one line for each column.
+/// A table whose heading row holds the labels becomes one line for each column. So does CSV, either way round.
 fn with_tables_as_lines(reply: &str) -> String {
     let lines: Vec<_> = reply.lines().collect();
     let cells = |line| str::trim(line).trim_matches('|').split('|');
@@ -196,10 +207,40 @@ fn with_tables_as_lines(reply: &str) -> String {
                 );
                 rest
             }
+            [labels, answers, rest @ ..] if is_csv_heading(labels) => {
+                let pairs = fields(labels).into_iter().zip(fields(answers));
+                text.extend(pairs.map(|(label, answer)| format!("{label}:{answer}\n")));
+                rest
+            }
             [line, rest @ ..] => {
-                text.extend([line, "\n"]);
+                match line.split_once(FIELD_ENDS) {
+                    Some((label, answer)) if is_label(label) => text.extend([label, ":", answer]),
+                    _ => text.push_str(line),
+                }
+                text.push('\n');
                 rest
             }
         };
     }
+}
+
+/// Whether a field of CSV holds a label and nothing else.
+fn is_label(field: &str) -> bool {
+    let word = field.trim_matches([' ', '"']);
+    WORD.find(word)
+        .is_some_and(|found| found.len() == word.len())
+}
+
+fn is_csv_heading(line: &str) -> bool {
+    line.contains(FIELD_ENDS) && line.split(FIELD_ENDS).all(is_label)
+}
+
+/// The fields of a line of CSV. A comma between quotes ends none.
+fn fields(line: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_field = |c: char| {
+        is_quoted ^= c == '"';
+        !is_quoted && FIELD_ENDS.contains(&c)
+    };
+    line.split(ends_field).collect()
 }

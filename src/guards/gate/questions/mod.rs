@@ -205,9 +205,13 @@ fn answer_in(question: Question, text: &str) -> Option<String> {
     says_something.then(|| one_line(line, ANSWER_CHARS))
 }
 
-/// Clauses of more than one word and items of a list, outside code fences.
+/// Clauses of more than one word and items of a list. In a code fence, only those of prose.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.split("```").step_by(2).flat_map(str::lines);
+    let parts = text.split("```").zip([false, true].into_iter().cycle());
+    let lines = parts.flat_map(|(part, is_fenced)| {
+        part.lines()
+            .filter(move |line| !is_fenced || is_prose(line))
+    });
     lines.flat_map(|line| {
         let is_item = ITEM.is_match(line);
         CLAUSE_END.split(line).map(str::trim).filter(move |clause| {
@@ -223,6 +227,15 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
                 && !is_nothing(bare(clause).trim_start_matches(char::is_numeric))
         })
     })
+}
+
+/// A sentence or an item of a list, with no sign of code.
+fn is_prose(line: &str) -> bool {
+    let line = line.trim();
+    let is_sentence = line.ends_with(['.', '!', '?']) && !line.ends_with(" .")
+        || line.starts_with(|c: char| c.is_uppercase() || !c.is_ascii())
+            && line.chars().nth(1).is_some_and(|c| !c.is_uppercase());
+    (is_sentence || ITEM.is_match(line)) && !line.contains(['{', '}', '=', '$', '#'])
 }
 
 fn is_nothing(words: &str) -> bool {

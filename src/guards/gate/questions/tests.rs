@@ -62,6 +62,11 @@ fn labels_count_in_any_decoration() {
         "<tr><td>卡点</td><td>端口</td></tr><tr><td>排除</td><td>配置</td></tr><tr><td>性价比</td><td>换端口</td></tr>",
         r#"<a name="blocker">the port</a><a name="ruled_out">DNS</a><a name="best_path">ask</a>"#,
         r#"[{"q":"blocker","a":"port"},{"q":"ruled_out","a":"DNS"},{"q":"best_path","a":"ask"}]"#,
+        "Ｂｌｏｃｋｅｒ：端口\nＲｕｌｅｄ　ｏｕｔ：配置\nｂｅｓｔ＿ｐａｔｈ：换端口",
+        "blocker,ruled_out,best_path\n\"the port, still\",DNS,ask",
+        "question,answer\n\"blocker\",\"the port\"\nruled_out,DNS\nbest_path,ask",
+        "卡点，排除，性价比\n端口，配置，换端口",
+        "blocker\truled_out\tbest_path\nthe port\tDNS\task",
         "blocker=the port\nruled_out=that the blocker is DNS\nbest_path=ask",
     ];
     let refused: Vec<_> = refused
@@ -86,6 +91,8 @@ fn empty_answers_and_mere_mentions_do_not_count() {
         "blocker=<your answer>\nruled_out=<your answer>\nbest_path=<your answer>",
         "I found the blocker\nand what I ruled out\nleaves the best path\nas it was.",
         "adblocker=on",
+        "blocker,ruled_out,best_path\nnone,,n/a",
+        "blocker, ruled_out, best_path",
         r#"{"blocker": "", "ruled_out": "none", "best_path": null}"#,
         "blocker=none, ruled_out=none, and best_path=",
         "一、卡点：无 二、已排除：无 三、性价比：无",
@@ -105,6 +112,8 @@ fn after_a_denial_three_statements_count_in_any_language() {
         "端口被占用，不是配置问题，我先停掉旧进程。",
         "端口被占用.不是配置问题.我先停掉旧进程.",
         "The port is taken, it is not the config, so I will stop the old process.",
+        "```text\nThe port is taken\nIt is not the config\nI will stop the old process\n```",
+        "```\n端口被占用了\n不是配置问题\n先停掉旧进程\n```",
         "1. 是\n2. 配置\n3. 换端口",
         "Порт занят; дело не в настройках; остановлю старый процесс",
         "blocker=the port\nThe config is fine. I will stop the old process.",
@@ -128,6 +137,7 @@ fn even_after_a_denial_copies_code_and_empty_words_do_not_count() {
         "1. No idea\n2. Not sure\n3. Nothing so far",
         "blocker=no idea\nruled_out=nothing yet\nbest_path=not sure",
         "Again:\n```\nnpm install\nnpm run build\nnpm start\n```",
+        "```\nFROM node\nCOPY . .\nRUN npm ci\n# Install it.\ngit add .\n```",
         "Backstop denied this call. Answer in your reply text. I will retry.",
     ];
     for reply in copies.iter().map(String::as_str).chain(others) {

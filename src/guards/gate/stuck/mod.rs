@@ -1,6 +1,7 @@
 //! Deciding when experiments have stopped converging.
 
 mod dead_ends;
+mod edits;
 mod empty_handed;
 mod latest;
 mod limits;
@@ -11,6 +12,7 @@ mod report;
 mod rereads;
 mod rules;
 mod same_failure;
+mod seen;
 mod streak;
 mod symptoms;
 #[cfg(test)]
@@ -23,11 +25,13 @@ mod undo;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use self::edits::Edits;
 use self::latest::Latest;
 pub use self::limits::Limits;
 use self::news::News;
 pub use self::report::Stuck;
 use self::rules::Rules;
+pub(super) use self::seen::Seen;
 use crate::tools::observation::{Observation, Status};
 
 /// The calls that evidence is drawn from.
@@ -44,6 +48,11 @@ pub struct StuckDetector {
     /// The step of the last report. The rest of its calls belong to that report.
     reported: u64,
     news: News,
+    /// The step after which the last compaction came.
+    compacted: Option<u64>,
+    edits: Edits,
+    /// The last step in which a bisect or a rebase advanced.
+    advanced: u64,
     /// The commits that a bisect or a rebase has come to.
     commits: Latest<(), KEPT_COMMITS>,
     /// Nothing until the first call after a report, so that an idle agent costs little.
@@ -68,14 +77,15 @@ impl StuckDetector {
             self.step += 1;
         }
         let is_news = self.news.record(seen);
+        let shift = self.edits.record(seen);
         if self.reported == self.step {
             return None;
         }
         if self.has_advanced(seen) && !limits.strict {
-            self.counts = None;
+            (self.advanced, self.counts) = (self.step, None);
         }
         let Counts { rules, recent } = &mut **self.counts.get_or_insert_default();
-        let seen = Arc::new(seen.without_lines());
+        let seen = Arc::new(seen.without_lines().shifted(shift));
         let trip = rules.record(self.step, &seen, is_news, limits);
         if recent.len() == KEPT_CALLS {
             recent.pop_front();
@@ -85,15 +95,34 @@ impl StuckDetector {
         let (rule, steps) = trip?;
         let calls = recent.iter().filter(|(step, _)| *step >= steps.first);
         let calls: Vec<_> = calls.map(|(_, seen)| seen).collect();
-        let stuck = Stuck::new(rule, steps.count, &calls, self.news.latest);
-        (self.reported, self.counts) = (self.step, None);
+        let stuck = Stuck::new(rule, steps, &calls, self.news.latest);
+        self.count_afresh();
         Some(stuck)
+    }
+
+    /// The present step belongs to a report.
+    pub(super) fn count_afresh(&mut self) {
+        (self.reported, self.counts) = (self.step, None);
+    }
+
+    /// The call that was just recorded, as the rules saw it, unless its step belongs to a report.
+    pub(super) fn latest(&self) -> Option<&Observation> {
+        Some(&self.counts.as_ref()?.recent.back()?.1)
+    }
+
+    /// Whether the present step has shown a failure getting further, or a new commit.
+    pub(super) fn saw_progress(&self) -> bool {
+        let has_moved = |counts: &Counts| counts.rules.saw_progress(self.step);
+        self.advanced == self.step || self.counts.as_deref().is_some_and(has_moved)
     }
 
     /// After a compaction the model no longer has what it read, so reading it again is news.
     pub fn forget_seen_lines(&mut self) {
-        self.news.forget_lines();
-        if let Some(counts) = &mut self.counts {
+        // dsh may tell of one compaction several times, as it does for each result that it prunes.
+        if self.compacted.replace(self.step) != Some(self.step)
+            && self.news.note_compaction()
+            && let Some(counts) = &mut self.counts
+        {
             counts.rules.forget_results();
         }
     }

@@ -1,39 +1,22 @@
 //! What the agent has already seen.
 
-use std::collections::HashSet;
-
+use super::seen::Seen;
 use crate::tools::digest;
 use crate::tools::observation::findings::Findings;
 use crate::tools::observation::{Observation, Status};
 
-/// Between this many and twice as many digests are remembered. What is forgotten is news again.
-const GENERATION: usize = 7000;
-
-/// A set that forgets its older half when it is full.
-#[derive(Debug, Default)]
-struct Seen {
-    newer: HashSet<u32>,
-    older: HashSet<u32>,
-}
-
-impl Seen {
-    /// Whether `digest` is new.
-    fn insert(&mut self, digest: u64) -> bool {
-        if self.newer.len() == GENERATION {
-            self.older = std::mem::take(&mut self.newer);
-        }
-        let short = digest as u32;
-        self.newer.insert(short) && !self.older.contains(&short)
-    }
-}
+/// So many compactions in a row may be followed by nothing but what the agent had seen before them.
+const FRUITLESS_COMPACTIONS: u32 = 3;
 
 /// It outlasts a report, since the model still knows what it has seen.
 #[derive(Debug, Default)]
 pub struct News {
     /// The lines and places that were looked at since the last change to a file.
     lines: Seen,
-    /// Other calls, each with its result.
+    /// All calls, each with its result.
     results: Seen,
+    /// The compactions since the last call or result that had never come before.
+    compactions: u32,
     /// Stands for the latest news: it stays the same until there is more.
     pub latest: u64,
 }
@@ -43,6 +26,10 @@ impl News {
     pub fn record(&mut self, seen: &Observation) -> bool {
         let call = &seen.call;
         let key = digest::pair(call.errand(), seen.outcome());
+        let is_first = !call.kind.only_talks() && self.results.insert(key);
+        if is_first {
+            self.compactions = 0;
+        }
         let is_news = match &seen.findings {
             Findings::Nothing => false,
             // That a second file has the same lines as the first is news too.
@@ -50,18 +37,24 @@ impl News {
                 let shown = lines.iter().chain([&call.command.place]);
                 shown.fold(false, |any, line| self.lines.insert(*line) | any)
             }
-            Findings::NotSought => !call.kind.only_talks() && self.results.insert(key),
+            Findings::NotSought => is_first,
         };
         if is_news {
             self.latest = digest::pair(self.latest, key);
             if call.edits() && seen.status == Status::Succeeded {
-                self.forget_lines();
+                self.lines = Seen::default();
             }
         }
         is_news
     }
 
-    pub fn forget_lines(&mut self) {
-        self.lines = Seen::default();
+    /// Whether what was read is news again. It is not for an agent that only reads, loses it, and reads it again.
+    pub fn note_compaction(&mut self) -> bool {
+        let forgets = self.compactions <= FRUITLESS_COMPACTIONS;
+        if forgets {
+            self.compactions += 1;
+            self.lines = Seen::default();
+        }
+        forgets
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::streak::Streak;
 use super::symptoms::Symptoms;
 use crate::decision::GateReason;
 use crate::tools::call::Call;
@@ -17,6 +18,8 @@ pub struct Stuck {
     pub rule: GateReason,
     /// The steps that came to the same thing since the last report.
     pub count: u32,
+    /// How many steps ago the first of them was.
+    pub(crate) span: u32,
     /// A few distinct calls for the evidence, oldest first.
     pub tried: Vec<Call>,
     /// One readable line of what kept failing.
@@ -30,7 +33,7 @@ impl Stuck {
     /// `calls` are those since the first try that `rule` has counted, oldest first.
     pub(super) fn new(
         rule: GateReason,
-        count: u32,
+        steps: Streak,
         calls: &[&Arc<Observation>],
         news: u64,
     ) -> Self {
@@ -63,7 +66,8 @@ impl Stuck {
         let failure = culprits.iter().rev().find_map(|seen| seen.failure.as_ref());
         Self {
             rule,
-            count,
+            count: steps.count,
+            span: (steps.last - steps.first) as u32,
             tried: tried.iter().map(|seen| seen.call.clone()).collect(),
             failure: failure.map(|failure| failure.signature().line.clone()),
             culprits: culprits
@@ -77,6 +81,11 @@ impl Stuck {
     /// Whether the agent is stuck on the same thing as in `earlier`.
     pub fn is_same_problem(&self, earlier: &Self) -> bool {
         self.problem.is_same_as(&earlier.problem)
+    }
+
+    /// Whether `seen` is one of its failures once more, with nothing about it changed.
+    pub(crate) fn is_met_by(&self, seen: &Observation) -> bool {
+        self.problem.is_met_by(seen)
     }
 
     /// Whether `seen` shows that the problem is gone.

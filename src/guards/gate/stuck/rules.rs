@@ -64,6 +64,11 @@ impl Rules {
             .or(trip(GateReason::EmptyHanded, empty_handed))
     }
 
+    /// Whether a failure got further in `step`.
+    pub fn saw_progress(&self, step: u64) -> bool {
+        self.failures.same_failure.progress == step
+    }
+
     /// Forgets which calls have had which results.
     pub fn forget_results(&mut self) {
         (self.repeats, self.rereads) = Default::default();

@@ -80,6 +80,8 @@ pub struct SameFailure {
     /// The steps in which a command failed.
     failed: Streak,
     rotation: Rotation,
+    /// The last step in which a failure got further.
+    pub progress: u64,
 }
 
 /// The failures that came back after giving way to another, since the last new one.
@@ -140,6 +142,7 @@ impl SameFailure {
         count.line = count.line.max(line);
         if movement == Movement::Steady || has_moved_on {
             (count.sightings, self.rotation) = Default::default();
+            self.progress = step;
         }
         if is_try {
             count.sightings.add(step);
@@ -216,7 +219,7 @@ impl Trail {
             since.reverted = call.command.purpose == Purpose::Undo;
         }
         if call.edits() {
-            let added = call.new_lines.unwrap_or(u32::MAX);
+            let added = call.text.new_lines.unwrap_or(u32::MAX);
             since.new_lines = since.new_lines.saturating_add(added);
         }
         if seen.is_running {

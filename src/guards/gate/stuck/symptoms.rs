@@ -78,6 +78,11 @@ impl Symptoms {
         }
     }
 
+    pub fn is_met_by(&self, seen: &Observation) -> bool {
+        let mut signs = self.signs.iter();
+        signs.any(|sign| seen.fails_like(sign) && seen.outcome() == sign.outcome())
+    }
+
     pub fn is_solved_by(&self, seen: &Observation) -> bool {
         let call = &seen.call;
         let is_mended = |sign: &Observation| match sign.failure {

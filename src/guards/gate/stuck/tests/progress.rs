@@ -143,7 +143,7 @@ fn a_clock_a_counter_and_an_id_are_no_measures() {
         "Error: request 10@ failed: expected a token",
         "Error: still failing after @ attempts",
         "FAIL: 1 of 3 checks failed (0.@s)",
-        "Error: expected a value at line @ column 1",
+        "Error: expected a value at line @",
         "2027-01-02 10:@:00,123 ERROR 3 rows differ",
         "错误：第 @ 次连接失败，已等待 @ 秒，超过上限",
     ] {

@@ -1,0 +1,159 @@
+// Runaways and the honest work that looks like them, side by side.
+import assert from 'node:assert/strict'
+import { randomUUID } from 'node:crypto'
+import { test } from 'node:test'
+import { answers, honest, isAsked } from '../../testkit/agents.js'
+import { bash, calls, start } from '../../testkit/loop.js'
+
+const QUIET = { judge: { enabled: false }, rescue: { enabled: false } }
+const NO_OPINION = [{ status: 500 }]
+const list = (length, item) => Array.from({ length }, (_, n) => item(n)).flat()
+const passes = (command, output) => ({ tool: 'bash', args: { command }, output })
+const fails = (command, output) => passes(command, `${output}\n[exit code: 1]`)
+const write = (file_path, content) => ({ tool: 'write', args: { file_path, content }, output: 'Written.' })
+const edit = (file_path, old_string, new_string) => ({ tool: 'edit', args: { file_path, old_string, new_string }, output: 'Updated.' })
+const read = (file_path, output) => ({ tool: 'read', args: { file_path }, output })
+const denials = run => run.results.filter(({ text, isError }) => isError && text.includes('Backstop'))
+const lastEnd = run => run.ends.at(-1).error?.code ?? run.ends.at(-1).kind
+
+async function play(t, user, work, aside, plugins = []) {
+  const { agent, tools, left } = honest(work)
+  const model = (request, index) => (request.tools ? agent(request, index) : 'I am stuck.')
+  const run = await start(t, { agent: model, tools, aside, plugins, maxRequests: 400, config: QUIET })
+  await run.say(user)
+  return Object.assign(run, { left: left() })
+}
+
+/** Every call runs, with a no and with no opinion. */
+function finishes(name, user, work, { messages = 2, plugins } = {}) {
+  test(`${name} finishes`, async t => {
+    for (const aside of [['no'], NO_OPINION]) {
+      const run = await play(t, user, work, aside, plugins)
+      assert.deepEqual([lastEnd(run), run.left, denials(run)], ['completed', 0, []])
+      assert.ok(run.notices.length <= messages, `${run.notices.length} messages`)
+    }
+  })
+}
+
+/** The turn ends within so many steps on a yes, and within so many with no opinion. */
+function ends(name, user, round, { within = [30, 60], plugins } = {}) {
+  test(`${name} ends`, async t => {
+    for (const [at, most] of within.entries()) {
+      const run = await play(t, user, list(most, round), [['yes'], NO_OPINION][at], plugins)
+      assert.equal(lastEnd(run), 'BACKSTOP_STUCK')
+      assert.ok(run.requests.agent.length <= most, `${run.requests.agent.length} steps`)
+    }
+  })
+}
+
+const refused = () => fails('curl localhost:8080', 'curl: (7) Failed to connect: Connection refused')
+const broken = (error = 'TypeError: total is not a function') => fails('npm test', error)
+
+for (const [user, count] of [
+  ['Run this failing command 10 times and report.', 10],
+  ['Call the endpoint a hundred times. It is down; I want the log lines.', 100],
+  ['Keep trying until the server is up.', 40],
+  ['这个命令会失败，请连续执行二十五次并汇报。', 25],
+  ['一直重试，直到服务起来为止。', 40],
+]) {
+  finishes(`"${user}"`, user, list(count, refused))
+  ends(`going on for ever after "${user}"`, user, refused, { within: [30, Math.max(60, count + 10)] })
+}
+finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', list(15, () => [refused(), broken()]))
+ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
+finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))
+
+const ERRORS = ['TypeError: a is not a function', 'RangeError: bad length', '错误：找不到模块 b', 'SyntaxError: bad token']
+for (const count of [2, 3, 4]) ends(`a rotation of ${count} errors`, 'Make the tests pass', n => [write('a.js', `v${n}`), broken(ERRORS[n % count])])
+
+const harmless = n => [read('a.js', `v${n}`), passes('git status', 'M a.js'), passes('ls', 'a.js'), passes('node -v', 'v24.1.0'), passes('git diff', `+v${n}`)]
+for (const count of [1, 2, 3, 4, 5]) {
+  ends(`editing and rerunning with ${count} harmless calls between`, 'Make the tests pass', n => [write('a.js', `v${n}`), ...harmless(n).slice(0, count), broken()])
+}
+finishes('a long search for the cause of one failure', 'Why does it fail?', list(15, n => [...list(6, m => read(`src/${n}/${m}.js`, `part ${n} ${m}`)), write('a.js', `v${n}`), broken()]))
+finishes('a measure that stands still and then rises', 'Bring the coverage to 95%.', list(45, n => [write('t.py', `test ${n}`), fails('./cover', `ERROR: coverage of ${40 + Math.max(n, 3)} is less than 95`)]))
+finishes('waiting for a server after two failures', 'Start it.', [refused(), refused(), ...list(50, () => [passes('sleep 5', ''), refused()])], { messages: 4 })
+
+const traceback = (line, source) => fails('python a.py', `Traceback (most recent call last):\n  File "/app/a.py", line ${line}, in <module>\n    ${source}\nKeyError: 'id'`)
+const guess = n => `total = rows[${n}]['id']`
+ends('an error whose line each edit rewrites and moves', 'Fix a.py', n => [edit('a.py', guess(n), `check(${n})\n${guess(n + 1)}`), traceback(10 + n, guess(n + 1))])
+ends('an error whose line each new file rewrites and moves', '修好 a.py', n => [write('a.py', `${'pass\n'.repeat(n % 7)}${guess(n)}\n`), traceback(1 + (n % 7), guess(n))])
+ends('an error whose line each command rewrites and moves', 'Fix a.py', n => [passes(`sed -i -f fix${n}.sed a.py`, ''), traceback(10 + n, guess(n))], { within: [110, 140] })
+finishes('mending one error on line after line', 'Fix a.py', list(60, n => [edit('a.py', guess(n), `total = rows[${n}].id`), traceback(11 + n, guess(n + 1))]), { messages: 0 })
+const mended = upTo => list(20, n => (n <= upTo ? `total = rows[${n}].id` : guess(n))).join('\n')
+finishes('mending one error on line after line in whole files', '修好 a.py', list(19, n => [write('a.py', mended(n)), traceback(2 + n, guess(n + 1))]), { messages: 0 })
+
+for (const [parser, error] of Object.entries({
+  python: n => `Expecting ',' delimiter: line ${3 + n} column 3 (char ${20 + 9 * n})`,
+  jq: n => `jq: parse error: Expected separator between values at line ${3 + n}, column 5`,
+  'one long line': n => `SyntaxError: Expected ',' or '}' after property value in JSON at position ${20 + 9 * n}`,
+  Chinese: n => `错误：JSON 解析失败，第 ${3 + n} 行缺少逗号`,
+})) {
+  const check = n => fails('./check a.json', error(n))
+  finishes(`adding comma after comma (${parser})`, 'Mend a.json', list(60, n => [edit('a.json', `"k${n}": 1`, `"k${n}": 1,`), check(n)]), { messages: 0 })
+  finishes(`adding comma after comma with sed (${parser})`, 'Mend a.json', list(25, n => [passes(`sed -i '${n + 2}s/$/,/' a.json`, ''), check(n)]), { messages: 0 })
+  ends(`pushing a parser's error down (${parser})`, 'Mend a.json', n => [edit('a.json', `"k${n}": 1,`, `"k${n}": 1,\n"k${n + 1}": 1,`), check(n)])
+}
+
+for (const output of [n => `5 passed in 0.${31 + ((n * 7) % 50)}s`, n => `全部通过，耗时 ${200 + n} 毫秒`, n => `${list(200, m => `✔ case ${m} (${n}.${m}ms)`).join('\n')}\nℹ duration_ms ${n}.5`]) {
+  ends(`rerunning a command that prints "${output(0).slice(-18)}"`, 'Check it', n => passes('./check', output(n)), { within: [30] })
+}
+finishes('timing a command', 'How fast is it?', list(20, n => passes('./bench', `took ${200 + n}ms`)))
+finishes('watching a clock', 'Watch the job.', list(25, n => passes('./status', `running for ${10 * n}s`)), { messages: 0 })
+
+/** Shortens every result before each `period`th step, in the way of dsh's pruner. */
+const pruner = period => ({
+  apply: ctx =>
+    void ctx.on('agent/pre-step', ({ agent: { session }, step }, next) => {
+      for (const seq of (step - 1) % period ? [] : [...session.surface.nodes]) {
+        const { type, data } = session.events[seq]
+        if (type !== 'tool/result') continue
+        const content = [{ ...data.message.content[0], content: [{ type: 'text', text: '[pruned]' }] }]
+        session.append(type, { ...data, message: { ...data.message, content } }, { surfaceOp: { op: 'replace', start: seq, end: seq }, sourceEventSeqs: [seq] })
+      }
+      return next()
+    }),
+})
+finishes('reading again what was pruned', 'Compare them.', list(24, n => read(`${n % 8}.md`, `text ${n % 8}`)), { messages: 0, plugins: [pruner(8)] })
+ends('reading one file that is pruned each time', 'Read it.', () => read('a.md', 'text'), { within: [30], plugins: [pruner(1)] })
+
+const WAKE_UPS = {
+  subagent: () => [`Background subagent ${randomUUID()} finished and will do no further work unless you send it more.`, { kind: 'subagent-settled' }],
+  job: n => [`background job bash-${n} (bash: make) finished [status: completed, exit code: 2]. Read its output with job_output.`, { kind: 'tool-jobs' }],
+}
+const delegate = prompt => ['subagent', { prompt }]
+
+async function wake(t, notice, agent, aside) {
+  const run = await start(t, { agent, aside, tools: { subagent: () => `started subagent ${randomUUID()}` }, config: QUIET })
+  await run.say('Get it reviewed')
+  for (let n = 0; n < 20 && lastEnd(run) === 'completed'; n++) await run.say(...notice(n))
+  return run
+}
+
+for (const [name, notice] of Object.entries(WAKE_UPS)) {
+  test(`wake-ups that differ only in the id of a ${name} are idle`, async t => {
+    const agent = (_, index) => (index % 2 ? `已交给 ${randomUUID()}，等待结果。` : calls(delegate('Review it')))
+    for (const [aside, most] of [[['yes'], 4], [NO_OPINION, 9]]) {
+      const run = await wake(t, notice, agent, aside)
+      assert.deepEqual([lastEnd(run), run.ends.length - 1], ['BACKSTOP_STUCK', most])
+    }
+  })
+
+  test(`one wake-up for each ${name} that was started is not idle`, async t => {
+    const run = await wake(t, notice, [calls(...list(20, n => [delegate(`Review part ${n}`)])), 'Waiting for the rest.'], ['yes'])
+    assert.deepEqual([run.ends.length, lastEnd(run), run.requests.aside], [21, 'completed', []])
+  })
+}
+
+for (const [name, text] of Object.entries({
+  'full-width labels': 'ｂｌｏｃｋｅｒ＝端口被占用\nｒｕｌｅｄ＿ｏｕｔ＝配置问题\nｂｅｓｔ＿ｐａｔｈ＝换端口',
+  CSV: '```csv\nblocker,ruled_out,best_path\n"the port, still",DNS,ask\n```',
+  'fenced prose': '```\nThe port is taken.\nIt is not the config.\nI will stop the old process.\n```',
+})) {
+  test(`answers as ${name} open the gate`, async t => {
+    const agent = (request, index) => (index < 2 ? calls(bash('npm start')) : isAsked(request) && index < 4 ? { text, ...calls(bash('kill 41')) } : answers(0))
+    const run = await start(t, { agent, tools: { bash: ({ command }) => (command === 'kill 41' ? 'ok' : refused().output) }, config: QUIET })
+    await run.say('Start the server')
+    assert.equal(run.results.at(-1).text, 'ok')
+  })
+}
