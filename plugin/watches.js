@@ -1,5 +1,6 @@
 /** The supervisor of each agent, held only as long as dsh holds the agent. */
-import { ancestorsOf, lastExchanges } from './host.js'
+import { ancestorsOf, gainSince, lastExchanges, lastMessageId } from './host.js'
+import { safely } from './safety.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
@@ -19,6 +20,12 @@ import { ancestorsOf, lastExchanges } from './host.js'
  * @property {Interruption} [interruption] what we failed the last request with
  * @property {Interruption} [lastWord] set while the step has no tools; what its request fails with, if it fails
  */
+
+/**
+ * What an unload leaves to the next load, since dsh reloads the plugin whenever its config changes.
+ * @type {WeakMap<Agent, { conversation: Conversation, lastSeen: ReturnType<typeof lastMessageId> }>}
+ */
+const unloaded = new WeakMap()
 
 export class Watches {
   #ctx
@@ -45,6 +52,12 @@ export class Watches {
 
   close() {
     this.#lifetime.abort()
+    safely(() => {
+      for (const agent of this.#ctx.get('agents')?.list() ?? []) {
+        const conversation = this.find(agent)?.conversation
+        if (conversation) unloaded.set(agent, { conversation, lastSeen: lastMessageId(agent.session) })
+      }
+    })
   }
 
   /** @param {Agent | undefined} agent */
@@ -62,13 +75,33 @@ export class Watches {
   open(agent) {
     let watch = this.#byAgent.get(agent)
     if (!watch) {
-      const { session } = agent
-      const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, agent))
-      watch = { conversation, sessionId: session.id, awaitsModel: false, isFaulted: false }
+      const conversation = this.#takeOver(agent) ?? this.#begin(agent)
+      watch = { conversation, sessionId: agent.session.id, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
-      for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)
     }
     return watch
+  }
+
+  /**
+   * The conversation of an earlier load, unless it has missed a message, which may have been a new request.
+   * @param {Agent} agent
+   */
+  #takeOver(agent) {
+    const left = unloaded.get(agent)
+    unloaded.delete(agent)
+    if (!left) return undefined
+    const missed = gainSince(agent.session, left.lastSeen)
+    if (missed === 'input') return undefined
+    left.conversation.moveTo(this.#backstop, missed === 'work')
+    return left.conversation
+  }
+
+  /** @param {Agent} agent */
+  #begin(agent) {
+    const { session } = agent
+    const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, agent))
+    for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)
+    return conversation
   }
 
   /**

@@ -125,6 +125,7 @@ pub struct Message<'a> {
 pub struct Source {
     pub kind: String,
     pub plugin: Option<String>,
+    pub form: Option<String>,
     /// The chat's line for a notice.
     pub summary: Option<String>,
     pub call_id: String,
