@@ -9,7 +9,7 @@ use super::CheckKind;
 use super::act::{Act, Shown};
 use super::missing::Missing;
 use super::selection::Selection;
-use super::tally::{sums_up_failures, tests_run};
+use super::tally::{failures_summed_up, tests_run};
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -166,8 +166,13 @@ impl Checks {
         for act in &call.acts {
             match act {
                 Act::Check {
-                    kinds, programs, ..
-                } if is_absent(&missing, kinds, programs, call) => {
+                    kinds,
+                    shown,
+                    programs,
+                    ..
+                } if (failed || *shown != Shown::ExitCode)
+                    && is_absent(&missing, kinds, programs, call) =>
+                {
                     runs.absent.extend(*kinds);
                     runs.last = None;
                 }
@@ -183,15 +188,10 @@ impl Checks {
                 Act::Try | Act::Submit if !failed && complaints::all_pass(&printed) => {
                     self.clear(&CheckKind::ALL);
                 }
-                Act::Try => {
-                    self.set_changed(None);
-                    // A script of any name has run tests, if it prints their summary.
-                    if call.kind == Kind::Shell && runs.ran.is_empty() && sums_up_failures(&printed)
-                    {
-                        runs.ran.push(CheckKind::Tests);
-                        runs.is_limited = true;
-                    }
+                Act::Try if call.kind == Kind::Shell && runs.ran.is_empty() => {
+                    self.note_script(call, failed, &printed, &mut runs);
                 }
+                Act::Try => self.set_changed(None),
                 Act::Submit if !failed && OTHERS_CHECK.is_match(printed.as_bytes()) => {
                     self.clear(&CheckKind::ALL);
                 }
@@ -244,6 +244,23 @@ impl Checks {
         // Any check may also have compiled the code, so neither of these is overdue.
         self.standings[CheckKind::Build as usize].changed = None;
         self.standings[CheckKind::Types as usize].changed = None;
+    }
+
+    /// A script of any name has run tests if it prints their summary, or if it did so last time.
+    fn note_script(&mut self, call: &Call, failed: bool, printed: &str, runs: &mut Runs) {
+        self.set_changed(None);
+        let last = self.standings[CheckKind::Tests as usize].failed.as_ref();
+        let is_rerun = last.is_some_and(|run| run.command == call.preview);
+        match failures_summed_up(printed) {
+            Some(1..) => {
+                runs.ran.push(CheckKind::Tests);
+                runs.is_limited = true;
+            }
+            summary if !failed && (is_rerun || summary.is_some()) => {
+                self.clear(&[CheckKind::Tests])
+            }
+            _ => {}
+        }
     }
 
     fn note_change(&mut self, file: &String) {
@@ -313,7 +330,7 @@ fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) 
     let all_pass = || complaints::all_pass(printed) && !FILE_FAILED.is_match(printed.as_bytes());
     match (kind, exit) {
         // Pester, for one, exits with 0 whatever fails.
-        (_, Some(false)) => kind == CheckKind::Tests && sums_up_failures(printed),
+        (_, Some(false)) => kind == CheckKind::Tests && failures_summed_up(printed) > Some(0),
         // A coverage limit or a watcher's timeout is no failure of the tests.
         (CheckKind::Tests, Some(true)) => !all_pass(),
         (_, Some(true)) => true,

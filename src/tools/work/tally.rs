@@ -10,7 +10,9 @@ use crate::tools::observation::complaints::{failing, pattern};
 static TOTAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^Ran (\d+) tests|Tests run: (\d+)|^(\d+) examples,"));
 static PASSED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(\d+) pass|^(?:#|ℹ) pass (\d+)|(?:Passed|通过)(?::|：)? *(\d+)|(\d+) ?个通过")
+    pattern(
+        r"(\d+) pass(?:ed|ing)?\b|^(?:#|ℹ) pass (\d+)|(?:Passed|通过)(?::|：)? *(\d+)|(\d+) ?个通过",
+    )
 });
 
 /// The tests that passed and those that failed, together.
@@ -30,12 +32,12 @@ pub fn tests_run(printed: &str) -> Option<u64> {
         .or_else(|| Some(passed()? + failing(&text)))
 }
 
-/// Whether the last line that counts passes also counts failures, as only a summary does.
-pub fn sums_up_failures(printed: &str) -> bool {
+/// The failures in the last line that counts passes, which is the summary.
+pub fn failures_summed_up(printed: &str) -> Option<u64> {
     let summary = printed
         .lines()
         .rfind(|line| PASSED.is_match(line.as_bytes()));
-    summary.is_some_and(|line| failing(line) > 0)
+    summary.map(failing)
 }
 
 #[cfg(test)]

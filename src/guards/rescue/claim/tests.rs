@@ -238,6 +238,11 @@ fn a_run_that_only_looks_bad_denies_nothing() {
             "pytest -s",
             "inner run: 1 failed, 2 passed\n12 passed in 1s",
         ),
+        failed().ran("./x.sh", "12 个通过，0 个失败"),
+        changed()
+            .ran("./x.sh", "Passed: 11, Failed: 1")
+            .ran("./x.sh", "fine"),
+        changed().ran("npm test", "sh: 1: npm: not found (logged by a test)"),
         passed().ran("python import.py", "rows: 3 failed"),
         passed().ran("pytest --cov", BAD_OPTION),
         passed().ran("git stash && npm test; git stash pop", RED),
