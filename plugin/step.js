@@ -1,4 +1,5 @@
 /** The start of a step: the message that the supervisor adds to it, after a side call if it wants one. */
+import { inBackground } from './background.js'
 import { inbound, noticeMessage } from './host.js'
 import { reportFault } from './safety.js'
 import { runSideCall } from './side-call.js'
@@ -36,12 +37,11 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
       watch.lastWord = start.lastWord
       return noticeMessage(agent.session, start.notice)
     }
-    const { blocks } = start
-    const concluded = runSideCall(ctx, start, watch.sessionId, signals).then(durationMs =>
-      conversation.conclude(start, durationMs, undefined, signals.some(signal => signal.aborted)),
-    )
-    if (!blocks) return void concluded.catch(reportFault)
-    return concluded.then(() => follow(conversation.lastWord())).catch(error => void reportFault(error, watch))
+    const ask = () => runSideCall(ctx, start, watch.sessionId, signals)
+    /** @param {number} durationMs */
+    const conclude = durationMs => conversation.conclude(start, durationMs, undefined, signals.some(signal => signal.aborted))
+    if (!start.blocks) return void inBackground(ask, conclude)
+    return ask().then(conclude).then(() => follow(conversation.lastWord())).catch(error => void reportFault(error, watch))
   }
   return follow(conversation.beginStep(turn, step, messages.map(inbound)))
 }

@@ -199,8 +199,7 @@ impl Conversation {
         call: &mut SideCall,
         duration_ms: u32,
     ) -> Option<Interruption> {
-        let mut pending = call.take()?;
-        pending.call.abandon();
+        let pending = call.take()?;
         let completion = Completion {
             duration_ms,
             ..Completion::default()
