@@ -30,6 +30,20 @@ fn many_streams_at_once_each_get_the_report_that_they_would_alone() {
     }
 }
 
+#[test]
+fn a_stream_that_rests_inside_an_emoji_while_others_start_gets_the_same_report() {
+    let text = "😀再想一想。".repeat(400);
+    let units: Vec<u16> = text.encode_utf16().collect();
+    let (early, rest) = units.split_at(7 * 20 + 1);
+    let detector = ParkingDetector::new(Channel::Text, MIN_REPEATS);
+    assert_eq!(detector.push(early), None);
+    for _ in 0..8 {
+        ParkingDetector::new(Channel::Text, MIN_REPEATS);
+    }
+    let alone = scan(Channel::Text, MIN_REPEATS, &text).unwrap();
+    assert_eq!(detector.push(rest), Some(alone));
+}
+
 proptest! {
     #![proptest_config(Config { cases: 64, ..crate::testing::seeded() })]
 
