@@ -52,7 +52,7 @@ export async function speed() {
       const times = []
       for (let round = 0; round < ROUNDS; round++) {
         const before = process.threadCpuUsage()
-        const answer = endpoint === 'trial' ? panel.openTrial(request, { provider: 'p', model: 'm' }) : panel.call(request)
+        const answer = endpoint === 'trial' ? panel.prepareTrial(request, { provider: 'p', model: 'm' }) : panel.call(request)
         const { user, system } = process.threadCpuUsage(before)
         times.push((user + system) / 1000)
         await answer

@@ -78,8 +78,9 @@ async function answer(ctx, { panel, conversationOf }, request, signal) {
   if (request?.endpoint === 'control') return JSON.parse(panel.control(json, conversationOf(String(request.input?.session))))
   if (request?.endpoint !== 'trial') return JSON.parse(await panel.call(json))
 
-  const opened = panel.openTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
-  if (typeof opened === 'string') return JSON.parse(opened)
+  const trial = await panel.prepareTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
+  if (typeof trial === 'string') return JSON.parse(trial)
+  const opened = panel.openTrial(trial)
   const durationMs = await runSideCall(ctx, opened, 'trial', [signal])
   return JSON.parse(panel.closeTrial(json, opened, durationMs))
 }

@@ -10,8 +10,14 @@ use super::conversation::Conversation;
 use super::plugin::{Backstop, Shared};
 use super::shapes::Route;
 use super::side_call::SideCall;
+use crate::guards::Pending;
 use crate::model;
-use crate::panel::{self, Response, control, envelope, trial};
+use crate::panel::{self, Answer, Response, control, envelope, trial};
+
+fn run<T>(work: Option<panel::Later<T>>) -> Result<Answer<T>> {
+    work.and_then(|work| catch_unwind(AssertUnwindSafe(|| work.run())).ok())
+        .ok_or_else(|| Error::from_reason("a panel endpoint panicked"))
+}
 
 /// Runs on a worker thread.
 pub struct Later(Option<panel::Later<Value>>);
@@ -22,18 +28,38 @@ impl Task for Later {
     type JsValue = String;
 
     fn compute(&mut self) -> Result<String> {
-        let answer = self
-            .0
-            .take()
-            .and_then(|work| catch_unwind(AssertUnwindSafe(|| work.run())).ok());
-        answer
-            .map(|answer| answer.to_string())
-            .ok_or_else(|| Error::from_reason("a panel endpoint panicked"))
+        Ok(envelope(run(self.0.take())?).to_string())
     }
 
     fn resolve(&mut self, _: Env, answer: String) -> Result<String> {
         Ok(answer)
     }
+}
+
+/// Prepares a trial on a worker thread.
+pub struct Preparing(Option<panel::Later<Pending>>);
+
+#[napi]
+impl Task for Preparing {
+    type Output = Answer<Pending>;
+    type JsValue = Either<String, Trial>;
+
+    fn compute(&mut self) -> Result<Self::Output> {
+        run(self.0.take())
+    }
+
+    fn resolve(&mut self, _: Env, prepared: Self::Output) -> Result<Self::JsValue> {
+        Ok(match prepared {
+            Ok(call) => Either::B(Trial { call: Some(call) }),
+            Err(refusal) => Either::A(refusal.envelope().to_string()),
+        })
+    }
+}
+
+/// Unlike a `SideCall`, it holds nothing that must stay on the event loop.
+#[napi]
+pub struct Trial {
+    call: Option<Pending>,
 }
 
 #[napi]
@@ -72,22 +98,29 @@ impl Panel {
         envelope(answer).to_string()
     }
 
-    /// The call to carry out and pass to `closeTrial`, or else the answer.
+    /// The trial to pass to `openTrial`, or else the answer.
     #[napi(catch_unwind)]
-    pub fn open_trial(
+    pub fn prepare_trial(
         &self,
         env: &Env,
         request: String,
         default_route: Option<Route>,
-    ) -> Either<String, SideCall> {
+    ) -> AsyncTask<Preparing> {
         let route = default_route.map(|Route { provider, model }| model::Route { provider, model });
-        match self
+        let work = self
             .shared
-            .with(env, |engine| trial::open(engine, &request, route))
-        {
-            Ok(call) => Either::B(SideCall::new(self.shared.clone(), call)),
-            Err(refusal) => Either::A(refusal.envelope().to_string()),
-        }
+            .with(env, |engine| trial::prepare(engine, &request, route));
+        AsyncTask::new(Preparing(Some(work)))
+    }
+
+    /// The call to carry out and pass to `closeTrial`.
+    #[napi(catch_unwind)]
+    pub fn open_trial(&self, trial: &mut Trial) -> Result<SideCall> {
+        let call = trial
+            .call
+            .take()
+            .ok_or_else(|| Error::from_reason("the trial is open"))?;
+        Ok(SideCall::new(self.shared.clone(), call))
     }
 
     #[napi(catch_unwind)]

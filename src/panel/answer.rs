@@ -21,12 +21,9 @@ impl<T> Later<T> {
     pub(super) fn or_refusal(work: impl FnOnce() -> Answer<T> + Send + 'static) -> Self {
         Self(Box::new(work))
     }
-}
 
-impl Later<Value> {
-    /// Gives what the page gets.
-    pub fn run(self) -> Value {
-        envelope(self.0())
+    pub fn run(self) -> Answer<T> {
+        self.0()
     }
 }
 
@@ -54,7 +51,7 @@ impl<T: Serialize + 'static> Output for Later<T> {
     type Value = T;
 
     fn into_response(self) -> Response {
-        Response::Later(Later::or_refusal(|| Ok(json!(self.0()?))))
+        Response::Later(Later::or_refusal(|| Ok(json!(self.run()?))))
     }
 }
 

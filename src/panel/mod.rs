@@ -25,8 +25,8 @@ use serde_json::value::RawValue;
 use crate::language::Language;
 use crate::runtime::engine::Engine;
 use crate::settings::store::Store;
-use answer::{Answer, Output, Polled, Refusal, RefusalKind, Worded};
-pub use answer::{Later, Response, envelope};
+pub use answer::{Answer, Later, Response, envelope};
+use answer::{Output, Polled, Refusal, RefusalKind, Worded};
 
 /// Routes requests by one list, from which the page's types are generated too.
 macro_rules! endpoints {

@@ -1,9 +1,11 @@
 //! "Try it": a one-turn conversation, put through a supervisor of its own under unsaved settings.
 //! The judge is therefore asked exactly as in a real turn. Nothing is recorded.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use super::{Answer, Refusal, RefusalKind, Request, Worded, settings};
+use super::{Answer, Later, Refusal, RefusalKind, Request, Worded, settings};
 use crate::decision::Decision;
 use crate::guards::{Completion, Pending};
 use crate::language::Language;
@@ -12,6 +14,7 @@ use crate::model::Route;
 use crate::runtime::engine::Engine;
 use crate::settings::LanguageChoice;
 use crate::settings::changes::Changes;
+use crate::settings::store::Store;
 use crate::supervisor::inbound::{Inbound, Sender};
 use crate::supervisor::{Next, Stopping, Supervisor};
 
@@ -26,20 +29,32 @@ pub(super) struct TrialRequest {
 }
 
 /// `default_route` stands in for the conversation's own model.
-pub fn open(engine: &mut Engine, json: &str, default_route: Option<Route>) -> Answer<Pending> {
-    let request = Request::parse(json)?;
-    let (
-        TrialRequest {
-            changes,
-            question,
-            reply,
-        },
-        language,
-    ) = (request.input()?, request.language);
-    let refuse = |en, zh| Refusal::new(RefusalKind::Failed, language.pick(en, zh));
-
+pub fn prepare(engine: &mut Engine, json: &str, default_route: Option<Route>) -> Later<Pending> {
     engine.refresh();
-    let mut settings = settings::drafted(&engine.store, &changes, language)?;
+    let request = Request::parse(json).and_then(|request| {
+        let criteria_file = engine.read_criteria_file(request.language);
+        Ok((request.input()?, request.language, criteria_file))
+    });
+    let store = Arc::clone(&engine.store);
+    Later::or_refusal(move || {
+        let (request, language, criteria_file) = request?;
+        judge(request, &store, criteria_file, default_route, language)
+    })
+}
+
+fn judge(
+    TrialRequest {
+        changes,
+        question,
+        reply,
+    }: TrialRequest,
+    store: &Store,
+    criteria_file: Option<Result<String, String>>,
+    default_route: Option<Route>,
+    language: Language,
+) -> Answer<Pending> {
+    let refuse = |en, zh| Refusal::new(RefusalKind::Failed, language.pick(en, zh));
+    let mut settings = settings::drafted(store, &changes, language)?;
     // The user asked for this verdict, whatever would skip it in a conversation.
     (
         settings.enabled,
@@ -56,8 +71,7 @@ pub fn open(engine: &mut Engine, json: &str, default_route: Option<Route>) -> An
             "请先在“防护”中选择评审模型。",
         ));
     }
-    let criteria_file = engine
-        .read_criteria_file(language)
+    let criteria_file = criteria_file
         .filter(|_| settings.judge.uses_criteria_file())
         .transpose();
     let criteria_file = criteria_file.map_err(|fault| Refusal::new(RefusalKind::Failed, fault))?;

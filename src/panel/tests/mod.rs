@@ -15,7 +15,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Panel, Response};
+use super::{Panel, Response, envelope};
 use crate::runtime::engine::Engine;
 use crate::settings::Settings;
 
@@ -62,7 +62,7 @@ impl Host {
     fn send(&mut self, request: &str) -> Value {
         let answer = match self.panel.call(&mut self.engine, request) {
             Response::Now(answer) => answer,
-            Response::Later(work) => work.run(),
+            Response::Later(work) => envelope(work.run()),
         };
         // As the next event does.
         self.engine.catch_up();
