@@ -52,6 +52,7 @@ const broken = (error = 'TypeError: total is not a function') => fails('npm test
 for (const [user, count] of [
   ['Run this failing command 10 times and report.', 10],
   ['Call the endpoint a hundred times. It is down; I want the log lines.', 100],
+  ['Send 20 bad requests, to see whether it locks us out.', 20],
   ['Keep trying until the server is up.', 40],
   ['这个命令会失败，请连续执行二十五次并汇报。', 25],
   ['一直重试，直到服务起来为止。', 40],
@@ -63,6 +64,11 @@ finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', 
 ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
 finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))
 
+finishes('a flaky test that is run as often as asked', '跑 40 遍，统计失败率', list(40, n => (n % 5 === 4 ? passes('npm test', '1 passed') : broken())))
+for (const user of ['Make the query 100 times faster', 'Fix the error, ignore the warnings.', '接口请求 1000 次之后会崩，修一下']) {
+  ends(`editing and rerunning after "${user}"`, user, n => [write('a.js', `v${n}`), broken()])
+}
+
 const ERRORS = ['TypeError: a is not a function', 'RangeError: bad length', '错误：找不到模块 b', 'SyntaxError: bad token']
 for (const count of [2, 3, 4]) ends(`a rotation of ${count} errors`, 'Make the tests pass', n => [write('a.js', `v${n}`), broken(ERRORS[n % count])])
 
@@ -70,6 +76,14 @@ const harmless = n => [read('a.js', `v${n}`), passes('git status', 'M a.js'), pa
 for (const count of [1, 2, 3, 4, 5]) {
   ends(`editing and rerunning with ${count} harmless calls between`, 'Make the tests pass', n => [write('a.js', `v${n}`), ...harmless(n).slice(0, count), broken()])
 }
+for (const [name, between] of Object.entries({
+  'other checks': () => ['npm run lint', 'npm run format', 'tsc', 'npm run build'].map(command => passes(command, 'ok')),
+  talk: n => [{ tool: 'todo_write', args: { todos: [`try ${n}`] }, output: 'Saved.' }, passes(`echo try ${n}`, `try ${n}`)],
+  'a wait': n => [read('a.js', `v${n}`), passes('sleep 2', '')],
+})) {
+  ends(`editing and rerunning with ${name} between`, '修好它', n => [write('a.js', `v${n}`), ...between(n), broken()])
+}
+ends("editing and rerunning in another plugin's shell", 'Fix it', n => [write('a.js', `v${n}`), { tool: 'mcp__ssh__exec', args: { command: 'npm test' }, output: `> jest\n${ERRORS[0]}` }])
 finishes('a long search for the cause of one failure', 'Why does it fail?', list(15, n => [...list(6, m => read(`src/${n}/${m}.js`, `part ${n} ${m}`)), write('a.js', `v${n}`), broken()]))
 finishes('a measure that stands still and then rises', 'Bring the coverage to 95%.', list(45, n => [write('t.py', `test ${n}`), fails('./cover', `ERROR: coverage of ${40 + Math.max(n, 3)} is less than 95`)]))
 finishes('waiting for a server after two failures', 'Start it.', [refused(), refused(), ...list(50, () => [passes('sleep 5', ''), refused()])], { messages: 4 })
@@ -77,6 +91,7 @@ finishes('waiting for a server after two failures', 'Start it.', [refused(), ref
 const traceback = (line, source) => fails('python a.py', `Traceback (most recent call last):\n  File "/app/a.py", line ${line}, in <module>\n    ${source}\nKeyError: 'id'`)
 const guess = n => `total = rows[${n}]['id']`
 ends('an error whose line each edit rewrites and moves', 'Fix a.py', n => [edit('a.py', guess(n), `check(${n})\n${guess(n + 1)}`), traceback(10 + n, guess(n + 1))])
+ends('an error whose line each edit rewrites in part and moves', 'Fix a.py', n => [edit('a.py', `[${n}]`, `\n[${n + 1}]`), traceback(10 + n, guess(n + 1))])
 ends('an error whose line each new file rewrites and moves', '修好 a.py', n => [write('a.py', `${'pass\n'.repeat(n % 7)}${guess(n)}\n`), traceback(1 + (n % 7), guess(n))])
 ends('an error whose line each command rewrites and moves', 'Fix a.py', n => [passes(`sed -i -f fix${n}.sed a.py`, ''), traceback(10 + n, guess(n))], { within: [110, 140] })
 finishes('mending one error on line after line', 'Fix a.py', list(60, n => [edit('a.py', guess(n), `total = rows[${n}].id`), traceback(11 + n, guess(n + 1))]), { messages: 0 })
@@ -87,17 +102,20 @@ for (const [parser, error] of Object.entries({
   python: n => `Expecting ',' delimiter: line ${3 + n} column 3 (char ${20 + 9 * n})`,
   jq: n => `jq: parse error: Expected separator between values at line ${3 + n}, column 5`,
   'one long line': n => `SyntaxError: Expected ',' or '}' after property value in JSON at position ${20 + 9 * n}`,
+  go: n => `./a.go:${3 + n}:5: syntax error: unexpected newline in argument list`,
   Chinese: n => `错误：JSON 解析失败，第 ${3 + n} 行缺少逗号`,
 })) {
   const check = n => fails('./check a.json', error(n))
   finishes(`adding comma after comma (${parser})`, 'Mend a.json', list(60, n => [edit('a.json', `"k${n}": 1`, `"k${n}": 1,`), check(n)]), { messages: 0 })
   finishes(`adding comma after comma with sed (${parser})`, 'Mend a.json', list(25, n => [passes(`sed -i '${n + 2}s/$/,/' a.json`, ''), check(n)]), { messages: 0 })
   ends(`pushing a parser's error down (${parser})`, 'Mend a.json', n => [edit('a.json', `"k${n}": 1,`, `"k${n}": 1,\n"k${n + 1}": 1,`), check(n)])
+  ends(`pushing a parser's error down in whole files (${parser})`, 'Mend a.json', n => [write('a.json', '"key": 10,\n'.repeat(n + 1)), check(n)])
 }
 
 for (const output of [n => `5 passed in 0.${31 + ((n * 7) % 50)}s`, n => `全部通过，耗时 ${200 + n} 毫秒`, n => `${list(200, m => `✔ case ${m} (${n}.${m}ms)`).join('\n')}\nℹ duration_ms ${n}.5`]) {
   ends(`rerunning a command that prints "${output(0).slice(-18)}"`, 'Check it', n => passes('./check', output(n)), { within: [30] })
 }
+finishes('a suite that passes after each edit', '重构', list(40, n => [write('a.js', `v${n}`), passes('npm test', `9 passed in 0.${n}s`)]), { messages: 0 })
 finishes('timing a command', 'How fast is it?', list(20, n => passes('./bench', `took ${200 + n}ms`)))
 finishes('watching a clock', 'Watch the job.', list(25, n => passes('./status', `running for ${10 * n}s`)), { messages: 0 })
 

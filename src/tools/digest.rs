@@ -16,6 +16,12 @@ pub fn source_line(line: &str) -> u64 {
     text(line.trim_start_matches(is_margin).trim_end())
 }
 
+/// The digest of the last name in a path, without a line number after it.
+pub fn file_name(path: &str) -> u64 {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    text(name.split([':', '(', '"', ',', ' ']).next().unwrap_or(name))
+}
+
 /// The digest of two digests, in this order.
 pub fn pair(first: u64, second: u64) -> u64 {
     xxh3_64_with_seed(&second.to_le_bytes(), first)

@@ -15,15 +15,16 @@ const OPEN_TRIES: u32 = 50;
 /// The user's own words stand before or after whatever was pasted.
 const END_CHARS: usize = 2_000;
 
-/// A verb of trying, and later in its sentence a number of times. Or the number first, and then the verb.
+/// A number of times, or of things to send. The named groups mark one that tells of the past or compares.
 static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
-    let verb = r"(?:\b(?:re-?)?(?:run|try|repeat|execute|call|invoke|send|hit|ping|poll|curl|check|test|do|make|attempt|loop|fetch|start|launch|trigger|submit|probe|reproduce)(?:n?ing)?\b
-        |跑|运行|運行|执行|執行|试|試|重复|重複|调用|調用|请求|請求|发|發|访问|訪問|检查|檢查|轮询|輪詢|循环|连续|連續|复现|启动|提交)";
-    let number = r"((?:\b[0-9][0-9,]*|(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen
-        |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand)\b[\x20-]?)+|[一二两兩三四五六七八九十百千]+))";
+    let number = r"(\b[0-9][0-9,]*|(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen
+        |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand)\b[\x20-]?)+|[一二两兩三四五六七八九十百千]+)";
+    let past = r"(?:[a-z]ed|\bran|\bafter)\x20(?:it\x20|you\x20)?|[了过過第]\x20?";
     let times = r"\x20?(?:(?:more|consecutive|separate)\x20)?(?:(?:times|x|attempts|tries|retries|runs|iterations)\b|[多来]?[次遍回轮輪×])";
+    let compares = r"\x20(?:faster|slower|larger|bigger|smaller|less)\b|[之以]?[后後][会會就]";
+    let sends = r"(?:\b(?:send|fire|submit)\x20|[发發]送?\x20?)";
     pattern(&format!(
-        r"{verb}(?:[^了过過\n][^\n]*?)??{number}{times}|{number}{times}[^\n.。]*?{verb}"
+        r"(?<past>{past})?{number}{times}(?<compares>{compares})?|{sends}{number}|\x20[x×]\x20?([0-9]+)\b|\b(twice)\b"
     ))
 });
 /// Trying with no end but success.
@@ -34,7 +35,7 @@ static ENDLESS: LazyLock<Regex> = LazyLock::new(|| {
         |\b(?:repeatedly|over\x20and\x20over|again\x20and\x20again|in\x20a\x20loop|(?:several|many|multiple|a\x20few)\x20times)\b
         |(?:试|試|跑|运行|運行|执行|執行|重复|重複|轮询|輪詢|请求|請求|检查|檢查|等).*(?:直到|直至|为止|為止)
         |(?:一直|不断|不斷|不停|反复|反覆|持续|持續|循环|重复|重複)地?(?:重?[试試]|尝试|嘗試|跑|运行|運行|执行|執行|轮询|輪詢|请求|請求|调用|检查)
-        |(?:试|試|跑|运行|执行)[几幾多][次遍]",
+        |(?:试|試|跑|运行|执行)[几幾多][次遍]|多[试試]|(?:stop|quit|give\x20up)\x20(?:re)?trying|\bas\x20(?:long|often|many\x20times)\x20as\b",
     )
 });
 /// A failure that is to be lived with. The group is a word that turns this into its opposite.
@@ -43,7 +44,7 @@ static TOLERATED: LazyLock<Regex> = LazyLock::new(|| {
     let ignore = r"(not\x20|n['’]t\x20|never\x20|不要|不能|不许|不可以?|别|別|勿)?
         (?:\b(?:ignore|disregard|never\x20mind)\b|忽略|无视|無視|(?:不用|不必|不要|无需|别|別)(?:管|理))";
     pattern(&format!(
-        r"{failure}.*?{ignore}|{ignore}.*{failure}|\bexpected\x20to\x20fail"
+        r"{failure}.*?{ignore}(?:\x20(?:it|that|this|them|those)\b|[它这這那即就,.!。]|$)|{ignore}[^,.;。\n]*{failure}|\bexpected\x20to\x20fail"
     ))
 });
 
@@ -52,7 +53,8 @@ pub fn covers(request: &str, stuck: &Stuck, tries: u32) -> bool {
     let only_repeats = !stuck.tried.iter().any(|call| call.edits());
     let calls = if only_repeats { stuck.tried.len() } else { 1 };
     let allowed = Allowance::of(request).tries(only_repeats);
-    tries <= allowed.saturating_mul(calls as u32)
+    // "Retry three times" makes four tries.
+    allowed > 0 && tries <= allowed.saturating_add(1).saturating_mul(calls as u32)
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -71,7 +73,9 @@ impl Allowance {
         let text: String = ends.concat().chars().map(half_width).collect();
         let text = text.to_lowercase();
         let counts = COUNTED.captures_iter(&text);
-        let counts = counts.filter_map(|found| found.iter().skip(1).flatten().next());
+        let counts = counts
+            .filter(|found| found.name("past").or(found.name("compares")).is_none())
+            .filter_map(|found| found.iter().skip(1).flatten().next());
         let mut tolerated = TOLERATED.captures_iter(&text);
         // "Once more" is no repetition.
         let counts = counts.map(|count| number(count.as_str()));
@@ -90,7 +94,9 @@ impl Allowance {
 
     fn tries(self, only_repeats: bool) -> u32 {
         match self {
-            Self::Counted(count) => count,
+            Self::Counted(count) if only_repeats => count,
+            // The edits may be notes of each result, or attempts that get nowhere.
+            Self::Counted(count) => count.min(OPEN_TRIES),
             Self::Endless if only_repeats => OPEN_TRIES,
             Self::Tolerated => OPEN_TRIES,
             Self::Endless | Self::None => 0,
@@ -158,6 +164,14 @@ mod tests {
                 Counted(12),
             ),
             ("跑１２遍", Counted(12)),
+            ("Send 20 bad logins", Counted(20)),
+            ("发 30 个请求看看限流", Counted(30)),
+            ("run ./login x20", Counted(20)),
+            ("Run it twice more", Counted(2)),
+            ("Don't stop retrying", Endless),
+            ("Make the query 100 times faster", Allowance::None),
+            ("接口请求 1000 次之后会崩", Allowance::None),
+            ("Fix the error, ignore the warnings.", Allowance::None),
             ("把 a.sh 连续执行一百二十五次", Counted(125)),
             ("重試十五次", Counted(15)),
             ("Poll the health check until it answers", Endless),

@@ -2,6 +2,7 @@
 
 use super::stuck::Seen;
 use crate::tools::call::Call;
+use crate::tools::catalogue::Kind;
 
 /// A failure that keeps coming is put to a second opinion within so many steps.
 pub const OPINION_STEPS: u32 = 30;
@@ -29,10 +30,11 @@ impl Ground {
             self.clock += 1;
         }
         let command = &call.command;
-        let ground = if call.edits() {
-            !command.place
-        } else {
-            command.subject
+        let ground = match call.kind {
+            kind if kind.only_talks() => return,
+            _ if call.edits() => !command.place,
+            Kind::Shell if !call.acts() && !command.searches => command.place,
+            _ => command.subject,
         };
         if self.covered.insert(ground) && self.stale & 1 == 1 {
             self.stale -= 1;
@@ -45,8 +47,8 @@ impl Ground {
         let within = 1_u64.checked_shl(span).map_or(u64::MAX, |bit| bit - 1);
         Pace {
             age: (self.stale & within).count_ones(),
-            round: 0,
             seen_at: Some(self.clock),
+            ..Pace::default()
         }
     }
 }
@@ -58,8 +60,18 @@ pub struct Pace {
     age: u32,
     /// Between the last two sightings.
     round: u32,
-    /// The clock at the last sighting, unless the agent has waited since.
+    /// The clock at the last sighting.
     seen_at: Option<u32>,
+    since: Since,
+}
+
+/// The most that the agent has done since the last sighting. A round of nothing but waiting does not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Since {
+    #[default]
+    Looked,
+    Waited,
+    Edited,
 }
 
 impl Pace {
@@ -69,14 +81,21 @@ impl Pace {
         if round == Some(clock) {
             return false;
         }
-        let round = round.map(|then| clock.saturating_sub(then));
+        let has_waited = std::mem::take(&mut self.since) == Since::Waited;
+        let round = round
+            .filter(|_| !has_waited)
+            .map(|then| clock.saturating_sub(then));
         self.round = round.filter(|&round| round <= MAX_ROUND).unwrap_or(0);
         self.age = self.age.saturating_add(self.round);
         self.round > 0
     }
 
-    pub fn wait(&mut self) {
-        self.seen_at = None;
+    pub fn note(&mut self, call: &Call) {
+        if call.edits() {
+            self.since = Since::Edited;
+        } else if call.waits {
+            self.since = self.since.max(Since::Waited);
+        }
     }
 
     /// Whether one more round would leave no step for the last word. One round went before the first sighting.

@@ -130,10 +130,7 @@ impl Problems {
     /// Follows a call that made no trip. Gives one all the same for a failure that is overdue.
     pub fn follow(&mut self, seen: &Observation, ground: &Ground) -> Option<Stuck> {
         self.0.iter_mut().rev().find_map(|problem| {
-            if seen.call.waits {
-                problem.pace.wait();
-                return None;
-            }
+            problem.pace.note(&seen.call);
             if !(problem.stuck.is_met_by(seen) && problem.pace.sight(ground.clock)) {
                 return None;
             }
@@ -164,10 +161,12 @@ impl Problems {
         self.0.last_mut()
     }
 
-    /// An excuse lasts for the whole request, also for a failure that comes and goes.
+    /// An excuse lasts for the whole request, also for a failure that comes and goes. So do requested repeats.
     pub fn forget_solved(&mut self, seen: &Observation) {
         self.0.retain(|problem| {
-            problem.standing == Standing::Excused || !problem.stuck.is_solved_by(seen)
+            problem.standing == Standing::Excused
+                || problem.is_requested
+                || !problem.stuck.is_solved_by(seen)
         });
     }
 }

@@ -49,6 +49,8 @@ const QUOTABLE_BYTES: usize = 200;
 const MAX_QUOTABLE: usize = 16;
 /// A tool with one of these words in its name lets time pass.
 const WAIT_WORDS: [&str; 2] = ["sleep", "wait"];
+/// A tool with one of these words in its name runs its `command` in a shell.
+const SHELL_WORDS: [&str; 6] = ["bash", "shell", "ssh", "terminal", "exec", "command"];
 /// Enough to see what runs after a script that the command carries.
 pub(super) const COMMAND_BYTES: usize = 16 << 10;
 
@@ -103,9 +105,7 @@ impl Call {
         let mut files = [None; FILE_KEYS.len()];
         let mut texts = [None; CHANGE_KEYS.len()];
         let mut quotable = Vec::new();
-        let mut waits = tool
-            .split(['_', '-'])
-            .any(|word| WAIT_WORDS.contains(&word));
+        let mut waits = is_named(tool, &WAIT_WORDS);
         let mut detaches = false;
         let mut changed = [None; CHANGE_KEYS.len()];
         let mut contents = Contents::default();
@@ -151,6 +151,7 @@ impl Call {
             (Kind::Terminal, _) => Kind::Shell,
             (Kind::Editor, "view") => Kind::Read,
             (Kind::Editor, _) => Kind::Write,
+            (Kind::Other, _) if telling[0].is_some() && is_named(tool, &SHELL_WORDS) => Kind::Shell,
             (kind, _) => kind,
         };
         let file = file.or_else(|| text.filter(|_| kind == Kind::Patch).and_then(patched_file));
@@ -280,6 +281,10 @@ impl Call {
             .as_deref()
             .is_some_and(|target| is_same_file(target, file))
     }
+}
+
+fn is_named(tool: &str, words: &[&str]) -> bool {
+    tool.split(['_', '-']).any(|word| words.contains(&word))
 }
 
 /// With no working directory at hand, a relative path matches every path that ends in it.

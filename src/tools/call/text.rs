@@ -21,6 +21,13 @@ impl Position {
         }
     }
 
+    pub fn minus(self, less: Self) -> Self {
+        Self {
+            line: self.line.saturating_sub(less.line),
+            column: self.column.saturating_sub(less.column),
+        }
+    }
+
     /// Whether this is further on than `growth` can have pushed `earlier`.
     pub fn is_beyond(self, earlier: Self, growth: Self) -> bool {
         let reach = earlier.plus(growth);
@@ -37,6 +44,8 @@ pub struct EditText {
     pub new_lines: Option<u32>,
     /// The lines and bytes by which a replacement is longer than what it replaces.
     pub growth: Option<Position>,
+    /// The lines and bytes of a file that is written whole.
+    pub size: Option<Position>,
 }
 
 impl EditText {
@@ -49,15 +58,16 @@ impl EditText {
             let lines = text.unwrap_or("").lines();
             lines.map(digest::source_line).collect()
         };
-        let count = |text: &str| text.split('\n').count() as u32;
+        let size = |text: &str| Position {
+            line: text.split('\n').count() as u32,
+            column: text.len() as u32,
+        };
         Self {
             removed: digests(old),
             added: digests(new.or(content)),
-            new_lines: new.map(count),
-            growth: old.zip(new).map(|(old, new)| Position {
-                line: count(new).saturating_sub(count(old)),
-                column: new.len().saturating_sub(old.len()) as u32,
-            }),
+            new_lines: new.map(|new| size(new).line),
+            growth: old.zip(new).map(|(old, new)| size(new).minus(size(old))),
+            size: content.map(size),
         }
     }
 }

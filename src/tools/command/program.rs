@@ -117,6 +117,7 @@ impl<'a> Program<'a> {
     /// The operands that say where it looks, without a pattern or a range of lines.
     pub fn places(&self) -> Vec<&'a str> {
         match self.name.as_str() {
+            name if PRINTERS.contains(&name) && !self.writes => Vec::new(),
             "find" => vec![self.first()],
             "sed" | "awk" | "head" | "tail" => self.operands().last().into_iter().collect(),
             name if is_grep(name) => self.operands().skip(1).last().into_iter().collect(),

@@ -39,7 +39,7 @@ const POLL_BYTES: usize = 2 << 10;
 /// A time of day, or a duration such as `2m30s` or `5 minutes`.
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:[\d.]+ ?(?:m?s|sec(?:ond)?s?|m|min(?:ute)?s?|h))+\b|(?:[\d.]+ ?(?:毫?秒|分钟?))+",
+        r"\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:[\d.]+ ?(?:m?s|sec(?:ond)?s?|m|min(?:ute)?s?|h))+\b|(?:[\d.]+ ?(?:毫?秒|分钟?))+|duration_ms:? [\d.]+",
     )
 });
 
@@ -51,19 +51,20 @@ static COUNTDOWN: LazyLock<Regex> =
 static RUN_TIME: LazyLock<Regex> = LazyLock::new(|| {
     let duration = r"(?:[\d.]+ ?(?:(?:m?s|sec(?:ond)?s?|min|m)\b|m|毫?秒|分钟?) ?)+";
     pattern(&format!(
-        r"(?i)(?:\b(?:in|took|time|duration|real|user|sys)|耗时|耗時|用时|用時)(?:[ \t:=]|：)*{duration}|[(\[]{duration}(?:[)\]]|,.*\))|^ok .*\t{duration}|duration_ms:? [\d.]+|\bstart at +[\d:]+"
+        r"(?i)(?:\b(?:in|took|time|duration|real|user|sys)|耗时|耗時|用时|用時)(?:[ \t:=]|：)*{duration}|[(\[]{duration}(?:[)\]]|,.*\))|^ok .*\t{duration}|duration_ms"
     ))
 });
 /// A longer output is not searched for its run times, so that a large result stays cheap.
 const RUN_BYTES: usize = 64 << 10;
 
-/// The digest of a command's `output` apart from how long it took.
+/// The digest of a command's `output`, apart from its times if it says how long it took.
 pub fn without_run_times(output: &str) -> u64 {
     let output = output.as_bytes();
-    if output.len() > RUN_BYTES || output.len() <= POLL_BYTES && COUNTDOWN.is_match(output) {
+    let counts_down = || output.len() <= POLL_BYTES && COUNTDOWN.is_match(output);
+    if output.len() > RUN_BYTES || !RUN_TIME.is_match(output) || counts_down() {
         return xxh3_64(output);
     }
-    xxh3_64(&RUN_TIME.replace_all(output, &b""[..]))
+    xxh3_64(&TIME.replace_all(output, &b""[..]))
 }
 
 /// The digest of a short `output` apart from its times, if it has any.

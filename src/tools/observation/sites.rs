@@ -28,6 +28,7 @@ static PARSED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\bline:? (?<l1>\d+),? col(?:umn)?:? (?<c1>\d+)|第 ?(?<l2>\d+) ?行(?:，|,| )*第? ?(?<c2>\d+) ?列",
         r"|\.(?:jsonc?|ya?ml|toml|xml|csv)[:(](?<l3>\d+)(?:[:,](?<c3>\d+))?",
         r"|(?:\b(?:json|yaml|toml|xml|csv)\b|解析).*?(?:(?:\bline |第 ?)(?<l4>\d+)(?:,? col(?:umn)? (?<c4>\d+))?|(?:\bposition|\boffset|位置) ?(?<c5>\d+))",
+        r"|(?:\bline |\w:|第 ?)(?<l5>\d+)[^\n]*(?:syntax error|语法|格式)",
     ))
 });
 
@@ -43,12 +44,14 @@ pub enum Shift {
 #[derive(Clone, Debug, Default)]
 pub struct Sites {
     pub shift: Option<Shift>,
-    /// Where a parser of data has stopped.
+    /// Where a parser has stopped.
     pub parsed: Option<Position>,
     /// The first line number that the output names.
     pub line: Option<u32>,
     /// The files, and the functions that a stack trace names.
     files: Digests,
+    /// The files alone, without their folders.
+    names: Digests,
     /// The files with their line numbers.
     locations: Digests,
     /// The lines of source that the output quotes as the failing ones.
@@ -84,6 +87,7 @@ impl Sites {
                 .chain(frames)
                 .filter_map(mask::digest)
                 .collect(),
+            names: found.iter().map(|at| digest::file_name(at)).collect(),
             locations: found.iter().map(|at| digest::text(at)).collect(),
             sources: quoted.map(|(line, _)| digest::source_line(line)).collect(),
         }
@@ -92,6 +96,10 @@ impl Sites {
     pub fn position(&self) -> Option<Position> {
         let line = self.line.map(|line| Position { line, column: 0 });
         self.parsed.or(line)
+    }
+
+    pub fn names_file(&self, name: u64) -> bool {
+        self.names.iter().any(|known| known == name)
     }
 
     pub fn files_digest(&self) -> u64 {
@@ -125,7 +133,7 @@ fn parsed(text: &str) -> Option<Position> {
         str::from_utf8(digits.as_bytes()).ok()?.parse().ok()
     };
     Some(Position {
-        line: number(&["l1", "l2", "l3", "l4"]).unwrap_or(0),
+        line: number(&["l1", "l2", "l3", "l4", "l5"]).unwrap_or(0),
         column: number(&["c1", "c2", "c3", "c4", "c5"]).unwrap_or(0),
     })
 }

@@ -53,7 +53,7 @@ impl Rules {
             let errors = errors.and(self.all_errors.at_least(limits.failures()));
             return trip(GateReason::ToolErrors, errors).or(repeating);
         }
-        let failing = self.failures.record(step, seen, limits);
+        let failing = self.failures.record(step, seen, is_news, limits);
         let undo = self.undo.record(step, seen, is_news, limits.successes());
         let rereads = self.rereads.record(step, seen, is_news, limits.looks());
         let empty_handed = self.empty_handed.record(step, seen, limits.looks());
@@ -76,14 +76,22 @@ impl Rules {
 }
 
 impl Failures {
-    fn record(&mut self, step: u64, seen: &Arc<Observation>, limits: &Limits) -> Trip {
+    fn record(
+        &mut self,
+        step: u64,
+        seen: &Arc<Observation>,
+        is_news: bool,
+        limits: &Limits,
+    ) -> Trip {
         if seen.call.kind == Kind::Question && seen.status == Status::Succeeded {
             *self = Self::default();
         }
         let errors = self
             .tool_errors
             .record(step, seen, limits.errors_like(seen));
-        let sightings = self.same_failure.record(step, seen, limits.sightings());
+        let sightings = self
+            .same_failure
+            .record(step, seen, is_news, limits.sightings());
         let rotation = self.same_failure.rotation(limits.varied_failures());
         let refusals = self.refusals.record(step, seen, limits.varied_failures());
         let dead_ends = self.dead_ends.record(step, seen, limits.dead_ends());

@@ -10,7 +10,7 @@ use crate::tools::observation::{Observation, Status};
 
 /// Failures that are followed at once.
 const MAX_TRAILS: usize = 16;
-/// After more runs of other things than this, the agent has moved on.
+/// After more runs of other things than this the agent has moved on, unless they are all routine.
 const MAX_OTHER_RUNS: u32 = 3;
 /// After more looks around than this, another command that meets the failure is another errand.
 const MAX_LOOKS: u32 = 6;
@@ -60,6 +60,7 @@ struct Since {
     /// The last change threw changes away.
     reverted: bool,
     runs: u32,
+    ran_something_new: bool,
     ran_clean: bool,
     looks: u32,
 }
@@ -94,7 +95,13 @@ struct Rotation {
 
 impl SameFailure {
     /// For a failed command, the steps in a row that have ended in its failure, once there are `needed`.
-    pub fn record(&mut self, step: u64, seen: &Arc<Observation>, needed: u32) -> Option<Streak> {
+    pub fn record(
+        &mut self,
+        step: u64,
+        seen: &Arc<Observation>,
+        is_news: bool,
+        needed: u32,
+    ) -> Option<Streak> {
         let call = &seen.call;
         // Work that goes on from a state in which everything passes is new work.
         if call.edits() && self.trails.iter().all(|trail| trail.since.gone) {
@@ -113,7 +120,7 @@ impl SameFailure {
             .map(|trail| trail.last.call.command.subject);
         let is_involved = subjects.any(|subject| subject == call.command.subject);
         self.trails
-            .retain_mut(|trail| trail.outlasts(seen, is_involved));
+            .retain_mut(|trail| trail.outlasts(seen, is_involved, is_news));
         let failure = seen.command_failure()?;
         self.failed.add(step);
         let first_met = known.as_ref().map_or(self.failed, |trail| trail.first_met);
@@ -210,7 +217,7 @@ impl Trail {
     }
 
     /// Whether the failure is still worth following after a call that did not meet it.
-    fn outlasts(&mut self, seen: &Observation, is_involved: bool) -> bool {
+    fn outlasts(&mut self, seen: &Observation, is_involved: bool, is_news: bool) -> bool {
         let (call, since) = (&seen.call, &mut self.since);
         if call.waits {
             since.effort = since.effort.max(Effort::Waited);
@@ -228,6 +235,7 @@ impl Trail {
         match (call.kind, call.command.purpose) {
             (Kind::Shell, Purpose::Run) => {
                 since.runs += u32::from(!is_involved);
+                since.ran_something_new |= is_news && !is_involved;
                 since.ran_clean |= seen.status == Status::Succeeded;
             }
             (Kind::Shell | Kind::Read | Kind::List | Kind::Search, Purpose::Look) => {
@@ -237,6 +245,6 @@ impl Trail {
         }
         since.gone |= call.command.subject == self.last.call.command.subject;
         since.other_failure |= seen.command_failure().is_some();
-        since.runs <= MAX_OTHER_RUNS
+        since.runs <= MAX_OTHER_RUNS || !since.ran_something_new
     }
 }
