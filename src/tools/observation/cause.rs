@@ -4,18 +4,19 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::{self, pattern};
+use super::complaints;
+use crate::pattern::byte_pattern;
 
 /// An error with its message, as opposed to a heading, a test's name or a count.
 static REASONED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?:Error|Exception)(?: ?\[\w+\])?:|\berror(?:\[\w+\]| [A-Z]+\d+)?:|\b(?:fatal|panic):|panicked at|^E +[^+ ]",
         r"|(?:错误|錯誤|异常)(?::|：)|No such file|not found|denied|refused",
     ))
 });
 /// A line that only names what failed, or counts it.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"^\s*(?:--- FAIL|●)|^\W*(?:not ok |FAIL(?:ED|URES)?\b(?:\s|$)|test result:|Test\w*(?: \w+)?:|#|failureType:|failures:|failing tests)",
         r"|^\W*\d+ (?:failed|failing)|\.\.\. FAILED$|^npm \S+ code |^error: test failed|^\s*(?:throw|raise) ",
     ))
@@ -23,7 +24,7 @@ static HEADING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The second half of a comparison that stands on two lines.
 static RECEIVED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^(?:received|actual|got|right|实际)"));
+    LazyLock::new(|| byte_pattern(r"(?i)^(?:received|actual|got|right|实际)"));
 
 /// Whether `line` is an error with its message.
 pub fn gives_reason(line: &str) -> bool {

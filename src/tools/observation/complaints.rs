@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::{memchr, memrchr};
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
+
+use crate::pattern::byte_pattern;
 
 /// Compilers put the first error at the top.
 const HEAD_BYTES: usize = 8 << 10;
@@ -13,7 +15,7 @@ const TAIL_BYTES: usize = 24 << 10;
 
 /// A line that reports a failure, whatever the exit code says.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?:Error|Exception)(?: ?\[\w+\])?:|^[\w.]+(?:Error|Exception)$|\berror(?:\[\w+\]| [A-Z]+\d+)?:",
         r"|\b(?:ERROR|FAILED|FAIL|FATAL|TIMED OUT|Failure|fatal:|panic:|panicked at)(?:[ \t:!\]]|$)",
         r"|^E  |^ *not ok |✕|✗|✖|❌|(?:错误|錯誤|失败|失敗|异常)(?::|：)",
@@ -25,7 +27,7 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line that may tell what went wrong, once it is known that something did.
 static HINT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:err(?:or)?|fail(?:ed|ure)?|cannot|can't|could not|unable to|not found|denied|refused|undefined)\b",
         r"|^\s*(?:expected|received|actual|left|right)\b|^\s*\S+\.\w+:\d+(?::\d+)?: |CategoryInfo|^ +\| +[^ ~^]",
         r"|●|×|错误|錯誤|失败|失敗|无法|無法|找不到|拒绝|不存在|期望|预期|实际",
@@ -33,10 +35,10 @@ static HINT: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line that only has a hint's words in it.
 static HARMLESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)warn(?:ing)?\b|\bpassed\b|\.\.\. ok$|✓|✔|警告"));
+    LazyLock::new(|| byte_pattern(r"(?i)warn(?:ing)?\b|\bpassed\b|\.\.\. ok$|✓|✔|警告"));
 /// A line that says that something failed, and never why.
 static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\*\*\* \[|^npm (?:err!|error) (?:command|a complete log|lifecycle|test failed|failed at|this is probably",
         r"|(?:code|errno|exit status) \d+$|path |(?:in )?workspace|(?:at )?location)|elifecycle",
         r"|\b(?:build|command) fail(?:ed|ure)(?:\.?$| in | with exit)|could not compile|aborting due to",
@@ -44,7 +46,7 @@ static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A runner's count of what failed. What stands before the number tells it from a pid or a time.
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?:^[ =]*|[,:;|.] +|\(|\b(?:[Ff]ound|to|with|Tests|and) +)(\d+) (?:of \d+ )?(?:tests? |previous )?",
         r"(?:fail(?:ed|ing|ures?)?|FAILED|errors?|problems?)\b",
         r"|(\d+) ?(?:个|個|项|項|条|條|处|處)(?:测试|測試)?(?:用例)?(?:失败|失敗|错误|錯誤|(?:未|不)通(?:过|過))",
@@ -53,27 +55,22 @@ static FAILING: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:[,;)]|，|；|。|）| +(?:通过|跳过|(?i:passed|skipped))|$)",
     ))
 });
-static PASSING: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,:;|.=] +(\d+) pass(?:ed|ing)\b"));
+static PASSING: LazyLock<Regex> =
+    LazyLock::new(|| byte_pattern(r"[,:;|.=] +(\d+) pass(?:ed|ing)\b"));
 /// A runner's word that tests have passed.
 static GREEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"\b[1-9]\d* pass(?:ed|ing)\b|^(?:#|ℹ) pass [1-9]|^OK(?:$| \()|^ok +\t|BUILD SUCCESS|^Passed!",
         r"|(?i:\ball tests passed)|全部通(?:过|過)",
     ))
 });
 /// A runner's word that one has not, where it gives no count.
-static RED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bFAIL(?:ED|URE)?\b|^ *not ok |✕|✗|✖|❌"));
+static RED: LazyLock<Regex> =
+    LazyLock::new(|| byte_pattern(r"\bFAIL(?:ED|URE)?\b|^ *not ok |✕|✗|✖|❌"));
 static OWN_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\A(?:\[stderr\]\n)?(?:(?:/bin/)?(?:ba|z)?sh|cat|ls|head|tail|sed): .*\z")
+    byte_pattern(r"\A(?:\[stderr\]\n)?(?:(?:/bin/)?(?:ba|z)?sh|cat|ls|head|tail|sed): .*\z")
 });
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
-
-/// ASCII classes keep the patterns quick to build, and on the fast engine for Chinese text too.
-pub fn pattern(source: &str) -> Regex {
-    let mut builder = RegexBuilder::new(source);
-    let built = builder.unicode(false).multi_line(true).crlf(true).build();
-    built.expect("the patterns in this file are valid")
-}
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| byte_pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
 
 #[derive(Default)]
 pub struct Complaints<'a> {

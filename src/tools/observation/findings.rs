@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
+use crate::pattern::byte_pattern;
 use crate::text::head;
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -20,7 +20,7 @@ const OPENING_CHARS: usize = 200;
 const FRAMES: [&str; 3] = ["(Showing ", "(End of file", "Found "];
 
 static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:no|0) (?:\w+ ){0,2}(?:match\w*|results?|hits|files|items|rows|records|entries|found)\b|\bnot found\b",
         r"|\bnothing\b|(?:could ?n[o']t|can ?not|can't|did ?n[o']t|unable to|not able to) (?:find|locate|determine|identify|complete|reproduce)",
         r#"|^\s*(?:\[\]|\{\}|null)\s*$|"(?:results?|items|hits|matches|data|rows)": ?\[\]"#,
@@ -29,7 +29,7 @@ static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A check that finds no fault has done its job, and so has a change that had nothing to change.
 static ALL_CLEAR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:no|0|any) (?:\w+ )?(?:issue|error|problem|bug|vulnerabilit)|nothing (?:wrong|to )|到(?:任何)?(?:问题|错误)",
         r"|\b(?:affected|changed|updated|deleted|modified)\b",
     ))

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::complaints::pattern;
+use crate::pattern::byte_pattern;
 use crate::text::head;
 
 /// A number after one of these words is what went wrong: `got 404` is not `got 500`.
@@ -38,19 +38,19 @@ const POLL_BYTES: usize = 2 << 10;
 
 /// A time of day, or a duration such as `2m30s` or `5 minutes`.
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    byte_pattern(
         r"\d+:\d\d:\d\d(?:[.,]\d+)?|\b(?:[\d.]+ ?(?:m?s|sec(?:ond)?s?|m|min(?:ute)?s?|h))+\b|(?:[\d.]+ ?(?:毫?秒|分钟?))+|duration_ms:? [\d.]+",
     )
 });
 
 /// A time that runs down is progress.
 static COUNTDOWN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b(?:eta|remaining|left)\b|剩|预计|預計"));
+    LazyLock::new(|| byte_pattern(r"(?i)\b(?:eta|remaining|left)\b|剩|预计|預計"));
 
 /// How long a run or a test took, as opposed to a clock that runs while something is awaited.
 static RUN_TIME: LazyLock<Regex> = LazyLock::new(|| {
     let duration = r"(?:[\d.]+ ?(?:(?:m?s|sec(?:ond)?s?|min|m)\b|m|毫?秒|分钟?) ?)+";
-    pattern(&format!(
+    byte_pattern(&format!(
         r"(?i)(?:\b(?:in|took|time|duration|real|user|sys)|耗时|耗時|用时|用時)(?:[ \t:=]|：)*{duration}|[(\[]{duration}(?:[)\]]|,.*\))|^ok .*\t{duration}|duration_ms"
     ))
 });

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
 use super::mask;
+use crate::pattern::byte_pattern;
 use crate::tools::digest;
 
 /// Keeps a signature small.
@@ -15,7 +15,7 @@ const MAX_VALUE: f64 = 1e9;
 
 /// A line that holds a number against a limit or an expected value.
 static COMPARES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:than|exceed\w*|below|above|over|under|limit|threshold|budget|tolerance|target|max\w*|min(?:imum)?",
         r"|at (?:least|most)|expected|want\w*|need\w*|required?)\b| (?:[<>]=?|[=!]==?) |\d(?:/| of )\d",
         r"|低于|低於|高于|高於|小于|大于|超过|超過|超出|阈值|上限|目标|要求|期望|预期",
@@ -23,18 +23,19 @@ static COMPARES: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line that names a measure.
 static NAMES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:coverage|distance|score|loss|accuracy|residual|diff\w*|delta|mismatch\w*|count|size|remain\w*|left|off by)\b",
         r"|\d ?%|覆盖率|覆蓋率|距离|误差|得分|准确率|剩余|还有|差异",
     ))
 });
 /// A line that counts something.
-static COUNTS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b\d+ (?:[a-z]+ )?[a-z]{2,}s\b|\d ?(?:个|個|处|處|条|條|项|項|行)"));
+static COUNTS: LazyLock<Regex> = LazyLock::new(|| {
+    byte_pattern(r"\b\d+ (?:[a-z]+ )?[a-z]{2,}s\b|\d ?(?:个|個|处|處|条|條|项|項|行)")
+});
 /// A number with its unit, or else something with digits in it that measures nothing: a place, an
 /// id, a count of tries, a clock, a date or a name.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\b(?:line|col(?:umn)?|char|pos(?:ition)?|offset|p?id|process|worker|thread|port|seed|request|job|run|build",
         r"|attempt|retry(?:ing)?|try|in|after|for|elapsed|uptime)[ :=#]+\d[\d./]*(?: of \d+)?",
         r"|(?:第|进程|端口|重试|耗时) ?[\d./]+|[\d.]+ ?(?:attempts|retries|tries|times|次|秒后)",

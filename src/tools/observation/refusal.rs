@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
 use super::{Failure, mask};
+use crate::pattern::byte_pattern;
 use crate::tools::call::Call;
 
 /// How a system or a policy says no to a command.
 static DENIED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    byte_pattern(
         r"(?i)denied|not permitted|not allowed|read-only|forbidden|\bblocked\b|权限|拒绝|只读|不允许|禁止",
     )
 });

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
 use super::mask;
+use crate::pattern::byte_pattern;
 use crate::tools::call::text::Position;
 use crate::tools::digest::{self, Digests};
 
@@ -14,17 +14,17 @@ const PARSER_LINES: usize = 30;
 
 /// A file with a line number, as compilers and stack traces write it.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"[\w./\\-]+\.[A-Za-z]\w{0,5}(?::|\(|"?[,:]? (?:on )?line |:line )\d+"#)
+    byte_pattern(r#"[\w./\\-]+\.[A-Za-z]\w{0,5}(?::|\(|"?[,:]? (?:on )?line |:line )\d+"#)
 });
 
 /// A line number, also where no file stands beside it.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\w\.[A-Za-z]\w{0,5}[:(]\d+|\b[Ll]ine \d+|^l\.\d+|行号 ?\d+|第 ?\d+ ?行")
+    byte_pattern(r"\w\.[A-Za-z]\w{0,5}[:(]\d+|\b[Ll]ine \d+|^l\.\d+|行号 ?\d+|第 ?\d+ ?行")
 });
 
 /// Where a parser has stopped: a line, a column or offset, or both.
 static PARSED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)\bline:? (?<l1>\d+),? col(?:umn)?:? (?<c1>\d+)|第 ?(?<l2>\d+) ?行(?:，|,| )*第? ?(?<c2>\d+) ?列",
         r"|\.(?:jsonc?|ya?ml|toml|xml|csv)[:(](?<l3>\d+)(?:[:,](?<c3>\d+))?",
         r"|(?:\b(?:json|yaml|toml|xml|csv)\b|解析).*?(?:(?:\bline |第 ?)(?<l4>\d+)(?:,? col(?:umn)? (?<c4>\d+))?|(?:\bposition|\boffset|位置) ?(?<c5>\d+))",

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
 use super::signature::Signature;
 use super::{MESSAGE_CHARS, mask};
+use crate::pattern::byte_pattern;
 use crate::text::head;
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -25,7 +25,7 @@ const UNFLAGGED_BYTES: usize = 2000;
 
 /// How a result opens that is an error, although the tool has not flagged it as one.
 static UNFLAGGED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"\A(?:[\s#*\[]|❌)*(?:(?i:(?:\w+ )?error)(?: -?\d+)?(?:[:\]*]|\r?$| (?:executing|calling|while))|\w+(?:Error|Exception):",
         r"|Failed(?: to |:)|Traceback \(|Patch stopped after |(?i:an? (?:\w+ )?error (?:has )?occurred|(?:\w+ ){1,2}failed: *[^0 ])",
         r"|(?:40[13] )?(?:Unauthorized|Forbidden|(?:Permission|Access) denied)\b",
@@ -35,7 +35,7 @@ static UNFLAGGED: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A field of an API's answer that says so. It stands before any nested object, which may be a record of another error.
 static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r#"\A\s*\{[^{\[]*(?:"error": ?(?:"[^"]|\{|true)|"errors": ?\[\s*[{"]|"(?:ok|success)": ?false|"status": ?"(?:error|failed)""#,
         r#"|"err_?(?i:code)": ?-?[1-9]|"(?:code|status|statusCode)": ?[45]\d\d\b)"#,
     ))

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::complaints::pattern;
+use crate::pattern::byte_pattern;
 
 /// A number counts as a status only beside a word that says so: 503 may be a line or a size.
 static TRANSIENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r#"(?i)(?:\bhttp(?:/[\d.]+| ?error)?|status(?:[ _]?code)?|\bcode|\berror|returned|respon(?:se|ded)(?: with)?|\bcode is|状态码|错误码|返回)"#,
         r#"(?:[ :="(\[]|：)*E?(?:5\d\d|429)(?:[^\w:.]|[:.](?:\D|$)|$)|\b(?:5\d\d|429) (?:server|client) error"#,
         r"|service (?:is )?unavailable|bad gateway|internal server error|too many requests|rate.?limit(?:ed| exceeded| reached)|rate exceeded|throttl(?:ed|ing)",
@@ -23,7 +23,7 @@ static TRANSIENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line in which a test or a compiler speaks of such a failure, and meets none.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i:\bassert|\bexpect(?:ed\b|\()|\breceived:|\bwant\b|\bshould\b)|断言|期望|预期",
         r"|(?:Type|Name|Attribute|Syntax|Reference|Key|Import)Error|\berror(?:\[\w+\]| TS\d+)|:\d+:\d+:? +error",
         r"|^\s*(?:not ok |--- FAIL|●|✕|✗|✖|×)",

@@ -10,11 +10,12 @@ use super::act::{Act, Shown};
 use super::missing::Missing;
 use super::selection::Selection;
 use super::tally::{failures_summed_up, tests_run};
+use crate::pattern::byte_pattern;
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::cause;
-use crate::tools::observation::complaints::{self, Complaints, pattern};
+use crate::tools::observation::complaints::{self, Complaints};
 
 /// Holds a runner's summary and the last error before it.
 const ENDING_CHARS: usize = 700;
@@ -26,21 +27,21 @@ const MAX_WRITTEN: usize = 64;
 
 /// A runner's own word that it failed. A passing suite may log any other error.
 static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"^\s*(?:--- )?FAIL(?:ED)?\b|^not ok |^npm (?:ERR!|error)|ELIFECYCLE|exited with code [1-9]",
         r"|could not compile|BUILD FAIL|^make.*\*\*\* |error TS\d|^(?:exit|EXIT)[ a-z]*[=:] ?[1-9]",
         r"|^\S+\.go:\d+:\d+: |\bno tests ran\b",
     ))
 });
 /// A test file that does not load fails, though every test that ran has passed.
-static FILE_FAILED: LazyLock<Regex> = LazyLock::new(|| pattern(r"Test Files +\d+ failed"));
+static FILE_FAILED: LazyLock<Regex> = LazyLock::new(|| byte_pattern(r"Test Files +\d+ failed"));
 /// A linter's count of problems that are all warnings.
-static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 errors\b"));
+static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| byte_pattern(r"\b0 errors\b"));
 static SUCCESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b(?:pass|ok\b|succe|done\b|0 fail)|✓|✔|通过|成功"));
+    LazyLock::new(|| byte_pattern(r"(?i)\b(?:pass|ok\b|succe|done\b|0 fail)|✓|✔|通过|成功"));
 /// What hooks and CI print when they run checks.
 static OTHERS_CHECK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    byte_pattern(
         r"(?i)husky|lint-staged|lefthook|pre-(?:commit|push)|\.\.\.passed|\b[1-9]\d* pass|\tpass\t|success|✓|✔",
     )
 });

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::runner::{CheckKind, check_in, name};
-use crate::tools::observation::complaints::pattern;
+use crate::pattern::byte_pattern;
 
 /// How shells and launchers say so. The one group that matches is the name.
 static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,12 +19,12 @@ static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i:missing script:|no such command:|failed to spawn:|command not found:) [`\x22]?NAME",
         r"Command [\x22']NAME[\x22'] not found",
     ];
-    pattern(&wordings.join("|").replace("NAME", r"([\w./\\:-]*\w)"))
+    byte_pattern(&wordings.join("|").replace("NAME", r"([\w./\\:-]*\w)"))
 });
 
 /// The same with no program's name: an unknown option, test or task, or the shells' exit code for it.
 static NO_START: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"(?i)^(?:\S+: )?error: (?:unrecognized arguments|unknown option|unexpected argument|file or directory not found)",
         r"|^No test(?:s| files) found|No rule to make target '[\w-]+'\.|npx canceled due to missing",
         r"|is not installed for the toolchain|(?:\[exit code:|\] Error) (?:127|9009)\b",

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::tools::observation::complaints::pattern;
+use crate::pattern::byte_pattern;
 
 /// Documents, data and configuration are left out: a version number or a note needs no new run.
 #[rustfmt::skip]
@@ -19,14 +19,14 @@ const ASIDE: [&str; 5] = ["docs", "tmp", "temp", "$env:temp", "%temp%"];
 const EDIT_BYTES: usize = 64 << 10;
 
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"\b(?:it|test|describe|suite|mark|unittest|pytest|t|this)\.(?:[Ss]kip|xfail|todo\b|fixme)",
         r"|\bx(?:it|test|describe)\b ?[('\x22]|@(?:skip|Disabled|Ignore)|#\[ignore|\[Ignore|\bskip: true",
         r"|\bSkip ?= ?\x22|skipTest\(|markTestSkipped|GTEST_SKIP|\bDISABLED_",
     ))
 });
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+    byte_pattern(concat!(
         r"^\s*(?:x?(?:it|test)(?:\.\w+)? ?[('\x22]|(?:async )?def test|func Test|#\[(?:\w+::)?test\]",
         r"|@Test\b|\[(?:Fact|Test)\]|TEST(?:_F)?\()",
     ))

@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::tools::observation::complaints::{failing, pattern};
+use crate::pattern::byte_pattern;
+use crate::tools::observation::complaints::failing;
 
 /// For the runners that do not count passes.
 static TOTAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^Ran (\d+) tests|Tests run: (\d+)|^(\d+) examples,"));
+    LazyLock::new(|| byte_pattern(r"^Ran (\d+) tests|Tests run: (\d+)|^(\d+) examples,"));
 static PASSED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    byte_pattern(
         r"(\d+) pass(?:ed|ing)?\b|^(?:#|ℹ) pass (\d+)|(?:Passed|通过)(?::|：)? *(\d+)|(\d+) ?个通过",
     )
 });
