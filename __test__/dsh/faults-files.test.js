@@ -1,6 +1,6 @@
 // Files that are missing, damaged, unwritable or shared.
 import assert from 'node:assert/strict'
-import { existsSync, globSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { closeSync, existsSync, globSync, openSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
@@ -53,6 +53,20 @@ for (const [where, auditFile, cause] of [
     assert.match(run.stderr, cause)
   })
 }
+
+test('a line outlasts its dsh while another program keeps the audit file to itself', { skip: process.platform !== 'win32' }, async () => {
+  const UV_FS_O_EXLOCK = 0x1000_0000
+  const dsh = await Dsh.withBackstop()
+  write(dsh.auditFile, '')
+  const held = openSync(dsh.auditFile, UV_FS_O_EXLOCK)
+  // A run ends by reading the audit file, which would be refused too.
+  dsh.audit = () => []
+  const first = await dsh.run('Why?', RESCUED).finally(() => closeSync(held))
+  assert.deepEqual([first.code, first.stderr, readAudit(dsh.auditFile)], [0, '', []])
+
+  const { sessions } = await dsh.run('Why?', RESCUED)
+  assert.deepEqual(readAudit(dsh.auditFile).map(({ session }) => session), sessions.map(({ header }) => header.id))
+})
 
 const SETTINGS = '{\r\n  "rescue": { "steerText": "请继续。" }\r\n}\r\n'
 

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { ANSWERS, RUN_TEST, SHOP } from '../../testkit/scenarios.js'
-import { decisionsOf, Dsh } from '../../testkit/dsh.js'
+import { decisionsOf, Dsh, tarball } from '../../testkit/dsh.js'
 import { calls } from '../../testkit/script.js'
 
 test('a log that every guard has touched loads and resumes, also after the plugin is removed', async () => {
-  const dsh = await Dsh.withBackstop({ files: SHOP })
+  // Not a copied profile: on Windows pnpm notes its full path, and removes nothing from one that has moved.
+  const dsh = await new Dsh({ files: SHOP }).plugin(['add', tarball()])
   const first = await dsh.run('Make test.cjs pass.', {
     config: { judge: { dryRun: false } },
     agent: [
