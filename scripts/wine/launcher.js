@@ -10,7 +10,9 @@ Object.defineProperty(process, 'stderr', { value: undefined })
 
 const TEMP = join(DSH_PACKAGE, 'temp')
 mkdirSync(TEMP, { recursive: true })
-const env = { ...process.env, TEMP, NODE_OPTIONS: `--import=${import.meta.resolve('./preload.js')}` }
+/** dsh starts over a hundred times in one run. */
+const NODE_COMPILE_CACHE = join(TEMP, 'compiled')
+const env = { ...process.env, TEMP, NODE_COMPILE_CACHE, NODE_OPTIONS: `--import=${import.meta.resolve('./preload.js')}` }
 
 const child = spawn(process.argv.slice(2).join(' '), { env, shell: true, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] })
 child.stdout.on('data', bytes => writeSync(1, bytes))
