@@ -70,7 +70,8 @@ impl Problem {
             false if self.leash.was_unanswered() => UNANSWERED_STEPS,
             false => return false,
         };
-        self.standing == Standing::Suspect && self.may_end() && self.pace.would_pass(steps)
+        let is_failing = self.standing == Standing::Suspect && self.stuck.failure.is_some();
+        is_failing && self.may_end() && self.pace.would_pass(steps)
     }
 
     /// Whether the turn ends on this opinion. Calls that succeed are ended only by a yes.
@@ -81,7 +82,12 @@ impl Problem {
             .iter()
             .any(|seen| seen.status == Status::Failed);
         let opinion = opinion.or((!fails).then_some(false));
-        self.leash.ends(self.trips, opinion, UNANSWERED_TRIPS)
+        let ends = self.leash.ends(self.trips, opinion, UNANSWERED_TRIPS);
+        if ends {
+            // A "continue" then gets a whole trip.
+            self.pace = Pace::default();
+        }
+        ends
     }
 }
 
