@@ -66,7 +66,7 @@ test('its types compile in a project that has nothing else, and refuse a wrong c
     // @ts-expect-error
     export const unlisted: Config = { judge: { onUnknown: 'retry' } }`
   write(join(profileFolder, 'consumer.mts'), consumer)
-  const flags = ['--noEmit', '--strict', '--module', 'nodenext', 'consumer.mts']
+  const flags = ['--ignoreConfig', '--noEmit', '--strict', '--module', 'nodenext', 'consumer.mts']
   const { status, stdout } = spawnSync(process.execPath, [binOf(ROOT, 'typescript', 'tsc'), ...flags], { cwd: profileFolder, encoding: 'utf8' })
   assert.deepEqual([stdout, status], ['', 0])
 })
