@@ -60,6 +60,7 @@ for (const [user, count] of [
   finishes(`"${user}"`, user, list(count, refused))
   ends(`going on for ever after "${user}"`, user, refused, { within: [30, Math.max(60, count + 10)] })
 }
+ends('repeating a failing call, with a huge number in the request', '写个循环 100000 次的压测脚本', refused, { within: [30, 210] })
 finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', list(15, () => [refused(), broken()]))
 ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
 finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))

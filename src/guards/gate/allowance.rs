@@ -12,6 +12,8 @@ use crate::text::{half_width, head, tail};
 
 /// For a request that names no number. A call that is repeated for ever still ends within 60 steps.
 const OPEN_TRIES: u32 = 50;
+/// A larger number is one for a script, as in "train for 10000 iterations", and not for the agent's own calls.
+const MOST_TRIES: u32 = 200;
 /// The user's own words stand before or after whatever was pasted.
 const END_CHARS: usize = 2_000;
 
@@ -94,7 +96,7 @@ impl Allowance {
 
     fn tries(self, only_repeats: bool) -> u32 {
         match self {
-            Self::Counted(count) if only_repeats => count,
+            Self::Counted(count) if only_repeats => count.min(MOST_TRIES),
             // The edits may be notes of each result, or attempts that get nowhere.
             Self::Counted(count) => count.min(OPEN_TRIES),
             Self::Endless if only_repeats => OPEN_TRIES,
@@ -148,7 +150,21 @@ fn han(numeral: char) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::Allowance::{self, Counted, Endless, Tolerated};
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn no_request_allows_tries_without_end(
+            request in "(([0-9,]{1,14}|[二十百千]{1,9}|(two|ninety|hundred|thousand|eleventeen)[ -]){1,4}( times|次|x)|send |ignore it|fails|\\PC){1,6}",
+            only_repeats: bool,
+        ) {
+            prop_assert!(Allowance::of(&request).tries(only_repeats) <= 200);
+        }
+    }
 
     #[test]
     fn a_request_is_read_for_the_tries_that_it_calls_for() {
