@@ -157,7 +157,7 @@ impl Refusal {
             .collect();
         let beside_field = |issue: &Issue| FieldIssue {
             key: issue.key.clone(),
-            message: issue.problem.describe(language),
+            message: issue.flaw.describe(language),
         };
         Self {
             issues: issues.iter().map(beside_field).collect(),

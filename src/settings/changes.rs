@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Settings;
-use super::issue::{Issue, Problem};
+use super::issue::{Flaw, Issue};
 use super::reading::Reading;
 use super::schema;
 
@@ -28,11 +28,11 @@ pub type Changes = Box<RawValue>;
 
 /// A form's `changes` as they are stored. None may be wrong, or be a file path.
 pub fn checked(changes: &Changes) -> Result<Flat, Vec<Issue>> {
-    let changes = serde_json::from_str(changes.get())
-        .map_err(|_| vec![Issue::of_file(Problem::NotAnObject)])?;
+    let changes =
+        serde_json::from_str(changes.get()).map_err(|_| vec![Issue::of_file(Flaw::NotAnObject)])?;
     let values = Reading::of_map(&changes).faultless()?;
     match values.keys().find(|key| schema::is_path(key)) {
-        Some(key) => Err(vec![Issue::new(key, Problem::StaticOnly)]),
+        Some(key) => Err(vec![Issue::new(key, Flaw::StaticOnly)]),
         None => Ok(values),
     }
 }

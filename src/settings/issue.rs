@@ -16,11 +16,11 @@ const FULL_WIDTH_MARKS: [char; 10] = ['，', '：', '“', '”', '‘', '’', 
 pub struct Issue {
     /// A dotted path such as `judge.criteria.0.text`; empty for the settings as a whole.
     pub key: String,
-    pub problem: Problem,
+    pub flaw: Flaw,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Problem {
+pub enum Flaw {
     Unknown {
         allowed: Vec<&'static str>,
         meant: Option<String>,
@@ -87,7 +87,7 @@ impl Slip {
     }
 }
 
-impl Problem {
+impl Flaw {
     pub fn invalid(rule: Rule, found: &Value) -> Self {
         Self::Invalid {
             rule,
@@ -108,7 +108,7 @@ impl Problem {
         }
     }
 
-    /// The problem without its key, as it stands beside a field.
+    /// The flaw without its key, as it stands beside a field.
     pub fn describe(&self, language: Language) -> String {
         let say = |en: &str, zh: &str| language.pick(en, zh).to_owned();
         match self {
@@ -167,30 +167,30 @@ impl Problem {
 }
 
 impl Issue {
-    pub fn new(key: &str, problem: Problem) -> Self {
+    pub fn new(key: &str, flaw: Flaw) -> Self {
         Self {
             key: key.to_owned(),
-            problem,
+            flaw,
         }
     }
 
     pub fn invalid(key: &str, rule: Rule, found: &Value) -> Self {
-        Self::new(key, Problem::invalid(rule, found))
+        Self::new(key, Flaw::invalid(rule, found))
     }
 
-    pub fn of_file(problem: Problem) -> Self {
-        Self::new("", problem)
+    pub fn of_file(flaw: Flaw) -> Self {
+        Self::new("", flaw)
     }
 
     pub fn unreadable(cause: impl Into<Cause>) -> Self {
-        Self::of_file(Problem::Unreadable(cause.into()))
+        Self::of_file(Flaw::Unreadable(cause.into()))
     }
 
     pub fn describe(&self, language: Language) -> String {
-        let problem = self.problem.describe(language);
+        let flaw = self.flaw.describe(language);
         match self.key.as_str() {
-            "" => problem,
-            key => format!("{}: {problem}", one_line(key, SHOWN_CHARS)),
+            "" => flaw,
+            key => format!("{}: {flaw}", one_line(key, SHOWN_CHARS)),
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Settings;
 use super::changes::{self, Flat};
-use super::issue::{Issue, Problem};
+use super::issue::{Flaw, Issue};
 use super::reading::Reading;
 
 impl Settings {
@@ -15,7 +15,7 @@ impl Settings {
             Value::Object(map) => {
                 Ok(Self::default().overridden(&Reading::of_map(map).faultless()?))
             }
-            _ => Err(vec![Issue::of_file(Problem::NotAnObject)]),
+            _ => Err(vec![Issue::of_file(Flaw::NotAnObject)]),
         }
     }
 

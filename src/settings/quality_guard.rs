@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::issue::{Issue, Problem};
+use super::issue::{Flaw, Issue};
 use super::plain::is_blank;
 use super::reading::Reading;
 use super::schema;
@@ -71,7 +71,7 @@ pub fn read(entries: Entries) -> Reading {
     reading.issues.extend(
         left_out
             .iter()
-            .map(|key| Issue::new(key, Problem::NoCounterpart)),
+            .map(|key| Issue::new(key, Flaw::NoCounterpart)),
     );
     reading
 }

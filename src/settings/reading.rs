@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::changes::Flat;
-use super::issue::{Issue, Problem};
+use super::issue::{Flaw, Issue};
 use super::schema::{self, Rule};
 use super::syntax::{self, Entries};
 use super::{Settings, plain, typo};
@@ -41,7 +41,7 @@ impl Reading {
             if key != "version" {
                 reading.take(key, value);
             } else if plain::read(format, value).is_none() {
-                return Err(Issue::new(key, Problem::version(value)));
+                return Err(Issue::new(key, Flaw::version(value)));
             }
         }
         Ok(reading)
@@ -77,7 +77,7 @@ impl Reading {
                 .shift_remove(key)
                 .is_some_and(|given| given != *path)
             {
-                self.note(Issue::new(key, Problem::StaticOnly));
+                self.note(Issue::new(key, Flaw::StaticOnly));
             }
         }
         self
@@ -126,7 +126,7 @@ impl Reading {
                 items.append(&mut more);
             }
             (Some(earlier), later) if *earlier != later => {
-                let conflict = Problem::conflict(earlier, &later);
+                let conflict = Flaw::conflict(earlier, &later);
                 *earlier = later;
                 self.note(Issue::new(key, conflict));
                 self.doubt(key);
@@ -169,7 +169,7 @@ impl Reading {
         self.doubted
             .extend(guess.values.into_iter().chain(guess.doubted));
         let allowed = schema::neighbours(key);
-        self.note(Issue::new(key, Problem::Unknown { allowed, meant }));
+        self.note(Issue::new(key, Flaw::Unknown { allowed, meant }));
     }
 
     /// What is valid of one criterion. It needs a text, and may be nothing but that.
@@ -186,23 +186,23 @@ impl Reading {
         for (name, value) in parts {
             let read = match (name.as_str(), &value) {
                 ("enabled", _) => plain::read(Rule::Switch, &value)
-                    .ok_or_else(|| Problem::invalid(Rule::Switch, &value)),
+                    .ok_or_else(|| Flaw::invalid(Rule::Switch, &value)),
                 ("id" | "label" | "text", Value::String(_)) => Ok(value),
                 ("id" | "label", Value::Number(number)) => Ok(number.to_string().into()),
                 ("text", _) | ("id" | "label", Value::Null) => continue,
-                ("id" | "label", _) => Err(Problem::NotText),
-                _ => Err(Problem::Unknown {
+                ("id" | "label", _) => Err(Flaw::NotText),
+                _ => Err(Flaw::Unknown {
                     allowed: vec!["id", "label", "enabled", "text"],
                     meant: None,
                 }),
             };
             match read {
                 Ok(value) => drop(valid.insert(name, value)),
-                Err(problem) => self.note(Issue::new(&schema::join(key, &name), problem)),
+                Err(flaw) => self.note(Issue::new(&schema::join(key, &name), flaw)),
             }
         }
         if valid.get("text").is_none_or(plain::is_blank) {
-            self.note(Issue::new(&schema::join(key, "text"), Problem::NotText));
+            self.note(Issue::new(&schema::join(key, "text"), Flaw::NotText));
             return None;
         }
         Some(valid.into())

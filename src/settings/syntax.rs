@@ -5,14 +5,14 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde_json::Value;
 
 use super::bare::Quoted;
-use super::issue::{Problem, Slip};
+use super::issue::{Flaw, Slip};
 use super::schema::{self, Rule};
 
 /// Keys and their values in the order written. Unlike in a map, a key can stand twice.
 pub type Entries = Vec<(String, Value)>;
 
 /// The top-level entries. Those of a section follow one by one, under dotted keys.
-pub fn parse(text: &str) -> Result<Entries, Problem> {
+pub fn parse(text: &str) -> Result<Entries, Flaw> {
     let quoted = Quoted::new(text);
     let parsed = parse_to_ast(
         &quoted.text,
@@ -21,9 +21,9 @@ pub fn parse(text: &str) -> Result<Entries, Problem> {
     );
     let root = match parsed.map_err(|error| syntax_error(&error, &quoted))?.value {
         Some(ast::Value::Object(root)) => root,
-        Some(_) => return Err(Problem::NotAnObject),
+        Some(_) => return Err(Flaw::NotAnObject),
         // An editor empties a file before it writes it, and that must not flash the defaults.
-        None => return Err(Problem::Empty),
+        None => return Err(Flaw::Empty),
     };
     let mut entries = Entries::new();
     for outer in root.properties {
@@ -40,7 +40,7 @@ pub fn parse(text: &str) -> Result<Entries, Problem> {
     Ok(entries)
 }
 
-fn syntax_error(error: &ParseError, quoted: &Quoted) -> Problem {
+fn syntax_error(error: &ParseError, quoted: &Quoted) -> Flaw {
     let start = error.range().start;
     let rest = quoted.text.get(start..).unwrap_or_default();
     let slip = match error.kind() {
@@ -54,7 +54,7 @@ fn syntax_error(error: &ParseError, quoted: &Quoted) -> Problem {
             None => Slip::Unclosed,
         },
     };
-    Problem::Syntax {
+    Flaw::Syntax {
         line: error.line_display(),
         column: error
             .column_display()
