@@ -51,9 +51,9 @@ for (const [source, text] of [
   })
 }
 
-test('a plugin that keeps sending one prompt under its own kind drives idle rounds, which end', async t => {
+test('a plugin that keeps sending one prompt under its own kind, with a counter and an id, drives idle rounds, which end', async t => {
   const run = await start(t, { version: 4, config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: ['yes'] })
-  for (let round = 1; round <= 4; round++) await run.say(`Work on the task, round ${round}`, { kind: 'some-driver' })
+  for (let round = 1; round <= 4; round++) await run.say(`Work on the task, round ${round} (${'abcde'[round]}7f3-9c)`, { kind: 'some-driver' })
   assert.deepEqual(run.ends.map(end => end.error?.code), [undefined, undefined, undefined, 'BACKSTOP_STUCK'])
 })
 

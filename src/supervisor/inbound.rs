@@ -1,8 +1,12 @@
 //! Who a message to the model comes from, in any version of dsh.
 
 use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::guards::Role;
+use crate::pattern::pattern;
 use crate::text::head;
 use crate::tools::digest;
 
@@ -18,6 +22,8 @@ const NEWS: &[&str] = &[
 const REMEMBERED_PROMPTS: usize = 16;
 /// Enough of a prompt to tell it from another.
 const PROMPT_CHARS: usize = 10_000;
+/// A counter, a time or an id, which makes no prompt a new one.
+static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z_-]*[0-9][0-9A-Za-z_-]*"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
@@ -133,8 +139,9 @@ impl UnknownPrompts {
         else {
             return;
         };
-        // A counter or a time in the prompt is no new word.
-        let words = head(opener.text, PROMPT_CHARS).replace(|c: char| !c.is_alphabetic(), "");
+        let words = NUMBERED
+            .replace_all(head(opener.text, PROMPT_CHARS), "")
+            .replace(|c: char| !c.is_alphabetic(), "");
         let prompt = digest::text(&words);
         if self.0.contains(&prompt) {
             opener.sender = Sender::Goal;
