@@ -60,7 +60,14 @@ for (const [user, count] of [
   finishes(`"${user}"`, user, list(count, refused))
   ends(`going on for ever after "${user}"`, user, refused, { within: [30, Math.max(60, count + 10)] })
 }
-ends('repeating a failing call, with a huge number in the request', '写个循环 100000 次的压测脚本', refused, { within: [30, 210] })
+for (const user of ['写个循环 100000 次的压测脚本', 'The route should send 404 for a missing user', 'Make the icon 100 x 100']) {
+  ends(`repeating a failing call after "${user}"`, user, refused)
+}
+test('an opinion that does not come is asked for again while the requested tries last, and a yes ends them', async t => {
+  const run = await play(t, 'Run it 200 times', list(200, refused), [...NO_OPINION, 'yes'])
+  assert.deepEqual([lastEnd(run), run.requests.aside.length], ['BACKSTOP_STUCK', 2])
+  assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
+})
 finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', list(15, () => [refused(), broken()]))
 ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
 finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))

@@ -18,6 +18,7 @@ const MOST_TRIES: u32 = 200;
 const END_CHARS: usize = 2_000;
 
 /// A number of times, or of things to send. The named groups mark one that tells of the past or compares.
+/// A size, such as 64×64, matches with no group.
 static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(\b[0-9][0-9,]*|(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen
         |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand)\b[\x20-]?)+|[一二两兩三四五六七八九十百千]+)";
@@ -25,8 +26,9 @@ static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
     let times = r"\x20?(?:(?:more|consecutive|separate)\x20)?(?:(?:times|x|attempts|tries|retries|runs|iterations)\b|[多来]?[次遍回轮輪×])";
     let compares = r"\x20(?:faster|slower|larger|bigger|smaller|less)\b|[之以]?[后後][会會就]";
     let sends = r"(?:\b(?:send|fire|submit)\x20|[发發]送?\x20?)";
+    let size = r"\b[0-9]+(?:\x20[x×]\x20|[x×])[0-9]+";
     pattern(&format!(
-        r"(?<past>{past})?{number}{times}(?<compares>{compares})?|{sends}{number}|\x20[x×]\x20?([0-9]+)\b|\b(twice)\b"
+        r"{size}|(?<past>{past})?{number}{times}(?<compares>{compares})?|{sends}{number}|\x20[x×]\x20?([0-9]+)\b|\b(twice)\b"
     ))
 });
 /// Trying with no end but success.
@@ -96,7 +98,8 @@ impl Allowance {
 
     fn tries(self, only_repeats: bool) -> u32 {
         match self {
-            Self::Counted(count) if only_repeats => count.min(MOST_TRIES),
+            Self::Counted(count) if count > MOST_TRIES => Self::Endless.tries(only_repeats),
+            Self::Counted(count) if only_repeats => count,
             // The edits may be notes of each result, or attempts that get nowhere.
             Self::Counted(count) => count.min(OPEN_TRIES),
             Self::Endless if only_repeats => OPEN_TRIES,
@@ -183,6 +186,8 @@ mod tests {
             ("Send 20 bad logins", Counted(20)),
             ("发 30 个请求看看限流", Counted(30)),
             ("run ./login x20", Counted(20)),
+            ("Draw a 64 x 64 icon", Allowance::None),
+            ("把图片缩放到 1920×1080", Allowance::None),
             ("Run it twice more", Counted(2)),
             ("Don't stop retrying", Endless),
             ("Make the query 100 times faster", Allowance::None),

@@ -51,16 +51,21 @@ impl Problem {
             Escalation::Nothing
         } else if Leash::is_early(self.trips) {
             Escalation::Questions
-        } else if self.leash.needs_opinion(self.trips) && self.may_end() {
+        } else if self.leash.needs_opinion(self.trips) && self.is_worth_asking() {
             Escalation::Opinion
         } else {
             Escalation::Nothing
         }
     }
 
-    /// Neither waiting nor what the user asked for ends for lack of an opinion.
-    fn may_end(&self) -> bool {
-        !(self.stuck.is_waiting() || self.is_requested && self.leash.was_unanswered())
+    /// What the user asked for does not end for lack of an opinion.
+    fn awaits_a_yes(&self) -> bool {
+        self.is_requested && self.leash.was_unanswered()
+    }
+
+    /// Waiting never ends a turn. Where only a yes can, a model that did not answer is asked ever more rarely.
+    fn is_worth_asking(&self) -> bool {
+        !self.stuck.is_waiting() && (!self.awaits_a_yes() || self.trips.is_power_of_two())
     }
 
     /// Whether the next opinion cannot wait for its trip. After a no there is no hurry.
@@ -71,11 +76,15 @@ impl Problem {
             false => return false,
         };
         let is_failing = self.standing == Standing::Suspect && self.stuck.failure.is_some();
-        is_failing && self.may_end() && self.pace.would_pass(steps)
+        let may_end = !self.stuck.is_waiting() && !self.awaits_a_yes();
+        is_failing && may_end && self.pace.would_pass(steps)
     }
 
     /// Whether the turn ends on this opinion. Calls that succeed are ended only by a yes.
     pub fn ends(&mut self, opinion: Option<bool>) -> bool {
+        if opinion.is_none() && self.awaits_a_yes() {
+            return false;
+        }
         let fails = self
             .stuck
             .culprits
