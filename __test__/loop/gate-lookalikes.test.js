@@ -142,6 +142,10 @@ const pruner = period => ({
 })
 finishes('reading again what was pruned', 'Compare them.', list(24, n => read(`${n % 8}.md`, `text ${n % 8}`)), { messages: 0, plugins: [pruner(8)] })
 ends('reading one file that is pruned each time', 'Read it.', () => read('a.md', 'text'), { within: [30], plugins: [pruner(1)] })
+test('the same call in every step trips the gate as soon when its results are pruned', async t => {
+  const run = await play(t, 'Read it.', list(5, () => read('a.md', 'text')), ['no'], [pruner(1)])
+  assert.deepEqual(run.audit().filter(({ action }) => action === 'trip').map(({ reason, count }) => [reason, count]), [['repeat', 4]])
+})
 
 const WAKE_UPS = {
   subagent: () => [`Background subagent ${randomUUID()} finished and will do no further work unless you send it more.`, { kind: 'subagent-settled' }],

@@ -127,6 +127,15 @@ impl Repeats {
         repeat.or(cycle.map(|idle| (GateReason::Cycle, idle)))
     }
 
+    /// Losing a result is a reason to make a call once more, and none to make it in every step.
+    pub fn forget_results(&mut self) {
+        *self = Self {
+            previous: self.previous,
+            current: self.current,
+            ..Self::default()
+        };
+    }
+
     /// The step that last had `key`, and all that have. Nothing if this one already had it.
     fn remember(&mut self, step: u64, key: u64) -> Option<(u64, Streak)> {
         let mut sightings = self.known.take(key).unwrap_or_default();

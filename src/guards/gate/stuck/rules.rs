@@ -71,7 +71,8 @@ impl Rules {
 
     /// Forgets which calls have had which results.
     pub fn forget_results(&mut self) {
-        (self.repeats, self.rereads) = Default::default();
+        self.repeats.forget_results();
+        self.rereads = Rereads::default();
     }
 }
 
