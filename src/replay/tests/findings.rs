@@ -208,18 +208,22 @@ fn what_compaction_rewrites_is_not_new() {
 }
 
 #[test]
-fn what_is_read_again_after_a_compaction_is_new() {
-    for (event, expected) in [
-        ("compaction/start", &[][..]),
-        ("compaction/prune", &[]),
-        ("other", &["a 1.4 gate"]),
+fn what_is_read_again_after_a_compaction_is_new_unless_every_step_reads_it() {
+    let (both, one) = (&["cat a.txt", "cat b.txt"][..], &["cat a.txt"][..]);
+    for (event, commands, expected) in [
+        ("compaction/start", both, &[][..]),
+        ("compaction/prune", both, &[]),
+        ("other", both, &["a 1.7 gate"]),
+        ("compaction/start", one, &["a 1.4 gate"]),
+        ("compaction/prune", one, &["a 1.4 gate"]),
     ] {
         finds(expected, |log| {
             log.ask("Go");
             for _ in 0..4 {
-                log.call("bash", "cat a.txt", "text", false)
-                    .event(event, json!({}))
-                    .step();
+                for command in commands {
+                    log.call("bash", command, "text", false).step();
+                }
+                log.event(event, json!({}));
             }
             log.answer()
         });
