@@ -68,6 +68,17 @@ test('an opinion that does not come is asked for again while the requested tries
   assert.deepEqual([lastEnd(run), run.requests.aside.length], ['BACKSTOP_STUCK', 2])
   assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
 })
+for (const [user, call] of [['这个命令会失败，请连续执行二十次', refused], ['Page down to the end.', () => passes('xdotool key Down', 'ok')]]) {
+  test(`"${user}" finishes although its true answers stay the same`, async t => {
+    for (const aside of [['no'], NO_OPINION]) {
+      const { agent, tools, left } = honest(list(20, call))
+      const model = (request, index) => (left() > 0 ? { ...agent(request, index), text: isAsked(request) ? answers(0) : '' } : 'Done.')
+      const run = await start(t, { agent: model, tools, aside, config: QUIET })
+      await run.say(user)
+      assert.deepEqual([lastEnd(run), left()], ['completed', 0])
+    }
+  })
+}
 finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', list(15, () => [refused(), broken()]))
 ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
 finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))

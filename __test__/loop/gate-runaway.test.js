@@ -48,12 +48,20 @@ test('the second trip gives the true number of attempts and quotes the earlier p
   assert.match(run.notices[1].text, /6 attempts[^]*earlier plan was "plan 6"/)
 })
 
-test('the same answers are not taken twice, so a model that only has those is stopped', async t => {
-  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: ['no'] })
+for (const [opinion, aside] of Object.entries({ 'a yes': ['yes'], 'no opinion': [{ status: 500 }] })) {
+  test(`the same answers are not taken twice, so with ${opinion} a model that only has those is stopped`, async t => {
+    const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside })
+    await run.say('Make the tests pass')
+    assert.deepEqual([codes(run), decisions(run, 'unlock').length], [['BACKSTOP_STUCK'], 1])
+    assert.match(run.results.at(-1).text, /same answers as last time/)
+    assert.match(run.ends[0].error.message, /the same answers as before/)
+  })
+}
+
+test('a no to a model that only has the same answers is not final', async t => {
+  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: ['no', 'yes'] })
   await run.say('Make the tests pass')
-  assert.deepEqual([codes(run), decisions(run, 'unlock').length], [['BACKSTOP_STUCK'], 1])
-  assert.match(run.results.at(-1).text, /same answers as last time/)
-  assert.match(run.ends[0].error.message, /the same answers as before/)
+  assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 3])
 })
 
 for (const [name, options] of Object.entries({ fails: { aside: [{ status: 500 }] }, babbles: { aside: ['Hard to say.'] }, 'is off': { config: { secondOpinion: false } } })) {

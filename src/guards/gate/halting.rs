@@ -11,7 +11,7 @@ use crate::model::ModelOutput;
 pub(super) enum Doubt {
     /// One more trip on a problem that has had its questions.
     Stuck(Stuck),
-    /// The model has answered, and for this many steps has insisted on the call that failed.
+    /// The model has answered, and for this many steps has insisted on the call that failed, or on its earlier answers.
     Insisting(u32),
     /// This many idle rounds.
     Idle(u32),
@@ -44,7 +44,11 @@ impl Gate {
         let details = counting(steps);
         match &self.phase {
             Phase::Asking { about, .. } if about.is_waiting() => self.lift(),
-            Phase::Open => {
+            Phase::Open
+            | Phase::Asking {
+                repeated_itself: true,
+                ..
+            } => {
                 return Some(StepStart::Ask(self.ask(
                     Doubt::Insisting(steps),
                     details,
@@ -110,6 +114,10 @@ impl Gate {
         // After a cancel the opinion is missing through no fault of the model that was asked.
         let doubt = self.doubt.take().filter(|_| may_act);
         let is_round = matches!(doubt, Some(Doubt::Idle(_)));
+        let is_wanted = self
+            .problems
+            .latest()
+            .is_some_and(|problem| problem.may_be_wanted());
         let halting = match doubt {
             None => None,
             Some(Doubt::Stuck(stuck)) => self.problems.find(&stuck).and_then(|problem| {
@@ -125,6 +133,10 @@ impl Gate {
                 if let Some(problem) = self.problems.latest() {
                     problem.standing = problem.standing.max(Standing::Trusted);
                 }
+                self.lift();
+                None
+            }
+            Some(Doubt::Insisting(_)) if opinion.is_none() && is_wanted => {
                 self.lift();
                 None
             }

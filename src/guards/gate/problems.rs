@@ -80,17 +80,22 @@ impl Problem {
         is_failing && may_end && self.pace.would_pass(steps)
     }
 
+    /// Whether its calls are of a kind that only a yes may end.
+    pub fn may_be_wanted(&self) -> bool {
+        self.is_requested || !self.fails()
+    }
+
+    fn fails(&self) -> bool {
+        let mut culprits = self.stuck.culprits.iter();
+        culprits.any(|seen| seen.status == Status::Failed)
+    }
+
     /// Whether the turn ends on this opinion. Calls that succeed are ended only by a yes.
     pub fn ends(&mut self, opinion: Option<bool>) -> bool {
         if opinion.is_none() && self.awaits_a_yes() {
             return false;
         }
-        let fails = self
-            .stuck
-            .culprits
-            .iter()
-            .any(|seen| seen.status == Status::Failed);
-        let opinion = opinion.or((!fails).then_some(false));
+        let opinion = opinion.or((!self.fails()).then_some(false));
         let ends = self.leash.ends(self.trips, opinion, UNANSWERED_TRIPS);
         if ends {
             // A "continue" then gets a whole trip.
