@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { mock } from 'node:test'
 import { requireAddon } from '../plugin/addon.js'
 import { printTable } from './table.js'
 
@@ -37,6 +38,8 @@ const INPUTS = {
 
 /** The quickest of three rounds counts. */
 export async function speed() {
+  // Each wrong file is rightly reported there, at length.
+  mock.method(console, 'error', () => {})
   const { Backstop, Panel } = requireAddon()
   const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))
   const settingsFile = join(home, 'settings.json')
@@ -51,16 +54,15 @@ export async function speed() {
       const request = JSON.stringify({ endpoint, language: 'en', input: INPUTS[endpoint](changes) })
       const times = []
       for (let round = 0; round < ROUNDS; round++) {
-        const before = process.threadCpuUsage()
+        const started = performance.now()
         const answer = endpoint === 'trial' ? panel.prepareTrial(request, { provider: 'p', model: 'm' }) : panel.call(request)
-        const { user, system } = process.threadCpuUsage(before)
-        times.push((user + system) / 1000)
+        times.push(performance.now() - started)
         await answer
       }
       row.push(Math.min(...times).toFixed(1))
     }
   }
-  printTable(['Endpoint, CPU ms with 1 MB of', ...Object.keys(SHAPES)], rows)
+  printTable(['Endpoint, ms with 1 MB of', ...Object.keys(SHAPES)], rows)
   backstop.close()
   rmSync(home, { recursive: true, force: true })
 }

@@ -112,10 +112,9 @@ export function speed() {
     conversation.beginStep(1, 1, [['user', '', 'Make the tests pass']])
     let longest = 0
     place(conversation, text, call => {
-      const before = process.threadCpuUsage()
+      const started = performance.now()
       const result = call()
-      const { user, system } = process.threadCpuUsage(before)
-      longest = Math.max(longest, (user + system) / 1000)
+      longest = Math.max(longest, performance.now() - started)
       return result
     })
     return longest
@@ -126,7 +125,7 @@ export function speed() {
     const worst = Math.max(...times)
     return [name, worst.toFixed(1), `\`${JSON.stringify(UNITS[times.indexOf(worst)]).replaceAll('|', '\\|')}\``, Math.max(...rounds.flat()).toFixed(1)]
   })
-  printTable(['1 MB in', 'Longest call, CPU ms', 'With copies of', 'Longest in any round'], rows)
+  printTable(['1 MB in', 'Longest call, ms', 'With copies of', 'Longest in any round'], rows)
   backstop.close()
   rmSync(home, { recursive: true, force: true })
 }
