@@ -48,8 +48,12 @@ export class User {
       if (old) goals.clear(this.agent, { id: old.id, revision: old.revision })
       goals.create(this.agent, { objective: `A green build, @${this.name}`, maxGoalRounds: 2 })
     },
-    // It fails when there is too little to compact.
-    compact: () => this.world.ctx.compaction.compactNow(this.agent, new AbortController().signal).catch(() => {}),
+    compact: () => {
+      // If a message is queued and cancelled meanwhile, dsh starts no round of the next goal, with or without Backstop.
+      this.#left = 0
+      // It fails when there is too little to compact.
+      return this.world.ctx.compaction.compactNow(this.agent, new AbortController().signal).catch(() => {})
+    },
     reopen: async () => (this.handle = await this.world.reopen(this.handle)),
   }
 
