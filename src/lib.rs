@@ -2,7 +2,7 @@
 //!
 //! The supervisor and its guards are deterministic: they do no I/O and read no clock. Events go in
 //! and instructions come out, so a live conversation and a replayed log get the same decisions.
-//! `docs/architecture.md` says what each module is for.
+//! `docs/maintainers/architecture.md` says what each module is for.
 
 #[macro_use]
 pub mod decision;

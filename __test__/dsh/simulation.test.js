@@ -1,4 +1,4 @@
-// A quick run of the simulation that docs/reliability.md describes; `npm run simulate` makes a long one.
+// A quick run of the simulation that docs/maintainers/reliability.md describes; `npm run simulate` makes a long one.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { simulate } from './simulation/simulate.js'

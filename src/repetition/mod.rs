@@ -3,7 +3,7 @@
 //! Three `rules` look each line up in the recent text: verbatim, by its wording with the numbers
 //! blanked, and as short sentences. What was seen often adds to a rule's evidence, and new text
 //! takes evidence away. `LoopDetector` reports what they are sure of. `SuspectFinder` reports much
-//! more, for a caller who can ask a model. `docs/algorithms.md` explains both.
+//! more, for a caller who can ask a model. `docs/maintainers/algorithms.md` explains both.
 
 mod class;
 mod evidence;

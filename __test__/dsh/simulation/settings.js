@@ -1,4 +1,4 @@
-// Random settings, and the bound that docs/reliability.md states for them.
+// Random settings, and the bound that docs/maintainers/reliability.md states for them.
 
 const GUARDS = ['gate', 'breaker', 'rescue', 'judge']
 
