@@ -48,6 +48,7 @@ pub struct StuckDetector {
     /// The step of the last report. The rest of its calls belong to that report.
     reported: u64,
     news: News,
+    was_news: bool,
     /// The step after which the last compaction came.
     compacted: Option<u64>,
     edits: Edits,
@@ -70,6 +71,7 @@ struct Counts {
 impl StuckDetector {
     /// Takes the next result. Calls with one `step` count as one try. Counts afresh after a report.
     pub fn record(&mut self, step: u64, seen: &Observation, limits: &Limits) -> Option<Stuck> {
+        self.was_news = false;
         if seen.status == Status::Void {
             return None;
         }
@@ -77,6 +79,7 @@ impl StuckDetector {
             self.step += 1;
         }
         let is_news = self.news.record(seen);
+        self.was_news = is_news;
         let shift = self.edits.record(seen);
         if self.reported == self.step {
             return None;
@@ -98,6 +101,11 @@ impl StuckDetector {
         let stuck = Stuck::new(rule, steps, &calls, self.news.latest);
         self.count_afresh();
         Some(stuck)
+    }
+
+    /// Whether the call that was recorded last, or its result, was new to the agent.
+    pub fn was_news(&self) -> bool {
+        self.was_news
     }
 
     /// The present step belongs to a report.
