@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::numerals::{self, CHINESE};
+use crate::numerals::{self, CHINESE};
 use crate::pattern::pattern;
 use crate::settings::Criterion;
 
@@ -67,7 +67,7 @@ impl<'a> Marker<'a> {
         let joins = found
             .name("close")
             .is_some_and(|c| ".．:：".contains(c.as_str()));
-        let blank = match numeral.chars().next().map(numerals::half_width)? {
+        let blank = match numeral.chars().next().map(crate::text::half_width)? {
             '0'..='9' => "1",
             '①'..='⒛' => "①",
             _ => "一",

@@ -3,7 +3,6 @@
 pub mod criteria;
 mod criteria_file;
 mod failure;
-mod numerals;
 pub mod prompt;
 mod reading;
 pub mod scoring;

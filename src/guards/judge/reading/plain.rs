@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::guards::judge::criteria::Rubric;
-use crate::guards::judge::numerals::{self, CHINESE};
+use crate::numerals::{self, CHINESE};
 use crate::pattern::pattern;
 use crate::text::tail;
 
@@ -93,7 +93,7 @@ impl Names {
 
 /// For a stream that broke off: `5:1` may have been `5:10`, but the top of a scale is whole.
 pub fn without_cut_number(text: &str) -> &str {
-    let narrow: String = text.chars().map(numerals::half_width).collect();
+    let narrow: String = text.chars().map(crate::text::half_width).collect();
     let cut = LAST_NUMBER.find(&narrow).map_or("", |found| found.as_str());
     let opens_line = narrow[..narrow.len() - cut.len()].ends_with('\n');
     if matches!(cut, "10" | "100") && !opens_line {
@@ -106,7 +106,7 @@ pub fn without_cut_number(text: &str) -> &str {
 fn simplified(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in STRUCK_OUT.replace_all(text, "").chars() {
-        match (numerals::half_width(c), numerals::enclosed(c)) {
+        match (crate::text::half_width(c), numerals::enclosed(c)) {
             (_, Some(number)) => plain += &format!("{number})"),
             ('*' | '`' | '_' | '"' | '\'' | '“' | '”' | '\u{fe0f}' | '\u{feff}', _) => {}
             (c, _) if named(c).is_some() => {}
