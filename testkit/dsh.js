@@ -5,17 +5,19 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSyn
 import { cp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { binOf, npm } from '../scripts/lib/run.js'
+import { npm } from '../scripts/lib/run.js'
 import { DSH_PACKAGE } from '../scripts/lib/setup.js'
+import { DSH_BIN, IS_0_1 } from './host.js'
 import { readAudit, readSessions } from './record.js'
+import { promptOnce } from './sdk.js'
 import { startModel } from './server.js'
 
 /** @typedef {import('./server.js').Script} Script */
 /** @typedef {{ code: number | null, stdout: string, stderr: string }} Exit */
 /** @typedef {{ agent?: Script, aside?: Script, config?: object, patch?: object[], env?: NodeJS.ProcessEnv, limitMs?: number }} RunOptions */
 
-/** Rows that would reach for the network, or ask the scripted model for titles. */
-const SILENCED_ROWS = ['tool-web', 'web-search-deepseek', 'session-title-llm'].map(id => ({ id, disabled: true }))
+/** Rows that would reach for the network, ask the scripted model for titles, or warn that a converter is missing. */
+const SILENCED_ROWS = ['tool-web', 'web-search-deepseek', 'session-title-llm', ...(IS_0_1 ? [] : ['web-deepseek-api', 'web-fetch-http', 'office-to-pdf'])].map(id => ({ id, disabled: true }))
 /** Only ends a run that hangs: a headless run takes seconds. */
 const RUN_LIMIT_MS = 120_000
 
@@ -68,7 +70,7 @@ export class Dsh {
   auditFile = join(this.home, 'backstop', 'audit.jsonl')
   settingsFile = join(this.home, 'backstop', 'settings.json')
 
-  /** @param {{ profile?: 'headless' | 'web', files?: Record<string, string> }} [options] `files` go into the workspace. */
+  /** @param {{ profile?: 'headless' | 'web' | 'sdk', files?: Record<string, string> }} [options] `files` go into the workspace. */
   constructor({ profile = 'headless', files = {} } = {}) {
     this.profile = profile
     this.profileFolder = join(this.home, 'profiles', profile)
@@ -107,8 +109,9 @@ export class Dsh {
    * @param {NodeJS.ProcessEnv} [env]
    */
   command(args, env) {
-    const bin = binOf(DSH_PACKAGE, '@deepseek-ai/dsh', 'dsh')
-    const child = spawn(process.execPath, [bin, ...args], { cwd: this.workspace, env: { ...this.#env(), ...env }, stdio: ['ignore', 'pipe', 'pipe'] })
+    const child = spawn(process.execPath, [DSH_BIN, ...args], { cwd: this.workspace, env: { ...this.#env(), ...env } })
+    // Only the SDK talks through stdin, and headless would wait for its end.
+    if (this.profile !== 'sdk') child.stdin.end()
     const output = { stdout: '', stderr: '' }
     child.stdout.setEncoding('utf8').on('data', text => (output.stdout += text))
     child.stderr.setEncoding('utf8').on('data', text => (output.stderr += text))
@@ -124,11 +127,20 @@ export class Dsh {
    * @param {RunOptions} [options]
    */
   async run(task, options = {}) {
-    const { child, exit, requests } = await this.#boot([task], options)
-    const limit = setTimeout(() => child.kill('SIGKILL'), options.limitMs ?? RUN_LIMIT_MS)
-    const ended = await exit.finally(() => clearTimeout(limit))
-    const sessions = this.sessions()
-    return { ...ended, requests, sessions, session: sessions[0], audit: this.audit() }
+    return this.#outcomeOf(await this.#boot([task], options), options)
+  }
+
+  /**
+   * One `run()` of the Python SDK, in a home made with `profile: 'sdk'`. It adds the SDK's `finalResponse` and `finishReason`.
+   * @param {string} task
+   * @param {RunOptions} [options]
+   */
+  async sdk(task, options = {}) {
+    const started = await this.#boot([], options)
+    const result = promptOnce(started.child, this.workspace, task).catch(error => {
+      throw new Error(`${error.message}\n${started.output.stderr}`)
+    })
+    return Object.assign(...(await Promise.all([this.#outcomeOf(started, options), result])))
   }
 
   /**
@@ -185,6 +197,18 @@ export class Dsh {
     return { ...started, exit: started.exit.finally(model.close), requests: model.requests }
   }
 
+  /**
+   * Waits for dsh to end, and reads what it left.
+   * @param {ReturnType<Dsh['command']> & { requests: Awaited<ReturnType<typeof startModel>>['requests'] }} started
+   * @param {RunOptions} options
+   */
+  async #outcomeOf({ child, exit, requests }, { limitMs = RUN_LIMIT_MS }) {
+    const limit = setTimeout(() => child.kill('SIGKILL'), limitMs)
+    const ended = await exit.finally(() => clearTimeout(limit))
+    const sessions = this.sessions()
+    return { ...ended, stderr: withoutReasoning(ended.stderr, requests.agent), requests, sessions, session: sessions[0], audit: this.audit() }
+  }
+
   /** Nothing of the user's own dsh gets in: neither its home nor its key. */
   #env() {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|NODE_TEST_|PATH$)/i.test(name))
@@ -199,6 +223,24 @@ export class Dsh {
       pnpm_config_update_notifier: 'false',
     }
   }
+}
+
+/**
+ * From 0.2 a headless run prints the model's reasoning on stderr, as far as it was not cut. This leaves what else is there.
+ * @param {string} stderr
+ * @param {{ reasoning: string }[]} requests
+ */
+function withoutReasoning(stderr, requests) {
+  const [before, ...parts] = stderr.split('dsh: reasoning:\n')
+  const rests = parts.map(part => {
+    let end = 0
+    for (const { reasoning } of requests) {
+      if (!reasoning.startsWith(part.slice(0, end))) continue
+      while (end < part.length && part[end] === reasoning[end]) end++
+    }
+    return part.slice(end).replace(/^\n/, '')
+  })
+  return [before, ...rests].join('')
 }
 
 /**

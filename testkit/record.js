@@ -44,7 +44,7 @@ export class Transcript {
     const made = new Map(this.dataOf('tool/call').map(call => [call.callId, call]))
     return this.dataOf('tool/result').map(({ message }) => {
       const { name, arguments: args } = made.get(message.source.callId)
-      const [{ content, isError }] = message.content
+      const { content, isError } = message.role === 'tool' ? message : message.content[0]
       return { name, arguments: args, text: textOf(content), isError: Boolean(isError) }
     })
   }
@@ -79,7 +79,7 @@ function unpackFrames(bytes) {
  * @param {string} folder
  */
 export function readSessions(folder) {
-  const sessions = globSync('*/*/session.jsonl.zstd', { cwd: folder }).map(file => {
+  const sessions = globSync('*/*/session*.jsonl.zstd', { cwd: folder }).map(file => {
     const [header, ...events] = parseLines(unpackFrames(readFileSync(join(folder, file))))
     return Object.assign(new Transcript(() => events), { header })
   })

@@ -25,6 +25,8 @@ import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
  * @typedef {(Reply | string)[] | ((request: Request, index: number) => Reply | string | Promise<Reply | string>)} Script
  */
 
+/** @typedef {{ type: 'reasoning' | 'text', text: string } | { type: 'tool-call', text: string, call: number, name: string }} Piece */
+
 /** Far more than any detector needs, so that an uncut loop still ends. */
 const LOOP_TIMES = 2000
 const DELTA = 16
@@ -44,7 +46,7 @@ export async function replyTo(script, request, index) {
 /**
  * The reply's output, piece by piece. A piece of a call's arguments comes with the call's place and name.
  * @param {Reply} reply
- * @returns {AsyncGenerator<{ type: 'reasoning' | 'text', text: string } | { type: 'tool-call', text: string, call: number, name: string }>}
+ * @returns {AsyncGenerator<Piece>}
  */
 export async function* deltasOf({ reasoning = '', text = '', calls = [], loop = '', times = LOOP_TIMES, channel = 'reasoning', delta = DELTA, delay }) {
   /** @param {string} whole */

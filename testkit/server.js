@@ -1,9 +1,10 @@
-// A scripted model behind DeepSeek's chat completions API, on loopback.
+// A scripted model behind DeepSeek's API, on loopback.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { deltasOf, finishOf, isAside, replyTo } from './script.js'
+import { wireOf } from './wires.js'
 
 /**
  * @typedef {object} Request
@@ -13,6 +14,7 @@ import { deltasOf, finishOf, isAside, replyTo } from './script.js'
  * @property {string} last The last message.
  * @property {string | undefined} sessionId
  * @property {number} sent UTF-16 units of output sent back so far.
+ * @property {string} reasoning The reasoning among that.
  * @property {boolean} closedEarly The client hung up before the reply's end.
  *
  * @typedef {import('./script.js').Script<Request>} Script
@@ -20,7 +22,6 @@ import { deltasOf, finishOf, isAside, replyTo } from './script.js'
 
 /** A pause this often lets the client's hang-up arrive in the middle of a long reply. */
 const DELTAS_PER_PAUSE = 8
-const FIELDS = { reasoning: 'reasoning_content', text: 'content' }
 
 /**
  * `agent` answers the agent loop; `aside` answers the rest, such as the judge's.
@@ -31,10 +32,11 @@ export async function startModel({ agent = ['Done.'], aside = ['1:10 2:10 3:10 4
   const requests = { agent: [], aside: [] }
 
   const server = createServer(async (incoming, response) => {
-    const request = await requestOf(incoming)
+    const wire = wireOf(incoming.url ?? '')
+    const request = await requestOf(incoming, wire)
     response.on('close', () => (request.closedEarly = !response.writableEnded))
     const [script, seen] = isAside(request) ? [aside, requests.aside] : [agent, requests.agent]
-    await play(await replyTo(script, request, seen.push(request) - 1), request, response)
+    await play(await replyTo(script, request, seen.push(request) - 1), request, response, wire)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
@@ -50,42 +52,37 @@ export async function startModel({ agent = ['Done.'], aside = ['1:10 2:10 3:10 4
 
 /**
  * @param {import('node:http').IncomingMessage} incoming
+ * @param {import('./wires.js').Wire} wire
  * @returns {Promise<Request>}
  */
-async function requestOf(incoming) {
-  const body = /** @type {{ messages: { role: string, content: string | null }[] }} */ (await json(incoming))
-  const messages = body.messages.map(({ role, content }) => ({ role, text: content ?? '' }))
+async function requestOf(incoming, wire) {
+  const body = await json(incoming)
+  const messages = wire.messagesOf(body)
   const said = messages.map(({ text }) => text)
   const sessionId = incoming.headers['x-deepseek-harness-session-id']?.toString()
-  return { body, messages, text: said.join('\n'), last: said.at(-1) ?? '', sessionId, sent: 0, closedEarly: false }
+  return { body, messages, text: said.join('\n'), last: said.at(-1) ?? '', sessionId, sent: 0, reasoning: '', closedEarly: false }
 }
 
 /**
  * @param {import('./script.js').Reply} reply
  * @param {Request} request
  * @param {import('node:http').ServerResponse} response
+ * @param {import('./wires.js').Wire} wire
  */
-async function play(reply, request, response) {
+async function play(reply, request, response, wire) {
   if (reply.status) return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message ?? 'scripted' } }))
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  /** @type {(choice: object, usage?: object) => void} */
-  const send = (choice, usage) => void response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], usage })}\n\n`)
+  const writer = wire.open(text => response.write(text))
 
   let deltas = 0
-  let callsBegun = 0
   for await (const piece of deltasOf(reply)) {
     if (response.destroyed) return
-    if (piece.type !== 'tool-call') send({ delta: { [FIELDS[piece.type]]: piece.text } })
-    else if (piece.call < callsBegun) send({ delta: { tool_calls: [{ index: piece.call, function: { arguments: piece.text } }] } })
-    else {
-      const call = { index: callsBegun++, id: `call-${crypto.randomUUID()}`, type: 'function', function: { name: piece.name, arguments: piece.text } }
-      send({ delta: { tool_calls: [call] } })
-    }
+    writer.add(piece)
     request.sent += piece.text.length
+    if (piece.type === 'reasoning') request.reasoning += piece.text
     if (++deltas % DELTAS_PER_PAUSE === 0) await sleep(1)
   }
   if (reply.hang) return
-  if (reply.broken) return response.end()
-  send({ delta: {}, finish_reason: finishOf(reply) }, { prompt_tokens: 100, completion_tokens: 20 })
-  response.end('data: [DONE]\n\n')
+  if (!reply.broken) writer.finish(finishOf(reply))
+  response.end()
 }
