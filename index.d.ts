@@ -72,10 +72,21 @@ export interface Config {
    */
   language?: 'auto' | 'zh' | 'en'
   /**
-   * Before a step that could harm honest work, ask the conversation's model one short yes/no question.
+   * Ask a model, in one small call, before a step that could harm honest work, and for each review of a long run.
    * @default true
    */
   secondOpinion?: boolean
+  /**
+   * The provider and model that give second opinions; none means the conversation's own.
+   * @default null
+   */
+  opinionModel?: { provider: string; model: string } | null
+  /**
+   * The longest wait for a second opinion, in milliseconds, thinking and a retry included.
+   * Must be a whole number from 1000 to 600000.
+   * @default 60000
+   */
+  opinionTimeoutMs?: number
   /**
    * Print each decision to stderr.
    * @default false
@@ -116,6 +127,11 @@ export interface Config {
    * `false` is short for `{ enabled: false }`.
    */
   judge?: JudgeConfig | boolean
+  /**
+   * Ends any run that has used this much since a person last spoke, its subagents included.
+   * Each key is optional.
+   */
+  limits?: LimitsConfig
 }
 
 /** Stops an agent that keeps attacking one problem the same way. */
@@ -142,6 +158,12 @@ export interface GateConfig {
    * @default 2
    */
   repeatThreshold?: number
+  /**
+   * Steps between reviews, in which a second opinion says whether the run is getting anywhere.
+   * Must be a whole number, 2 or more.
+   * @default 40
+   */
+  reviewSteps?: number
   /**
    * Count every tool error and every identical consecutive call, progress or not.
    * @default false
@@ -173,7 +195,7 @@ export interface BreakerConfig {
    */
   repetitionMinRepeats?: number
   /**
-   * Cuts in a row that are retried; the next one ends the turn. Five steps that run a tool renew it.
+   * Cuts in a row that are retried; the next one ends the turn. A step that runs a tool renews it.
    * Must be a whole number from 0 to 10.
    * @default 3
    */
@@ -297,4 +319,26 @@ export interface JudgeConfig {
    * @default null
    */
   criteriaFile?: string | null
+}
+
+/** Ends any run that has used this much since a person last spoke, its subagents included. */
+export interface LimitsConfig {
+  /**
+   * Steps of the conversation and its subagents since a person last spoke; 0 is off.
+   * Must be a whole number, 0 or more.
+   * @default 2000
+   */
+  steps?: number
+  /**
+   * Tokens in the same span: output, and input that was not cached, side calls included; 0 is off.
+   * Must be a whole number, 0 or more.
+   * @default 0
+   */
+  tokens?: number
+  /**
+   * Minutes in the same span, without the time spent waiting for a person; 0 is off.
+   * Must be a whole number, 0 or more.
+   * @default 0
+   */
+  minutes?: number
 }

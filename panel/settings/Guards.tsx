@@ -11,6 +11,7 @@ import { preview } from './Comparison.tsx'
 import { sectionOf, useForm } from './form.ts'
 import { SavesOnEnter } from './SavesOnEnter.tsx'
 import { Setting } from './Setting.tsx'
+import { labelOf } from './words.ts'
 
 /** The mode stands for the first two, and the criteria have a part of their own. */
 const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions', 'builtInExceptions']
@@ -18,6 +19,7 @@ const SHOWN_ELSEWHERE = ['enabled', 'dryRun', 'criteria', 'exceptions', 'builtIn
 export function Guards() {
   const { settings, values } = useForm()
   const general = settings.fields.filter(({ type }) => type !== 'section' && type !== 'path')
+  const limits = sectionOf(settings, 'limits')
   return (
     <SavesOnEnter className="bs-stack">
       <div className="bs-lead">
@@ -28,6 +30,9 @@ export function Guards() {
       </div>
       {!values.enabled && <Banner tone="warn" title={say('Backstop is turned off under General, so no guard runs', '“通用”中的总开关已关闭，所有防护都不会运行')} />}
       {GUARDS.map(guard => <GuardCard key={guard} guard={guard} />)}
+      <Card setting="limits" title={labelOf('limits')} note={limits.meaning}>
+        {limits.fields.map(field => <Setting key={field.key} field={field} section="limits" />)}
+      </Card>
       <Card title={say('General', '通用')} note={say('File paths are set in cordis.patch.yml.', '文件路径在 cordis.patch.yml 中设置。')}>
         {general.map(field => <Setting key={field.key} field={field} />)}
       </Card>

@@ -19,8 +19,8 @@ export type Form = NonNullable<ReturnType<typeof useFormOf>>
 export const FormContext = createContext<Form | undefined>(undefined)
 export const useForm = () => useContext(FormContext) as Form
 
-export function sectionOf({ fields }: SettingsView, guard: Guard): { meaning: string; fields: Field[] } {
-  const section = fields.find(({ key }) => key === guard)
+export function sectionOf({ fields }: SettingsView, name: Guard | 'limits'): { meaning: string; fields: Field[] } {
+  const section = fields.find(({ key }) => key === name)
   return section?.type === 'section' ? { meaning: section.meaning[language()], fields: section.fields } : { meaning: '', fields: [] }
 }
 

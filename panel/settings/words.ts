@@ -11,10 +11,13 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   enabled: ['Enabled', '启用'],
   language: ['Language of messages', '消息语言'],
   secondOpinion: ['Second opinion', '第二意见'],
+  opinionModel: ['Model for second opinions', '第二意见所用的模型'],
+  opinionTimeoutMs: ['Timeout for second opinions', '第二意见的超时时间'],
   debug: ['Debug output', '调试输出'],
   auditText: ['Store conversation text', '保存对话内容'],
   failureThreshold: ['Failures to trip', '失败次数阈值'],
   repeatThreshold: ['Repeats to trip', '重复次数阈值'],
+  reviewSteps: ['Steps between reviews', '复查间隔步数'],
   strict: ['Strict', '严格模式'],
   allowlist: ['Allowed tools', '放行的工具'],
   repetitionMinRepeats: ['Fewest repeats', '最少重复次数'],
@@ -35,6 +38,10 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   criteria: ['Criteria', '评审标准'],
   exceptions: ['Exceptions', '例外'],
   builtInExceptions: ['Built-in exceptions', '内置例外'],
+  limits: ['Limits', '用量上限'],
+  steps: ['Most steps', '最多步数'],
+  tokens: ['Most tokens', '最多 token 数'],
+  minutes: ['Most minutes', '最多分钟数'],
 }
 
 const CHOICES: Record<string, [en: string, zh: string]> = {
@@ -70,7 +77,7 @@ function routeName(route: Route | null, providers?: Provider[]): string {
 export function spelledOut(key: string, value: unknown, providers?: Provider[]): string {
   if (typeof value === 'boolean') return modeName(value ? 'on' : 'off')
   if (typeof value === 'number') return number(value)
-  if (key === 'judge.model') return routeName(value as Route | null, providers)
+  if (key === 'judge.model' || key === 'opinionModel') return routeName(value as Route | null, providers)
   if (value === null || (key === CRITERIA && (value as unknown[]).length === 0)) return say('Built in', '内置')
   if (!Array.isArray(value)) return choiceName(String(value))
   const line = (item: string | Criterion) =>

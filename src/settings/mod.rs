@@ -68,8 +68,15 @@ section! {
             ("The language of messages to the model; auto follows the conversation.",
              "发给模型的消息所用的语言；选“自动”时跟随整段对话的语言。");
         second_opinion "secondOpinion": bool = true, Rule::Switch,
-            ("Before a step that could harm honest work, ask the conversation's model one short yes/no question.",
-             "在可能误伤正常工作的干预之前，先向当前对话的模型问一个简短的是非题。");
+            ("Ask a model, in one small call, before a step that could harm honest work, and for each review of a long run.",
+             "在可能误伤正常工作的干预之前，以及每次复查长时间的运行时，用一次很小的调用询问模型。");
+        opinion_model "opinionModel": Option<Route> = None, Rule::Route,
+            ("The provider and model that give second opinions; none means the conversation's own.",
+             "给出第二意见的提供方和模型；不填则与当前对话相同。");
+        opinion_timeout_ms "opinionTimeoutMs": u32 = 60_000,
+            Rule::Whole { min: 1000, max: Some(600_000) },
+            ("The longest wait for a second opinion, in milliseconds, thinking and a retry included.",
+             "等待第二意见的最长时间（毫秒），含思考和重试。");
         debug "debug": bool = false, Rule::Switch,
             ("Print each decision to stderr.", "把每次判断打印到标准错误输出。");
         settings_file "settingsFile": String = "$DSH_HOME/backstop/settings.json".into(),
@@ -99,6 +106,24 @@ section! {
             Rule::Section { fields: JudgeSettings::FIELDS },
             ("Has a second model call score each reply, and sends a failing one back.",
              "另用一次模型调用给回复打分，不合格的退回重写。");
+        limits "limits": LimitsSettings = LimitsSettings::default(),
+            Rule::Section { fields: LimitsSettings::FIELDS },
+            ("Ends any run that has used this much since a person last spoke, its subagents included.",
+             "自用户上次发言起，用量（含子智能体）达到上限时结束运行。");
+    }
+}
+
+section! {
+    LimitsSettings {
+        steps "steps": u32 = 2000, Rule::Whole { min: 0, max: None },
+            ("Steps of the conversation and its subagents since a person last spoke; 0 is off.",
+             "自用户上次发言起，对话及其子智能体最多走多少步；0 表示不限。");
+        tokens "tokens": u32 = 0, Rule::Whole { min: 0, max: None },
+            ("Tokens in the same span: output, and input that was not cached, side calls included; 0 is off.",
+             "同一期间最多用多少 token：输出加上未命中缓存的输入，含额外调用；0 表示不限。");
+        minutes "minutes": u32 = 0, Rule::Whole { min: 0, max: None },
+            ("Minutes in the same span, without the time spent waiting for a person; 0 is off.",
+             "同一期间最多运行多少分钟，不含等待用户的时间；0 表示不限。");
     }
 }
 
@@ -112,6 +137,9 @@ section! {
         repeat_threshold "repeatThreshold": u32 = 2, Rule::Whole { min: 1, max: None },
             ("Identical failing calls in a row that trip the gate. A call that succeeds gets two more.",
              "同一调用连续以同样的结果失败多少次后触发闸门。成功的调用可以多重复两次。");
+        review_steps "reviewSteps": u32 = 40, Rule::Whole { min: 2, max: None },
+            ("Steps between reviews, in which a second opinion says whether the run is getting anywhere.",
+             "每隔多少步复查一次，由第二意见判断运行是否还有进展。");
         strict "strict": bool = false, Rule::Switch,
             ("Count every tool error and every identical consecutive call, progress or not.",
              "不论有无进展，每次工具报错和每次连续的相同调用都计数。");
@@ -130,8 +158,8 @@ section! {
             ("A short phrase is never a loop with fewer copies than this.",
              "短句重复少于这个次数时绝不算作循环。");
         max_cuts "maxCuts": u32 = 3, Rule::Whole { min: 0, max: Some(10) },
-            ("Cuts in a row that are retried; the next one ends the turn. Five steps that run a tool renew it.",
-             "最多连续切断并重试几次；再次循环则结束回合。此后有五步执行了工具，即重新计数。");
+            ("Cuts in a row that are retried; the next one ends the turn. A step that runs a tool renews it.",
+             "最多连续切断并重试几次；再次循环则结束回合。只要有一步执行了工具，即重新计数。");
     }
 }
 

@@ -16,6 +16,10 @@ fn interface_name(section: &str) -> String {
     format!("{}{rest}Config", first.to_uppercase())
 }
 
+fn has_switch(fields: &[Field]) -> bool {
+    fields.iter().any(|field| field.key == "enabled")
+}
+
 fn type_of(Field { key, rule, .. }: &Field) -> String {
     match rule {
         Rule::Switch => "boolean".into(),
@@ -26,7 +30,10 @@ fn type_of(Field { key, rule, .. }: &Field) -> String {
         Rule::Texts | Rule::Names => "readonly string[]".into(),
         Rule::Route => "{ provider: string; model: string } | null".into(),
         Rule::Criteria => "readonly Criterion[]".into(),
-        Rule::Section { .. } => format!("{} | boolean", interface_name(key)),
+        Rule::Section { fields } if has_switch(fields) => {
+            format!("{} | boolean", interface_name(key))
+        }
+        Rule::Section { .. } => interface_name(key),
     }
 }
 
@@ -38,7 +45,11 @@ fn interfaces(name: &str, meaning: &str, fields: &[Field], defaults: &Value) -> 
         let notes = match field.rule {
             Rule::Section { fields } => {
                 sections += &interfaces(&interface_name(field.key), meaning, fields, default);
-                "`false` is short for `{ enabled: false }`.".into()
+                if has_switch(fields) {
+                    "`false` is short for `{ enabled: false }`.".into()
+                } else {
+                    "Each key is optional.".into()
+                }
             }
             rule @ Rule::Whole { .. } => {
                 let range = allowed(rule, Language::En);
