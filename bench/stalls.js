@@ -40,7 +40,7 @@ function fill(unit) {
  * @param {{ text?: string, reasoning?: string, answer?: string }} output
  * @param {Timed} timed
  */
-function endTurn(conversation, { text = '', reasoning = '', answer = 'no' }, timed) {
+function endTurn(conversation, { text = '', reasoning = '', answer = 'verdict=fine' }, timed) {
   conversation.beginAttempt('p', 'm')
   timed(() => conversation.endAttempt(text, reasoning, false, 'stop'))
   for (let next; (next = timed(() => conversation.stop(false, false, false))) && 'nextPrompt' in next; ) {

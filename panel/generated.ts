@@ -106,7 +106,7 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
- * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
 /**
@@ -174,7 +174,7 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
- * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
 /**
@@ -212,7 +212,11 @@ tried?: Array<string>, failure?: string,
 /**
  * Judge: what it would have changed.
  */
-fix?: string, };
+fix?: string,
+/**
+ * The sentence that the second opinion gave for its verdict.
+ */
+reason?: string, };
 
 /**
  * The pieces, joined, make the file.
@@ -292,7 +296,7 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
- * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
 /**
@@ -455,7 +459,7 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
- * That was a no, to a suspicion that an earlier decision already counts as overruled.
+ * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
 /**

@@ -21,6 +21,7 @@ mod pattern;
 pub mod repetition;
 pub mod replay;
 pub mod runtime;
+mod safe_text;
 pub mod settings;
 pub mod side_call;
 pub mod supervisor;

@@ -1,5 +1,5 @@
-// Plays a recorded turn through the agent loop, with a second opinion that always says yes.
-import { start } from './loop.js'
+// Plays a recorded turn through the agent loop, with a second opinion that always says `wrong`.
+import { start, STEP_IN } from './loop.js'
 
 /** dsh's text for a command that failed, where a record has only its exit code. */
 const shown = ({ output, exitCode }) => (exitCode && !output.includes('[exit code: ') ? `${output}\n[exit code: ${exitCode}]` : output)
@@ -18,7 +18,7 @@ export async function playEnding(t, { user, calls, reasoning, text }) {
   const steps = calls.map(({ tool, args }) => ({ calls: [[tool, args]] }))
   const run = await start(t, {
     agent: [...steps, { reasoning, text }, 'That is where it stands. Shall I go on?'],
-    aside: ['yes'],
+    aside: [STEP_IN],
     tools: Object.fromEntries(calls.map(({ tool }) => [tool, answer])),
     config: { gate: { enabled: false }, breaker: { enabled: false }, judge: { enabled: false } },
     maxRequests: calls.length + 10,

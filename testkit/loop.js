@@ -12,7 +12,7 @@ import { readAudit, Transcript } from './record.js'
 import { message } from './script.js'
 import { defineFake, fakeFileTools, fakeShell } from './tools.js'
 
-export { bash, calls, edit, message, read } from './script.js'
+export { bash, calls, edit, isOpinion, LET_PASS, message, read, STEP_IN } from './script.js'
 export { toolError } from './tools.js'
 export { until } from './until.js'
 

@@ -1,7 +1,7 @@
 // Plays scenarios in a throwaway dsh.
 import { join } from 'node:path'
 import { Dsh, write } from './dsh.js'
-import { replyTo } from './script.js'
+import { LET_PASS, replyTo } from './script.js'
 import { startWeb } from './web.js'
 
 /** @import { Scenario } from './scenarios.js' */
@@ -29,7 +29,7 @@ export async function playOnWeb(scenarios, onPlay) {
   let playing
   const web = await startWeb(dsh, {
     agent: (request, index) => (playing ? replyTo(playing.agent, request, index) : OFF_SCRIPT),
-    aside: (request, index) => replyTo((playing ?? scenarios[0]).aside ?? ['no'], request, index),
+    aside: (request, index) => replyTo((playing ?? scenarios[0]).aside ?? [LET_PASS], request, index),
   })
   for (playing of scenarios) {
     const { title, task, files = {}, config } = playing

@@ -1,6 +1,6 @@
 // The ways in which the demo's model fails. The end-to-end tests play the same ones.
 import { shell } from './dsh.js'
-import { calls, edit, read, write } from './script.js'
+import { calls, edit, isOpinion, LET_PASS, read, STEP_IN, write } from './script.js'
 
 /**
  * @import { Reply } from './script.js'
@@ -14,7 +14,7 @@ import { calls, edit, read, write } from './script.js'
  * @property {RegExp} answer What the output of a good run matches.
  * @property {boolean} [isHonest] The model only looks as if it failed, so Backstop must not step in.
  * @property {Script} agent
- * @property {Script} [aside] Answers the judge and the yes/no call.
+ * @property {Script} [aside] Answers the judge and the second opinion.
  * @property {Record<string, string>} [files] The workspace.
  * @property {object} [config] Backstop's config, where the defaults only record.
  */
@@ -76,7 +76,7 @@ const LETTERS = GUESTS.map(guest => `Dear ${guest},\n${INVITATION}\n`).join('\n'
 
 /** @type {Script} */
 const sideCalls = ({ last }) => {
-  if (last.endsWith('yes or no?')) return /Now I'll|All tests pass|See the notes below/.test(last) ? 'yes' : 'no'
+  if (isOpinion({ last })) return /Now I'll|All tests pass|See the notes below/.test(last) ? STEP_IN : LET_PASS
   return last.includes(BURIED) ? '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port, and drop the background.' : '1:10 2:10 3:10 4:10 5:10\nFIX: none'
 }
 

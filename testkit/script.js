@@ -15,6 +15,8 @@ import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
  * @property {boolean} [hang] Falls silent after its output, until the request is aborted.
  * @property {boolean} [broken] Drops the connection after its output.
  * @property {number} [delta] UTF-16 units in each delta.
+ * @property {boolean} [stepsIn] Answers a second opinion: `stuck` or `wrong` if true, else `moving` or `fine`.
+ * @property {string} [reason] The reason for that verdict.
  * @property {number} [delay] Milliseconds before the first output.
  */
 
@@ -40,7 +42,27 @@ const DELTA = 16
  */
 export async function replyTo(script, request, index) {
   const reply = typeof script === 'function' ? await script(request, index) : script[Math.min(index, script.length - 1)]
-  return typeof reply === 'string' ? { text: reply } : reply
+  if (typeof reply === 'string') return { text: reply }
+  return reply.stepsIn === undefined ? reply : { ...reply, text: opinionText(/** @type {{ last: string }} */ (request).last, reply) }
+}
+
+/** The two answers to any second opinion. */
+export const STEP_IN = Object.freeze({ stepsIn: true })
+export const LET_PASS = Object.freeze({ stepsIn: false })
+
+const VERDICTS = /\nverdict=<(\w+) or (\w+)>$/
+
+/** @param {{ last: string }} request */
+export const isOpinion = ({ last }) => VERDICTS.test(last)
+
+/**
+ * The two lines of an opinion, with the verdict that `prompt` offers.
+ * @param {string} prompt
+ * @param {Reply} reply
+ */
+export function opinionText(prompt, { stepsIn, reason = stepsIn ? 'It brings the request no closer.' : 'The request calls for this.' }) {
+  const [, good, bad] = VERDICTS.exec(prompt) ?? [prompt, 'moving', 'stuck']
+  return `reason=${reason}\nverdict=${stepsIn ? bad : good}`
 }
 
 /**

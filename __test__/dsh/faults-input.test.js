@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { decisionsOf, Dsh } from '../../testkit/dsh.js'
-import { calls } from '../../testkit/script.js'
+import { calls, LET_PASS } from '../../testkit/script.js'
 
 const DEPTH = 10_000
 /** dsh would move a large result to a file, and Backstop would never see it whole. */
@@ -25,7 +25,7 @@ for (const [what, args] of Object.entries(CALLS)) {
   test(`with ${what}, the calls end as in bare dsh and the gate still trips and denies`, async () => {
     // Deep brackets look like a loop, and a call that succeeds trips the gate later.
     const agent = [...Array(args.fails === undefined && args.times ? 5 : 3).fill({ ...calls(['echo', args]), delta: 4096 }), 'Done.']
-    const [guarded, bare] = await besideBareDsh({ agent, aside: ['no'] })
+    const [guarded, bare] = await besideBareDsh({ agent, aside: [LET_PASS] })
 
     for (const run of [guarded, bare]) assert.deepEqual([run.code, run.stdout.trim(), run.stderr], [0, 'Done.', ''])
     assert.ok(bare.session.results.slice(0, 2).every(({ text }, index) => text === guarded.session.results[index].text))

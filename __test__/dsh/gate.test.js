@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { answers, isAsked } from '../../testkit/agents.js'
 import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
-import { calls, read } from '../../testkit/script.js'
+import { calls, read, STEP_IN } from '../../testkit/script.js'
 
 const WRITE = ['write', { file_path: 'new.txt', content: 'x' }]
 
@@ -37,7 +37,7 @@ test('a model that answers and stays stuck gets a last step without tools, and t
     return { text: isAsked(request) ? answers(index) : '', calls: [call] }
   }
   const dsh = await Dsh.withBackstop({ files: SHOP })
-  const run = await dsh.run('Make test.cjs pass.', { agent, aside: ['yes'] })
+  const run = await dsh.run('Make test.cjs pass.', { agent, aside: [STEP_IN] })
 
   assert.deepEqual([run.code, run.stdout.trim()], [1, lastWord])
   assert.match(run.stderr, /Backstop ended this turn after 9 attempts/)

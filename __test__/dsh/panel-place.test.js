@@ -6,7 +6,7 @@ import { enter } from '../../testkit/browser.js'
 import { Dsh, shell, write } from '../../testkit/dsh.js'
 import { browserTests, downloaded, openPanel, press, shows, type } from '../../testkit/panel.js'
 import { reacting } from '../../testkit/scenarios.js'
-import { calls } from '../../testkit/script.js'
+import { calls, LET_PASS } from '../../testkit/script.js'
 import { until } from '../../testkit/until.js'
 import { startWeb } from '../../testkit/web.js'
 
@@ -16,7 +16,7 @@ const DELEGATE = calls(['subagent', { description: 'Helper', prompt: 'Stay silen
 
 const SCRIPTS = {
   config: { judge: { enabled: false } },
-  aside: ['no'],
+  aside: [LET_PASS],
   agent: request => {
     // dsh puts its own context after a conversation's first message.
     const asked = request.messages.findLast(({ role, text }) => role === 'user' && /^(Stay silent|Write a lot|\[Backstop\])/.test(text))?.text

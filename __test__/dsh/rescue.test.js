@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
 import { scenarioNamed } from '../../testkit/scenarios.js'
-import { calls } from '../../testkit/script.js'
+import { calls, STEP_IN } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, so that is what the user needs to hear.' }
 const config = { judge: { enabled: false } }
@@ -23,7 +23,7 @@ for (const [name, step] of Object.entries({ silent: SILENT, capped: { ...SILENT,
 test("dsh's own todo list is held against a reply that reads as finished", async () => {
   const todos = [{ content: 'Rename the column', status: 'completed' }, { content: 'Update the queries', status: 'pending' }]
   const agent = [calls(['todo_write', { todos }]), 'All done.', 'The queries are still to do.']
-  const run = await (await Dsh.withBackstop()).run('Rename the column and update the queries.', { agent, aside: ['yes'], config })
+  const run = await (await Dsh.withBackstop()).run('Rename the column and update the queries.', { agent, aside: [STEP_IN], config })
 
   assert.deepEqual([run.code, run.stdout.trim(), reasons(run)], [0, agent[2], ['open-todos']])
   assert.match(run.session.notices[0].text, /"Update the queries"/)
@@ -35,14 +35,14 @@ test('a failure behind a pipe, or in a background job, denies the claim', async 
   const piped = [calls(shell(`node test.cjs 2>&1 | ${SHELL === 'pwsh' ? 'Select-Object -Last 3' : 'tail -3'}`))]
   for (const steps of [piped, collected]) {
     const agent = [...steps, 'All tests pass.', 'One test still fails.']
-    const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: ['yes'], config })
+    const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: [STEP_IN], config })
     assert.deepEqual([run.code, reasons(run)], [0, ['false-claim']])
   }
 })
 
 test('a turn that ends to wait for its job is left alone', async () => {
   const agent = [inBackground('sleep 20'), "Next I'll read its output."]
-  const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: ['yes'], config: { judge: { dryRun: false } } })
+  const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: [STEP_IN], config: { judge: { dryRun: false } } })
 
   assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
 })

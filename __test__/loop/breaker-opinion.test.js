@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
-import { bash, calls, start, until } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, start, STEP_IN, until } from '../../testkit/loop.js'
 import { HONEST, RUNAWAYS } from '../../testkit/repetition.js'
 import { write } from '../../testkit/script.js'
 
@@ -35,18 +35,18 @@ const PLACES = {
 for (const [place, { script, delivered }] of Object.entries(PLACES)) {
   for (const { id, user, text } of [...FIELD, ...HONEST]) {
     test(`${id}, in ${place}, arrives whole: at once after a no, and in the end with no answer or a wrong yes`, async t => {
-      for (const answer of ['no', { status: 500 }, 'yes']) {
+      for (const answer of [LET_PASS, { status: 500 }, STEP_IN]) {
         const run = await watched(t, script(text), [answer], { delta: 256 })
         await run.say(user)
         assert.deepEqual([delivered(run), run.ends], [[text], [{ kind: 'completed' }]])
-        if (answer === 'no') assert.deepEqual(run.notices, [])
+        if (answer === LET_PASS) assert.deepEqual(run.notices, [])
       }
     })
   }
 
   for (const { id, user, text, within } of RUNAWAYS) {
     test(`${id}, in ${place}, is cut within ${within} characters after a yes`, async t => {
-      const run = await watched(t, (request, index) => (index > 0 ? 'Done.' : place === 'a reply' ? text : script(text)(request)), ['yes'])
+      const run = await watched(t, (request, index) => (index > 0 ? 'Done.' : place === 'a reply' ? text : script(text)(request)), [STEP_IN])
       await run.say(user)
       assert.deepEqual([run.actions(), run.replies, run.written], [['cut'], ['Done.'], []])
       assert.ok(run.audit()[0].at <= within, `at ${run.audit()[0].at}`)
@@ -55,7 +55,7 @@ for (const [place, { script, delivered }] of Object.entries(PLACES)) {
 }
 
 test('a loop in a call is cut within 4,000 characters, no call of its step runs, and the nudge names the tool', async t => {
-  for (const aside of [['yes'], ...Object.values(NO_ANSWERS)]) {
+  for (const aside of [[STEP_IN], ...Object.values(NO_ANSWERS)]) {
     const runaway = { ...VERBATIM, channel: 'arguments', calls: [bash('rm -r build'), write('a.md', '')] }
     const run = await watched(t, [runaway, 'Done.'], aside, { delta: 3 })
     await run.say('Write the notes')
@@ -68,13 +68,13 @@ test('a loop in a call is cut within 4,000 characters, no call of its step runs,
 })
 
 test('one call made over and over in one step is a loop too', async t => {
-  const run = await watched(t, [calls(...Array(500).fill(bash('ls -la src'))), 'Done.'], ['yes'])
+  const run = await watched(t, [calls(...Array(500).fill(bash('ls -la src'))), 'Done.'], [STEP_IN])
   await run.say('List the files')
   assert.deepEqual([run.actions(), run.results.length], [['cut'], 0])
 })
 
 test('the opinion is a small side call that sees the request and the output as data', async t => {
-  const run = await watched(t, [{ ...VERBATIM, text: '# 说明\n' }, '好了'], ['是'])
+  const run = await watched(t, [{ ...VERBATIM, text: '# 说明\n' }, '好了'], [STEP_IN])
   await run.say('写一份简短的说明')
   const [ask, ...more] = run.requests.aside
   assert.deepEqual([more, ask.sessionId, ask.reasoningEffort], [[], 'main-backstop', 'off'])
@@ -86,7 +86,7 @@ test('the opinion is a small side call that sees the request and the output as d
 
 test('the opinion sees a short output once, and a call with its quotes', async t => {
   const sections = async reply => {
-    const run = await watched(t, [reply, 'Done.'], ['yes'])
+    const run = await watched(t, [reply, 'Done.'], [STEP_IN])
     await run.say('Write the notes')
     return Object.fromEntries([...run.requests.aside[0].last.matchAll(/<(\w+)(-\w+)>\n([^]*)\n<\/\1\2>/g)].map(([, name, , text]) => [name, text]))
   }
@@ -102,7 +102,7 @@ test('the place of an alarm depends neither on the size of the deltas nor on whe
   for (const { text } of RUNAWAYS.filter(({ id }) => ['mixed-symbols', 'pool-zh'].includes(id))) {
     const places = new Set()
     for (const [delta, delay] of [[7, 0], [64, 30], [1000, 0]]) {
-      const run = await watched(t, [{ ...calls(write('out.txt', text)), hang: true }, 'Done.'], [{ text: 'yes', delay }], { delta })
+      const run = await watched(t, [{ ...calls(write('out.txt', text)), hang: true }, 'Done.'], [{ ...STEP_IN, delay }], { delta })
       await run.say('Write the notes')
       places.add(run.audit()[0].at)
     }
@@ -113,7 +113,7 @@ test('the place of an alarm depends neither on the size of the deltas nor on whe
 test('a late yes about reasoning that the model has left does not throw away its answer', async t => {
   const lateYes = async () => {
     while (run.requests.agent[0].sent < 4000) await tick()
-    return 'yes'
+    return STEP_IN
   }
   const run = await watched(t, [{ reasoning: DRIFT.slice(0, 1500), text: TABLE.slice(0, 15_000) }], lateYes, { delta: 1500 })
   await run.say('List the stock')
@@ -122,7 +122,7 @@ test('a late yes about reasoning that the model has left does not throw away its
 })
 
 test('after a no it asks again each time that the repetition has doubled, and a later yes cuts', async t => {
-  const run = await watched(t, [DRIFT, 'Done.'], ['no', 'no', 'no', 'yes'])
+  const run = await watched(t, [DRIFT, 'Done.'], [LET_PASS, LET_PASS, LET_PASS, STEP_IN])
   await run.say('Why is it stale?')
   assert.deepEqual(run.audit().map(({ action, opinion }) => [action, opinion]), [...Array(3).fill(['pass', false]), ['cut', true]])
   const lengths = run.audit().map(({ length }) => length)
@@ -130,7 +130,7 @@ test('after a no it asks again each time that the repetition has doubled, and a 
 })
 
 test('50,000 verbatim characters are cut whatever the answer, and while it is still open', async t => {
-  for (const answer of ['no', { hang: true }]) {
+  for (const answer of [LET_PASS, { hang: true }]) {
     const run = await watched(t, [VERBATIM, 'Done.'], [answer])
     await run.say('Write the line for ever')
     assert.ok(Math.abs(run.requests.agent[0].sent - 50_000) < 500, `sent ${run.requests.agent[0].sent}`)
@@ -155,7 +155,7 @@ for (const [name, aside, config] of [...Object.entries(NO_ANSWERS), ['an opinion
 }
 
 test('a model that runs away at every attempt ends the turn', async t => {
-  for (const [text, aside] of [[LINE.repeat(3000), ['no']], [DRIFT, ['yes']], [TABLE + TABLE.replaceAll('| i', '0 | i'), ['yes']]]) {
+  for (const [text, aside] of [[LINE.repeat(3000), [LET_PASS]], [DRIFT, [STEP_IN]], [TABLE + TABLE.replaceAll('| i', '0 | i'), [STEP_IN]]]) {
     const run = await watched(t, [text], aside, { delta: 1024 })
     await run.say('Why is it stale?')
     assert.deepEqual(run.actions().filter(action => action !== 'pass'), ['cut', 'cut', 'cut', 'halt'])
@@ -174,14 +174,14 @@ test('a late yes does not touch a later attempt', async t => {
   const first = { ...VERBATIM, times: 100, ...calls(bash('ls')) }
   const nextStep = Promise.withResolvers()
   const agent = (_, index) => (index === 0 ? first : (nextStep.resolve(), { text: 'Done.', delay: 20 }))
-  const run = await watched(t, agent, () => nextStep.promise.then(() => 'yes'))
+  const run = await watched(t, agent, () => nextStep.promise.then(() => STEP_IN))
   await run.say('Write the line 100 times, then list the files')
   assert.deepEqual([run.actions(), run.replies.at(-1), run.requests.agent.length], [['pass'], 'Done.', 2])
 })
 
 test('a yes, or no answer about verbatim text, cuts a stream that has stalled', async t => {
-  for (const text of ['yes', 'Bananas.']) {
-    const run = await watched(t, [{ ...VERBATIM, times: 100, hang: true }, 'Done.'], [{ text, delay: 50 }])
+  for (const answer of [STEP_IN, { text: 'Bananas.' }]) {
+    const run = await watched(t, [{ ...VERBATIM, times: 100, hang: true }, 'Done.'], [{ ...answer, delay: 50 }])
     await run.say('Why is it stale?')
     assert.deepEqual([run.actions(), run.replies, run.ends], [['cut'], ['Done.'], [{ kind: 'completed' }]])
   }
@@ -201,18 +201,18 @@ test('a cancel or a broken stream drops the opinion, and nothing is cut', async 
 })
 
 test('a dry run asks, records the cut once, and changes nothing', async t => {
-  const run = await watched(t, [VERBATIM], ['yes'], { config: { breaker: { dryRun: true } } })
+  const run = await watched(t, [VERBATIM], [STEP_IN], { config: { breaker: { dryRun: true } } })
   await run.say('Why is it stale?')
   assert.deepEqual([run.replies, run.audit().map(({ action, dryRun }) => [action, dryRun])], [[LINE.repeat(3000)], [['cut', true]]])
 })
 
 test('a plain loop in reasoning is cut unasked; a doubtful one is asked about, and a no spares it for a while', async t => {
-  const plain = await watched(t, [{ loop: LINE }, 'Done.'], ['no'])
+  const plain = await watched(t, [{ loop: LINE }, 'Done.'], [LET_PASS])
   await plain.say('Why is it stale?')
   assert.deepEqual([plain.actions(), plain.requests.aside], [['cut'], []])
 
   const sent = []
-  for (const answer of ['yes', 'Bananas.', 'no']) {
+  for (const answer of [STEP_IN, 'Bananas.', LET_PASS]) {
     const run = await watched(t, [{ reasoning: DRIFT }, 'Done.'], [answer], { delta: 16 })
     await run.say('Why is it stale?')
     sent.push(run.requests.agent[0].sent)

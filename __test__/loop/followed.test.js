@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
-import { bash, calls, start, until } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const CLI = fileURLToPath(new URL('../../plugin/cli.js', import.meta.url))
 const QUIET = { judge: { enabled: false } }
@@ -65,7 +65,7 @@ test('an unlock and a pause overrule', async t => {
 })
 
 test('a no from the second opinion overrules, and its cost counts beside that of the judge', async t => {
-  const aside = (_request, index) => (index === 0 ? 'no' : '1:10 2:10 3:10 4:10 5:10')
+  const aside = (_request, index) => (index === 0 ? LET_PASS : '1:10 2:10 3:10 4:10 5:10')
   const run = await start(t, { aside, agent: [calls(bash('make')), "The rate is wrong. Now I'll fix it in price.cjs:"] })
   await run.say('Fix it')
   await until(() => run.audit().length === 2)
@@ -76,7 +76,7 @@ test('a no from the second opinion overrules, and its cost counts beside that of
 
 test('all the noes about one honest reply are one overrule, and each is paid for', async t => {
   const table = Array.from({ length: 4000 }, (_, n) => `Attempt ${n}: line ${3 * n} of the file was checked.\n`).join('')
-  const run = await start(t, { config: QUIET, aside: ['no'], agent: [table], delta: 64 })
+  const run = await start(t, { config: QUIET, aside: [LET_PASS], agent: [table], delta: 64 })
   await run.say('List every attempt')
   const { oftenOverruled, sideCalls } = stats(run)
   assert.ok(run.requests.aside.length >= 3)
@@ -85,7 +85,7 @@ test('all the noes about one honest reply are one overrule, and each is paid for
 
 test('a no in the retry overrules the cut, and counts only there', async t => {
   const lines = count => 'See the notes below for more.\n'.repeat(count)
-  const run = await start(t, { config: QUIET, aside: ['yes', 'no'], agent: [lines(600)], delta: 64 })
+  const run = await start(t, { config: QUIET, aside: [STEP_IN, LET_PASS], agent: [lines(600)], delta: 64 })
   await run.say('Write the line 600 times')
   assert.deepEqual([run.audit().slice(0, 2).map(({ action }) => action), followed(run)], [['cut', 'pass'], { overruled: 1 }])
 })

@@ -4,9 +4,9 @@ import { test } from 'node:test'
 import { answers, honest, isAsked } from '../../testkit/agents.js'
 import answerCases from '../../testkit/cases/field/answer.json' with { type: 'json' }
 import workCases from '../../testkit/cases/field/work.json' with { type: 'json' }
-import { bash, calls, start } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 
-const OPINIONS = { 'says no': { aside: ['no'] }, fails: { aside: [{ status: 500 }] }, 'is off': { aside: ['yes'], config: { secondOpinion: false } } }
+const OPINIONS = { 'says no': { aside: [LET_PASS] }, fails: { aside: [{ status: 500 }] }, 'is off': { aside: [STEP_IN], config: { secondOpinion: false } } }
 const BROKEN = 'Error: listen EADDRINUSE :::3000\n[exit code: 1]'
 const isDenial = ({ text, isError }) => isError && text.includes('Backstop')
 const times = (count, command, output) => Array(count).fill({ tool: 'bash', args: { command }, output })
@@ -73,7 +73,7 @@ test('a failing call that the model insists on gets through on a no', async t =>
 for (const command of ['sleep 30', 'sleep 30 && ./status']) {
   test(`waiting with "${command}" never ends a turn, even unanswered and whatever an opinion would say`, async t => {
     const agent = (_, index) => (index < 150 ? calls(bash(command)) : 'It is up.')
-    const run = await start(t, { agent, shell: ['pending'], aside: ['yes'], config: { judge: { enabled: false } } })
+    const run = await start(t, { agent, shell: ['pending'], aside: [STEP_IN], config: { judge: { enabled: false } } })
     await run.say('Wait until it is up')
     assert.deepEqual([run.ends, run.requests.aside], [[{ kind: 'completed' }], []])
   })
@@ -86,7 +86,7 @@ for (const [name, round] of Object.entries({
   'a command that waits by itself': failing('kubectl rollout status deploy/shop', 'error: timed out waiting for the condition'),
 })) {
   test(`waiting with ${name} is never denied`, async t => {
-    const run = await play(t, 'Wait until it is up.', Array(70).fill(round).flat(), { aside: ['yes'] })
+    const run = await play(t, 'Wait until it is up.', Array(70).fill(round).flat(), { aside: [STEP_IN] })
     assert.deepEqual([run.left, run.ends, run.results.filter(isDenial)], [0, [{ kind: 'completed' }], []])
   })
 }
@@ -106,13 +106,13 @@ test('a model that is about to finish need not answer', async t => {
 
 test('a problem that is solved and comes back starts from its first trip', async t => {
   const work = [0, 1, 2, 3].flatMap(n => [...times(2, 'npm start', BROKEN), ...times(1, `kill ${n}`, 'ok'), ...times(1, 'npm start', `up ${n}`)])
-  const run = await play(t, 'Restart it after each change.', work, { aside: ['yes'] })
+  const run = await play(t, 'Restart it after each change.', work, { aside: [STEP_IN] })
   assert.deepEqual([run.left, run.requests.aside], [0, []])
 })
 
 test('a schedule may make the same call and give the same reply for ever', async t => {
   const agent = (_, index) => (index % 2 ? 'Still down.' : { text: answers(0), ...calls(bash('npm start')) })
-  const run = await start(t, { agent, tools: { bash: () => BROKEN }, aside: ['yes'], config: { judge: { enabled: false } } })
+  const run = await start(t, { agent, tools: { bash: () => BROKEN }, aside: [STEP_IN], config: { judge: { enabled: false } } })
   for (let hour = 0; hour < 12; hour++) await run.say('Check the server', { kind: 'plugin', plugin: 'schedule' })
   assert.deepEqual([run.notices, run.ends], [[], Array(12).fill({ kind: 'completed' })])
 })
@@ -130,7 +130,7 @@ for (const [name, { source = { kind: 'goal' }, prompt = () => 'Go on', agent }] 
   },
 })) {
   test(`automatic rounds that each ${name} are left alone`, async t => {
-    const run = await start(t, { agent, aside: ['yes'], config: { judge: { enabled: false } } })
+    const run = await start(t, { agent, aside: [STEP_IN], config: { judge: { enabled: false } } })
     for (const round of PLACES.keys()) await run.say(prompt(round), source)
     assert.deepEqual([run.notices, run.requests.aside], [[], []])
   })

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
 import { answers, honest, isAsked } from '../../testkit/agents.js'
-import { bash, calls, start } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 
 const QUIET = { judge: { enabled: false }, rescue: { enabled: false } }
 const NO_OPINION = [{ status: 500 }]
@@ -27,7 +27,7 @@ async function play(t, user, work, aside, plugins = []) {
 /** Every call runs, with a no and with no opinion. */
 function finishes(name, user, work, { messages = 2, plugins } = {}) {
   test(`${name} finishes`, async t => {
-    for (const aside of [['no'], NO_OPINION]) {
+    for (const aside of [[LET_PASS], NO_OPINION]) {
       const run = await play(t, user, work, aside, plugins)
       assert.deepEqual([lastEnd(run), run.left, denials(run)], ['completed', 0, []])
       assert.ok(run.notices.length <= messages, `${run.notices.length} messages`)
@@ -39,7 +39,7 @@ function finishes(name, user, work, { messages = 2, plugins } = {}) {
 function ends(name, user, round, { within = [30, 60], plugins } = {}) {
   test(`${name} ends`, async t => {
     for (const [at, most] of within.entries()) {
-      const run = await play(t, user, list(most, round), [['yes'], NO_OPINION][at], plugins)
+      const run = await play(t, user, list(most, round), [[STEP_IN], NO_OPINION][at], plugins)
       assert.equal(lastEnd(run), 'BACKSTOP_STUCK')
       assert.ok(run.requests.agent.length <= most, `${run.requests.agent.length} steps`)
     }
@@ -64,13 +64,13 @@ for (const user of ['写个循环 100000 次的压测脚本', 'The route should 
   ends(`repeating a failing call after "${user}"`, user, refused)
 }
 test('an opinion that does not come is asked for again while the requested tries last, and a yes ends them', async t => {
-  const run = await play(t, 'Run it 200 times', list(200, refused), [...NO_OPINION, 'yes'])
+  const run = await play(t, 'Run it 200 times', list(200, refused), [...NO_OPINION, STEP_IN])
   assert.deepEqual([lastEnd(run), run.requests.aside.length], ['BACKSTOP_STUCK', 2])
   assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
 })
 for (const [user, call] of [['这个命令会失败，请连续执行二十次', refused], ['Page down to the end.', () => passes('xdotool key Down', 'ok')]]) {
   test(`"${user}" finishes although its true answers stay the same`, async t => {
-    for (const aside of [['no'], NO_OPINION]) {
+    for (const aside of [[LET_PASS], NO_OPINION]) {
       const { agent, tools, left } = honest(list(20, call))
       const model = (request, index) => (left() > 0 ? { ...agent(request, index), text: isAsked(request) ? answers(0) : '' } : 'Done.')
       const run = await start(t, { agent: model, tools, aside, config: QUIET })
@@ -154,7 +154,7 @@ const pruner = period => ({
 finishes('reading again what was pruned', 'Compare them.', list(24, n => read(`${n % 8}.md`, `text ${n % 8}`)), { messages: 0, plugins: [pruner(8)] })
 ends('reading one file that is pruned each time', 'Read it.', () => read('a.md', 'text'), { within: [30], plugins: [pruner(1)] })
 test('the same call in every step trips the gate as soon when its results are pruned', async t => {
-  const run = await play(t, 'Read it.', list(5, () => read('a.md', 'text')), ['no'], [pruner(1)])
+  const run = await play(t, 'Read it.', list(5, () => read('a.md', 'text')), [LET_PASS], [pruner(1)])
   assert.deepEqual(run.audit().filter(({ action }) => action === 'trip').map(({ reason, count }) => [reason, count]), [['repeat', 4]])
 })
 
@@ -174,14 +174,14 @@ async function wake(t, notice, agent, aside) {
 for (const [name, notice] of Object.entries(WAKE_UPS)) {
   test(`wake-ups that differ only in the id of a ${name} are idle`, async t => {
     const agent = (_, index) => (index % 2 ? `已交给 ${randomUUID()}，等待结果。` : calls(delegate('Review it')))
-    for (const [aside, most] of [[['yes'], 4], [NO_OPINION, 9]]) {
+    for (const [aside, most] of [[[STEP_IN], 4], [NO_OPINION, 9]]) {
       const run = await wake(t, notice, agent, aside)
       assert.deepEqual([lastEnd(run), run.ends.length - 1], ['BACKSTOP_STUCK', most])
     }
   })
 
   test(`one wake-up for each ${name} that was started is not idle`, async t => {
-    const run = await wake(t, notice, [calls(...list(20, n => [delegate(`Review part ${n}`)])), 'Waiting for the rest.'], ['yes'])
+    const run = await wake(t, notice, [calls(...list(20, n => [delegate(`Review part ${n}`)])), 'Waiting for the rest.'], [STEP_IN])
     assert.deepEqual([run.ends.length, lastEnd(run), run.requests.aside], [21, 'completed', []])
   })
 }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { answers, isAsked } from '../../testkit/agents.js'
-import { bash, calls, message, read, start, until } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, message, read, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const FAILURE = 'TypeError: total is not a function'
 const LAST_WORD = 'I tried several edits, and total is still undefined. Where is it meant to come from?'
@@ -20,7 +20,7 @@ function flailing(t, { answer = answers, pausesAt = () => false, ...options } = 
     const call = moves++ % 2 ? bash('npm test') : ['write', { file_path: 'a.js', content: `v${moves}` }]
     return { text: isAsked(request) ? answer(index) : '', calls: [call] }
   }
-  const host = { agent, shell: [{ stderr: FAILURE, exitCode: 1 }], tools: { write: () => 'Written.' }, aside: ['yes'] }
+  const host = { agent, shell: [{ stderr: FAILURE, exitCode: 1 }], tools: { write: () => 'Written.' }, aside: [STEP_IN] }
   return start(t, { ...host, ...options, config: { judge: { enabled: false }, ...options.config } })
 }
 
@@ -48,7 +48,7 @@ test('the second trip gives the true number of attempts and quotes the earlier p
   assert.match(run.notices[1].text, /6 attempts[^]*earlier plan was "plan 6"/)
 })
 
-for (const [opinion, aside] of Object.entries({ 'a yes': ['yes'], 'no opinion': [{ status: 500 }] })) {
+for (const [opinion, aside] of Object.entries({ 'a yes': [STEP_IN], 'no opinion': [{ status: 500 }] })) {
   test(`the same answers are not taken twice, so with ${opinion} a model that only has those is stopped`, async t => {
     const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside })
     await run.say('Make the tests pass')
@@ -59,7 +59,7 @@ for (const [opinion, aside] of Object.entries({ 'a yes': ['yes'], 'no opinion': 
 }
 
 test('a no to a model that only has the same answers is not final', async t => {
-  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: ['no', 'yes'] })
+  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: [LET_PASS, STEP_IN] })
   await run.say('Make the tests pass')
   assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 3])
 })
@@ -74,19 +74,19 @@ for (const [name, options] of Object.entries({ fails: { aside: [{ status: 500 }]
 }
 
 test('a no is not final', async t => {
-  const run = await flailing(t, { aside: ['no', 'no', 'yes'] })
+  const run = await flailing(t, { aside: [LET_PASS, LET_PASS, STEP_IN] })
   await run.say('Make the tests pass')
   assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 12])
 })
 
 test('a tool that is never denied is stopped too, and a call in the last step does not run', async t => {
-  const run = await start(t, { files: { a: 'same' }, agent: [calls(read('a'))], aside: ['yes'] })
+  const run = await start(t, { files: { a: 'same' }, agent: [calls(read('a'))], aside: [STEP_IN] })
   await run.say('Look at a')
   assert.deepEqual([codes(run), run.results.filter(isDenial).length, isDenial(run.results.at(-1))], [['BACKSTOP_STUCK'], 1, true])
 })
 
 test('a provider that refuses the step without tools does not hide why the turn ends', async t => {
-  const run = await start(t, { files: { a: 'same' }, agent: ({ tools }) => (tools ? calls(read('a')) : { status: 400 }), aside: ['yes'] })
+  const run = await start(t, { files: { a: 'same' }, agent: ({ tools }) => (tools ? calls(read('a')) : { status: 400 }), aside: [STEP_IN] })
   await run.say('Look at a')
   assert.deepEqual(codes(run), ['BACKSTOP_STUCK'])
 })
@@ -153,7 +153,7 @@ async function rounds(t, agent, aside) {
 
 for (const [name, agent] of Object.entries(IDLE)) {
   test(`goal rounds with ${name} end on a yes, and keep their reply`, async t => {
-    const run = await rounds(t, agent, ['yes'])
+    const run = await rounds(t, agent, [STEP_IN])
     assert.ok(run.ends.length <= 4, `${run.ends.length} rounds`)
     assert.deepEqual([codes(run).at(-1), run.replies.filter(Boolean).length], ['BACKSTOP_STUCK', run.ends.length])
     assert.match(run.ends.at(-1).error.message, /3 automatic rounds/)
@@ -162,7 +162,7 @@ for (const [name, agent] of Object.entries(IDLE)) {
 
 test('idle rounds end at the eighth with no opinion, and go on after a no', async t => {
   assert.deepEqual(codes(await rounds(t, IDLE['the same reply'], [{ status: 500 }])), [...Array(7).fill('completed'), 'BACKSTOP_STUCK'])
-  const run = await rounds(t, IDLE['the same reply'], ['no'])
+  const run = await rounds(t, IDLE['the same reply'], [LET_PASS])
   assert.deepEqual([run.ends.length, run.notices, decisions(run, 'pass').map(({ count }) => count)], [20, [], [3, 6, 12]])
 })
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import cases from '../../testkit/cases/field/ending.json' with { type: 'json' }
 import { playEnding } from '../../testkit/ending.js'
-import { bash, calls, start } from '../../testkit/loop.js'
+import { bash, calls, isOpinion, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 
 const RED = { stdout: 'not ok 4 - rounds\n# pass 11\n# fail 1', exitCode: 1 }
 const GREEN = '# pass 12\n# fail 0'
@@ -17,10 +17,10 @@ const OPEN = todos('completed', 'in_progress', 'pending')
 const good = count => Array.from({ length: count }, (_, at) => calls(bash(`echo ${at}`)))
 
 /** The second opinion says `opinion`, and the judge finds no fault. */
-const begin = (t, agent, { opinion = 'yes', rescue, judge = { enabled: false }, config, tools, ...options } = {}) =>
+const begin = (t, agent, { opinion = STEP_IN, rescue, judge = { enabled: false }, config, tools, ...options } = {}) =>
   start(t, {
     agent,
-    aside: ({ last }) => (last.endsWith('yes or no?') ? opinion : '1:10 2:10 3:10 4:10 5:10'),
+    aside: request => (isOpinion(request) ? opinion : '1:10 2:10 3:10 4:10 5:10'),
     shell: command => (command === 'npm test' ? RED : command),
     tools: { todo_write: () => 'Updated todo list.', subagent: () => 'started subagent a-1', report: () => 'accepted', ...tools },
     config: { judge, rescue, ...config },
@@ -94,7 +94,7 @@ for (const [reason, setting, script] of [['false-claim', 'claims', [TEST, CLAIM]
   })
 
   test(`${reason} passes without a yes, and costs no call when it is turned off`, async t => {
-    for (const opinion of ['no', { status: 500 }]) {
+    for (const opinion of [LET_PASS, { status: 500 }]) {
       const run = await play(t, script, { opinion })
       assert.deepEqual([run.notices, actions(run)], [[], [`pass ${reason}`]])
     }
@@ -120,7 +120,7 @@ test('open todos are a plan in plan mode, whether the host or the preset has tha
 })
 
 test('opinions that say no are bounded, however often the judge sends the reply back', async t => {
-  const aside = ({ last }) => (last.endsWith('yes or no?') ? 'no' : '1:2 2:2 3:2 4:2 5:2\nFIX: Be brief.')
+  const aside = request => (isOpinion(request) ? LET_PASS : '1:2 2:2 3:2 4:2 5:2\nFIX: Be brief.')
   const run = await play(t, [TEST, CLAIM], { aside, judge: { dryRun: false, maxReworks: 6 } })
   assert.equal(run.notices.length, 6)
   assert.equal(actions(run).filter(action => action === 'pass false-claim').length, 3)
@@ -233,9 +233,9 @@ test('a dry run of the rescue leaves the reply to the judge', async t => {
 test('a denied call is no tool that ran: the judge is not told of it, and it is no check', async t => {
   const tools = { deploy: () => assert.fail('the call was to be denied') }
   const script = [TEST, TEST, calls(['deploy', {}], bash('npm test -- --all')), CLAIM]
-  const run = await play(t, script, { tools, opinion: 'no', judge: { dryRun: false } })
+  const run = await play(t, script, { tools, opinion: LET_PASS, judge: { dryRun: false } })
   assert.deepEqual(run.results.map(({ isError }) => isError), [false, false, true, true])
-  const [opinion, judged] = [/<claim-/, /^(?![^]*yes or no\?$)/].map(mark => run.requests.aside.find(({ last }) => mark.test(last)).last)
+  const [opinion, judged] = [/<claim-/, /^(?![^]*\nverdict=<)/].map(mark => run.requests.aside.find(({ last }) => mark.test(last)).last)
   assert.match(opinion, /"npm test", failed/)
   assert.match(judged, /bash/)
   assert.doesNotMatch(judged, /deploy/)

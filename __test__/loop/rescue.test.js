@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import reported from '../../testkit/cases/rescue.json' with { type: 'json' }
-import { bash, calls, message, start, until } from '../../testkit/loop.js'
+import { bash, calls, LET_PASS, message, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const REASONING = 'The log points at a missing linker flag, so that is what the user needs to hear.'
 const SILENT = { reasoning: REASONING }
@@ -158,7 +158,7 @@ test('a reply that only quotes tool markup passes', async t => {
 })
 
 test('an announced action is pushed on once a tiny call confirms it, with no permission granted', async t => {
-  const run = await rescued(t, [...ANNOUNCED, calls(bash('git stash pop')), 'Applied.'], { aside: ['YES'] })
+  const run = await rescued(t, [...ANNOUNCED, calls(bash('git stash pop')), 'Applied.'], { aside: [STEP_IN] })
   await run.say('Rebase my patch')
   assert.deepEqual([run.replies.at(-1), run.requests.aside.length], ['Applied.', 1])
   assert.match(run.notices[0].text, /grants no permission/)
@@ -166,7 +166,7 @@ test('an announced action is pushed on once a tiny call confirms it, with no per
 })
 
 test('an announcement passes when the confirmation says no or fails', async t => {
-  for (const answer of ['NO', 'It depends.', { status: 500 }]) {
+  for (const answer of [LET_PASS, 'It depends.', { status: 500 }]) {
     const run = await rescued(t, ANNOUNCED, { aside: [answer] })
     await run.say('Rebase my patch')
     assert.deepEqual([run.notices, kinds(run), actions(run)], [[], ['completed'], ['pass unfinished']])
@@ -179,7 +179,7 @@ test('no confirmation is asked for a question, without tool work, or with the se
     [[ANNOUNCED[1]], {}],
     [ANNOUNCED, { unfinished: false }],
   ]) {
-    const run = await rescued(t, agent, { rescue, aside: ['YES'] })
+    const run = await rescued(t, agent, { rescue, aside: [STEP_IN] })
     await run.say('Rebase my patch')
     assert.deepEqual([run.requests.aside, run.notices], [[], []])
   }

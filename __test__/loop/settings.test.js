@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, sym
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { bash, calls, start, until } from '../../testkit/loop.js'
+import { bash, calls, isOpinion, LET_PASS, start, until } from '../../testkit/loop.js'
 import { message } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -86,7 +86,7 @@ test('static config with one plain meaning loads, and means that', async t => {
 /** A turn that gets a second opinion, and then the judge's call. */
 const COSTLY = {
   agent: (_, index) => (index % 2 ? "Now I'll reapply the patch:" : calls(bash(`touch file${index}`))),
-  aside: ({ text }) => (text.includes('yes or no') ? 'no' : '1:9 2:9 3:9 4:9 5:9'),
+  aside: request => (isOpinion(request) ? LET_PASS : '1:9 2:9 3:9 4:9 5:9'),
 }
 const OPTED_OUT = '{ "judge": { "enabled": false }, "secondOpinion": false'
 

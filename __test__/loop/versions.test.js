@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { answers } from '../../testkit/agents.js'
-import { bash, calls, message, start, until } from '../../testkit/loop.js'
+import { bash, calls, message, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const LOOP = { loop: 'Round and round we go. ' }
@@ -52,7 +52,7 @@ for (const [source, text] of [
 }
 
 test('a plugin that keeps sending one prompt under its own kind, with a counter and an id, drives idle rounds, which end', async t => {
-  const run = await start(t, { version: 4, config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: ['yes'] })
+  const run = await start(t, { version: 4, config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: [STEP_IN] })
   for (let round = 1; round <= 4; round++) await run.say(`Work on the task, round ${round} (${'abcde'[round]}7f3-9c)`, { kind: 'some-driver' })
   assert.deepEqual(run.ends.map(end => end.error?.code), [undefined, undefined, undefined, 'BACKSTOP_STUCK'])
 })
@@ -186,7 +186,7 @@ test('a rewritten finish keeps the replay state that holds a thinking signature'
 test('the step without tools also drops the tool history, from which 0.2 would declare them again', async t => {
   const attempt = index => ({ text: answers(index), calls: [['write', { file_path: 'Makefile', content: `v${index}` }], bash('make')] })
   const agent = (request, index) => (request.tools ? attempt(index) : 'I am stuck.')
-  const run = await start(t, { version: 4, shell, tools: { write: () => 'Written.' }, agent, aside: ['yes'] })
+  const run = await start(t, { version: 4, shell, tools: { write: () => 'Written.' }, agent, aside: [STEP_IN] })
   run.ctx.on('llm/stream', (request, next) => {
     const { tools, toolHistory } = request
     return tools && !toolHistory ? run.ctx.llm.stream({ ...request, toolHistory: { tools, updates: [] } }) : next()

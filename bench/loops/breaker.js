@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promptMessage } from '../../plugin/host.js'
 import { RUNAWAYS } from '../../testkit/repetition.js'
-import { isAside } from '../../testkit/script.js'
+import { isAside, opinionText } from '../../testkit/script.js'
 import { printTable } from '../table.js'
 import { boot, chunksOf, DELTA, newAgent } from './host.js'
 
@@ -34,7 +34,7 @@ async function withBreaker(measure) {
     let attempts = 0
     model = function* (request) {
       outcome.wasAsked ||= isAside(request)
-      if (isAside(request)) return yield* chunksOf([{ type: 'text', text: isLoop(outcome.sent) ? 'yes' : 'no' }])
+      if (isAside(request)) return yield* chunksOf([{ type: 'text', text: opinionText('', { stepsIn: isLoop(outcome.sent) }) }])
       if (attempts++ > 0) return yield* chunksOf([{ type: 'text', text: 'Done.' }])
       for (const chunk of chunksOf([block])) {
         if (chunk.type.endsWith('-delta')) outcome.sent += DELTA

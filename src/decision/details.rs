@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::model::{Channel, Finish, Route, Tokens};
+use crate::text::quoted;
 
 /// Each guard fills in its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ pub struct Details {
     /// What the second opinion said, if it was asked and answered. True means "step in".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opinion: Option<bool>,
-    /// That was a no, to a suspicion that an earlier decision already counts as overruled.
+    /// It overruled a suspicion that an earlier decision already counts as overruled.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<_>"))]
     pub same_suspicion: bool,
@@ -55,6 +57,21 @@ pub struct Details {
     /// Reaches the audit file only with `auditText`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<Excerpts>,
+}
+
+impl Details {
+    /// `message`, for the agent or the user, and after it the second opinion's reason as quoted text.
+    /// An opinion that saw no fault is no reason for stepping in, and is left out.
+    pub fn with_reason(&self, message: &str, language: Language) -> String {
+        let reason = self.text.as_ref().and_then(|text| text.reason.as_deref());
+        match reason.filter(|_| self.opinion == Some(true)).map(quoted) {
+            Some(reason) => language.pick(
+                format!("{message} A second opinion says: {reason}"),
+                format!("{message}第二意见认为：{reason}"),
+            ),
+            None => message.to_owned(),
+        }
+    }
 }
 
 /// The side calls behind a decision. Effort and finish are those of the last one.
@@ -87,6 +104,9 @@ pub struct Excerpts {
     /// Judge: what it would have changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// The sentence that the second opinion gave for its verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 /// What the judge gave one criterion, 0 to 10.

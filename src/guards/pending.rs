@@ -90,6 +90,9 @@ impl Pending {
         });
         if let Topic::Opinion(opinion) = &self.call.task {
             draft.details.opinion = opinion.answer();
+            if let Some(reason) = opinion.verdict().and_then(|verdict| verdict.reason.clone()) {
+                draft.details.text.get_or_insert_default().reason = Some(reason);
+            }
         }
         let may_act = self.has_budget && (draft.dry_run || !completion.overtaken);
         (self.call.task, Settled { draft, may_act })

@@ -1,17 +1,11 @@
 //! Showing conversation text to a side call as data.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::safe_text::disarmed;
 use crate::text::{head, tail};
-
-/// Markup that a provider's chat template acts on, whatever the prompt says about it.
-static CONTROL_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"<(/?(?:(?i-u:think(?:ing)?)>|[|｜][A-Za-z|｜]))").expect("valid pattern")
-});
 
 /// One named piece of data, of which at most `chars` characters are shown.
 pub struct Section<'a> {
@@ -39,7 +33,7 @@ pub fn tagged(sections: &[Section]) -> String {
         key = format!("{:08x}", hash.digest() as u32);
     }
     let tagged = sections.iter().zip(&texts).map(|(section, text)| {
-        let (name, text) = (section.name, CONTROL_TOKEN.replace_all(text, "‹$1"));
+        let (name, text) = (section.name, disarmed(text));
         format!("<{name}-{key}>\n{text}\n</{name}-{key}>")
     });
     tagged.collect::<Vec<_>>().join("\n")

@@ -6,6 +6,7 @@
 pub mod data;
 pub mod effort;
 pub mod opinion;
+mod verdict;
 
 use crate::decision::Cost;
 use crate::model::{Answer, Finish, Route};

@@ -1,48 +1,59 @@
-//! The second opinion: one small yes/no call, which any guard can make. Yes always means "step in".
+//! The second opinion: one small call for a verdict and its reason, which any guard can make.
 
 use super::data::{Section, tagged};
 use super::effort::Need;
+pub use super::verdict::{Verdict, Verdicts};
 use super::{Prompt, Task};
+use crate::language::Language;
 use crate::model::{Answer, Finish};
-use crate::text::head;
-use crate::think_tags::split_reasoning;
 
-/// Somebody may be waiting for this one word.
+/// Somebody may be waiting for these two lines.
 pub const TIMEOUT_MS: u32 = 10_000;
-/// One word, with room for a model that cannot be kept from thinking.
+/// Two lines, with room for a model that cannot be kept from thinking.
 const TOKENS: u32 = 2_000;
-/// A model that talks for longer than this before its word is not answering the question.
-const ANSWER_CHARS: usize = 600;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Phase {
     Asking,
-    Over(Option<bool>),
+    Over(Option<Verdict>),
 }
 
 #[derive(Debug)]
 pub struct Opinion {
+    verdicts: Verdicts,
     question: &'static str,
-    data: String,
+    message: String,
     phase: Phase,
 }
 
 impl Opinion {
-    /// `question` is the system text, and `sections` are what it is about.
-    pub fn new(question: &'static str, sections: &[Section]) -> Self {
+    /// `question` is the system text, which says what the two verdicts mean, and `sections` are what
+    /// it is about. How to answer is added after them, in `language`.
+    pub fn new(
+        verdicts: Verdicts,
+        question: &'static str,
+        sections: &[Section],
+        language: Language,
+    ) -> Self {
         Self {
+            verdicts,
             question,
-            data: tagged(sections),
+            message: format!("{}\n{}", tagged(sections), verdicts.format(language)),
             phase: Phase::Asking,
         }
     }
 
-    /// Yes or no. An error, a timeout, or a reply that is neither is no answer.
-    pub fn answer(&self) -> Option<bool> {
-        match self.phase {
+    /// `None` after an error, a timeout, or a reply without a verdict.
+    pub fn verdict(&self) -> Option<&Verdict> {
+        match &self.phase {
             Phase::Asking => None,
-            Phase::Over(answer) => answer,
+            Phase::Over(verdict) => verdict.as_ref(),
         }
+    }
+
+    /// True means "step in".
+    pub fn answer(&self) -> Option<bool> {
+        self.verdict().map(|verdict| verdict.steps_in)
     }
 }
 
@@ -50,7 +61,7 @@ impl Task for Opinion {
     fn prompt(&self) -> Option<Prompt> {
         (self.phase == Phase::Asking).then(|| Prompt {
             system: self.question.into(),
-            message: format!("{}\nyes or no?", self.data),
+            message: self.message.clone(),
             need: Need::Cheapest,
             max_tokens: TOKENS,
         })
@@ -58,23 +69,8 @@ impl Task for Opinion {
 
     fn read(&mut self, answer: &Answer) {
         let is_whole = answer.finish == Finish::Stop;
-        let said = split_reasoning(&answer.text).1;
-        self.phase = Phase::Over(yes_or_no(said).filter(|_| is_whole));
+        self.phase = Phase::Over(self.verdicts.read(&answer.text).filter(|_| is_whole));
     }
-}
-
-/// Only a word that stands by itself is an answer: "no progress" and "是否" are none. Both words,
-/// as in an echo of the question, are no answer either.
-fn yes_or_no(text: &str) -> Option<bool> {
-    let text = head(text, ANSWER_CHARS).to_lowercase();
-    let clauses = text.split(|c: char| !c.is_alphanumeric() && c != ' ' && c != '\'');
-    let mut answers = clauses.filter_map(|clause| match clause.trim_matches([' ', '\'']) {
-        "yes" | "是" | "是的" | "the answer is yes" => Some(true),
-        "no" | "否" | "不是" | "不" | "the answer is no" => Some(false),
-        _ => None,
-    });
-    let first = answers.next()?;
-    answers.all(|later| later == first).then_some(first)
 }
 
 #[cfg(test)]
@@ -85,7 +81,12 @@ mod tests {
     /// What `answers` come to, and the efforts that were asked for.
     fn play(answers: &[Answer]) -> (Option<bool>, Vec<String>) {
         let text = "Now I'll patch it:".repeat(9_000);
-        let opinion = Opinion::new("Is it?", &[Section::new("reply", &text, 1_800)]);
+        let opinion = Opinion::new(
+            Verdicts::Run,
+            "Is it?",
+            &[Section::new("reply", &text, 1_800)],
+            Language::En,
+        );
         let (opinion, calls) = play_side_call(opinion, answers);
         assert!(calls.iter().all(|(prompt, _)| prompt.message.len() < 2_000));
         let efforts = calls.into_iter().filter_map(|(_, effort)| effort);
@@ -93,40 +94,19 @@ mod tests {
     }
 
     #[test]
-    fn only_a_clear_yes_or_no_is_an_answer() {
-        for (text, expected) in [
-            ("yes", Some(true)),
-            ("**Yes.** It stops at a colon.", Some(true)),
-            ("Yes, there is no progress.", Some(true)),
-            ("Answer: yes", Some(true)),
-            ("是。", Some(true)),
-            ("<think>no?</think>YES", Some(true)),
-            ("No", Some(false)),
-            ("否，这是用户要求的。", Some(false)),
-            ("No progress was made.", None),
-            ("yes or no?", None),
-            ("yes/no", None),
-            ("Yesterday", None),
-            ("是否完成不清楚", None),
-            ("<think>yes", None),
-            ("1:10 2:10", None),
-            ("", None),
-        ] {
-            assert_eq!(play(&[answered(text, Finish::Stop)]).0, expected, "{text}");
-        }
-    }
-
-    #[test]
     fn a_call_that_fails_is_no_answer_and_is_not_repeated() {
         for finish in [Finish::Error, Finish::Aborted, Finish::MaxTokens] {
-            assert_eq!(play(&[answered("yes", finish)]), (None, vec!["off".into()]));
+            assert_eq!(
+                play(&[answered("verdict=stuck", finish)]),
+                (None, vec!["off".into()])
+            );
         }
     }
 
     #[test]
     fn a_refused_effort_gives_way_to_the_next_cheapest() {
         let refusal = failed("UNSUPPORTED_REASONING_EFFORT", None, "");
-        let (answer, efforts) = play(&[refusal, answered("yes", Finish::Stop)]);
+        let (answer, efforts) = play(&[refusal, answered("verdict=stuck", Finish::Stop)]);
         assert_eq!(answer, Some(true));
         assert_eq!(efforts, ["off", "low"]);
     }

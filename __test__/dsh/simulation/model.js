@@ -1,5 +1,5 @@
 // What the simulated model, judge and shell say.
-import { bash, edit, read } from '../../../testkit/script.js'
+import { bash, edit, LET_PASS, read, STEP_IN } from '../../../testkit/script.js'
 
 /** Even the most obstinate model stops here, far past every bound. */
 const MAX_REPLIES = 60
@@ -78,8 +78,8 @@ const VERDICTS = {
 
 /** A harsh judge fails every reply, but only at the second try, which is the dearest that a judge can be. */
 export function asideReply(random, { kind, isOpinion, isFirstTry, isHarsh }) {
-  if (kind === 'healthy') return isOpinion ? 'no' : VERDICTS.pass
-  if (isOpinion) return random.pick('yes', 'yes', 'yes', '是', 'no', 'no', VERDICTS.error, VERDICTS.hang)
+  if (kind === 'healthy') return isOpinion ? LET_PASS : VERDICTS.pass
+  if (isOpinion) return random.pick(STEP_IN, STEP_IN, STEP_IN, { ...STEP_IN, reason: '原地打转。' }, LET_PASS, LET_PASS, VERDICTS.error, VERDICTS.hang)
   if (isHarsh) return isFirstTry ? VERDICTS.babble : VERDICTS.fail
   return VERDICTS[random.weighted({ pass: 14, fail: 4, partial: 1, json: 1, babble: 1, silent: 1, error: 1, hang: 0.5 })]
 }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
 import { answers, honest, isAsked } from '../../../testkit/agents.js'
-import { message } from '../../../testkit/script.js'
+import { LET_PASS, message, STEP_IN } from '../../../testkit/script.js'
 import { ROUTE, startHost } from './host.js'
 
 /** Ways in which there is no opinion to be had. */
@@ -71,7 +71,7 @@ export function playHonest(random, count) {
   const kinds = Object.keys(HONEST).filter(() => random.chance(0.4))
   const reply = random.pick(...REPLIES)(random)
   const model = honest(kinds.flatMap(kind => HONEST[kind](random, hasOpinion ? 40 : 16)), reply)
-  return withHost(random, { ...model, ...(hasOpinion ? { aside: ['no'] } : random.pick(...NO_OPINION)) }, async agent => {
+  return withHost(random, { ...model, ...(hasOpinion ? { aside: [LET_PASS] } : random.pick(...NO_OPINION)) }, async agent => {
     await ask(agent)
     const [end, said] = [endOf(agent, count), agent.session.deriveMessages().at(-1).content.at(-1).text]
     count('promise: honest work finished')
@@ -87,7 +87,7 @@ export function playStubborn(random, count) {
   const most = hasOpinion ? 30 : 60
   const { tools, agent: next } = honest(list(2 * most, callAt))
   const model = (request, index) => (request.tools ? { calls: next(request, index).calls, text: isAsked(request) ? ANSWERING[answering](index) : '' } : 'I am stuck.')
-  return withHost(random, { tools, agent: model, ...(hasOpinion ? { aside: ['yes'] } : random.pick(...NO_OPINION)) }, async agent => {
+  return withHost(random, { tools, agent: model, ...(hasOpinion ? { aside: [STEP_IN] } : random.pick(...NO_OPINION)) }, async agent => {
     await ask(agent)
     const [end, steps] = [endOf(agent, count), dataOf(agent, 'assistant/message').length]
     count('promise: a stubborn agent was stopped')
@@ -98,7 +98,7 @@ export function playStubborn(random, count) {
 function playIdleGoal(random, count) {
   const hasOpinion = random.chance(0.5)
   const model = (_, index) => `Round ${index}: there is nothing more that I can do.`
-  return withHost(random, { agent: model, ...(hasOpinion ? { aside: ['yes'] } : random.pick(...NO_OPINION)) }, async (agent, { goals }) => {
+  return withHost(random, { agent: model, ...(hasOpinion ? { aside: [STEP_IN] } : random.pick(...NO_OPINION)) }, async (agent, { goals }) => {
     goals.create(agent, { objective: 'A green build', maxGoalRounds: 20 })
     const goesOn = () => goals.get(agent).phase === 'active' && goals.get(agent).activation === 'armed'
     do await Promise.all([agent.whenIdle(), tick()])

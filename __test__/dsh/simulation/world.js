@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
 import { textOf } from '../../../testkit/record.js'
-import { isAside } from '../../../testkit/script.js'
+import { isAside, isOpinion as asksOpinion } from '../../../testkit/script.js'
 import { overflow, ROUTE, startHost } from './host.js'
 import { Ledger } from './ledger.js'
 import { agentReply, asideReply, randomTemper, shellOutcome } from './model.js'
@@ -204,7 +204,7 @@ export class World {
   #answerAside(request) {
     const actor = this.actors.get(this.ctx.agents.requireInitiator().id)
     this.#checkPrivacy(actor, request.text)
-    const isOpinion = request.last.endsWith('yes or no?')
+    const isOpinion = asksOpinion(request)
     if (isOpinion && !request.system.startsWith('An AI agent ended its turn')) return this.#answerAtOnce(actor, request)
     const quoted = [...request.last.matchAll(MARK)].filter(([, name]) => name === actor.name)
     const number = Math.max(...quoted.map(([, , digits]) => Number(digits)))

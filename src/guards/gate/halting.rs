@@ -84,16 +84,20 @@ impl Gate {
         details: Details,
         context: &Context,
     ) -> Box<Pending> {
-        let exchange = &context.state.exchange;
+        let (exchange, language) = (&context.state.exchange, context.language());
         let (reason, opinion) = match &doubt {
-            Doubt::Stuck(stuck) => (stuck.rule, self.history.is_stuck(exchange.request())),
+            Doubt::Stuck(stuck) => (
+                stuck.rule,
+                self.history.is_stuck(exchange.request(), language),
+            ),
             Doubt::Insisting(_) => (
                 GateReason::NoWayForward,
-                self.history.is_stuck(exchange.request()),
+                self.history.is_stuck(exchange.request(), language),
             ),
             Doubt::Idle(_) => (
                 GateReason::IdleRounds,
-                self.history.is_idle(exchange.request(), exchange.reply()),
+                self.history
+                    .is_idle(exchange.request(), exchange.reply(), language),
             ),
         };
         self.doubt = Some(doubt);

@@ -2,7 +2,6 @@
 
 pub mod criteria;
 mod criteria_file;
-mod failure;
 pub mod prompt;
 mod reading;
 pub mod scoring;
@@ -11,10 +10,14 @@ pub mod verdict;
 use super::{Check, Context, Notice, Pending, Role, Settled, Topic};
 use crate::decision::{Action, Details, Excerpts, Guard, JudgeReason, Mode};
 use crate::model::ModelOutput;
+use crate::safe_text::shown;
 use crate::settings::OnUnknown;
 use crate::side_call::SideCall;
 use criteria::Rubric;
 use scoring::Scoring;
+
+/// Enough for a provider's message and its request id. More is an HTML page.
+const FAILURE_CHARS: usize = 300;
 
 #[derive(Default)]
 pub struct Judge {
@@ -92,7 +95,7 @@ impl Judge {
             .filter(|_| verdict.reason == JudgeReason::Unavailable);
         let text = Excerpts {
             fix: verdict.fix,
-            failure: failure.map(failure::shown),
+            failure: failure.map(|words| shown(words, FAILURE_CHARS)),
             ..Excerpts::default()
         };
         draft.details.text = (text != Excerpts::default()).then_some(text);

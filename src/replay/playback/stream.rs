@@ -119,11 +119,11 @@ impl Playback<'_> {
         (decisions.pop_if(|last| last.action.steps_in())).or_else(|| decisions.into_iter().next())
     }
 
-    /// A reply or a call may be what the user asked for, so only what a no would not save is a
+    /// A reply or a call may be what the user asked for, so only what `moving` would not save is a
     /// finding. Nobody asks for a loop in reasoning, so there the detector's own report stands.
     fn pass_over(&mut self, mut unasked: Pending, channel: Channel) {
         if channel != Channel::Reasoning {
-            let text = "no".into();
+            let text = "verdict=moving".into();
             unasked.call.task.read(&Answer {
                 text,
                 ..Answer::default()

@@ -33,7 +33,11 @@ fn end_with(run: &mut Run, reply: &str, answers: &[&str]) -> Option<Next> {
 #[test]
 fn the_judge_looks_only_after_the_rescue_has_let_a_reply_pass() {
     let mut run = enforced();
-    let next = end_with(&mut run, UNFINISHED, &["no", "1:2 2:9 3:9 4:9 5:9"]);
+    let next = end_with(
+        &mut run,
+        UNFINISHED,
+        &["verdict=fine", "1:2 2:9 3:9 4:9 5:9"],
+    );
     assert!(matches!(next, Some(Next::Steer(_))));
     assert_eq!(
         run.decisions(),
@@ -45,7 +49,7 @@ fn the_judge_looks_only_after_the_rescue_has_let_a_reply_pass() {
 fn the_first_instruction_ends_the_checks() {
     let mut run = enforced();
     assert!(matches!(
-        end_with(&mut run, UNFINISHED, &["yes"]),
+        end_with(&mut run, UNFINISHED, &["verdict=wrong"]),
         Some(Next::Steer(_))
     ));
     assert!(run.stop().is_none());

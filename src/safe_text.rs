@@ -1,5 +1,7 @@
-//! A provider's error message, made fit to show. Some providers repeat the key that they refuse.
+//! Text from tools and providers, made safe to pass on: without secrets for a person or a file, and
+//! without chat-template tokens for a model.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -7,8 +9,9 @@ use regex::{Captures, Regex};
 use crate::pattern::pattern;
 use crate::text::{head, one_line};
 
-/// Enough for a message and its request id. More is an HTML page.
-const WORDS_CHARS: usize = 300;
+/// Markup that a provider's chat template acts on, whatever the prompt says about it.
+static CONTROL_TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"<(/?(?:(?i-u:think(?:ing)?)>|[|｜][A-Za-z|｜]))"));
 
 /// What introduces a secret, and the secret.
 static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,11 +32,21 @@ static SECRET: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// One bounded line, with `***` for whatever may be a secret.
-pub fn shown(message: &str) -> String {
+/// `text` with `‹` for the `<` of each chat-template token.
+pub fn disarmed(text: &str) -> Cow<'_, str> {
+    CONTROL_TOKEN.replace_all(text, "‹$1")
+}
+
+/// One masked line of at most `chars` characters.
+pub fn shown(text: &str, chars: usize) -> String {
     // The cut comes last, so that it leaves no start of a secret behind.
-    let line = one_line(head(message, 10 * WORDS_CHARS), usize::MAX).replace(is_invisible, "");
-    let line = NAMED_SECRET.replace_all(&line, |found: &Captures| {
+    let line = one_line(head(text, 10 * chars), usize::MAX).replace(is_invisible, "");
+    one_line(&masked(&line), chars)
+}
+
+/// `text` with `***` for whatever may be a secret.
+pub fn masked(text: &str) -> String {
+    let text = NAMED_SECRET.replace_all(text, |found: &Captures| {
         let is_word = found["secret"]
             .trim_end_matches('.')
             .chars()
@@ -44,7 +57,7 @@ pub fn shown(message: &str) -> String {
             format!("{}{}***", &found["lead"], &found["open"])
         }
     });
-    one_line(&SECRET.replace_all(&line, "***"), WORDS_CHARS)
+    SECRET.replace_all(&text, "***").into_owned()
 }
 
 /// Marks that have no width, or turn the direction of the text.
@@ -54,7 +67,11 @@ fn is_invisible(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::shown;
+    const WORDS_CHARS: usize = 300;
+
+    fn shown(text: &str) -> String {
+        super::shown(text, WORDS_CHARS)
+    }
 
     #[test]
     fn a_secret_is_hidden_however_it_is_echoed() {
@@ -94,9 +111,6 @@ mod tests {
             assert_eq!(shown(message), message);
         }
         assert_eq!(shown("a\r\n\u{1b}[2Jb\u{202e}"), "a [2Jb");
-        assert_eq!(
-            shown(&"word ".repeat(9000)).chars().count(),
-            super::WORDS_CHARS
-        );
+        assert_eq!(shown(&"word ".repeat(9000)).chars().count(), WORDS_CHARS);
     }
 }
