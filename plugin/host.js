@@ -88,10 +88,11 @@ export function isOvertaken(agent, signal) {
  * A message without an id is accepted, and then the log no longer restores.
  * @param {string} text
  * @param {object} source
+ * @param {string} [id]
  */
-function message(text, source) {
+function message(text, source, id = randomUUID()) {
   /** @type {unknown} */
-  const built = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+  const built = { id, role: 'user', content: [{ type: 'text', text }], source }
   return /** @type {UserMessage} */ (built)
 }
 
@@ -99,10 +100,10 @@ function message(text, source) {
  * @param {Session} session
  * @param {Notice} notice
  */
-export function noticeMessage(session, { summary, text }) {
+export function noticeMessage(session, { mark, summary, text }) {
   const sender =
     session.header.version >= NAMED_KIND_VERSION ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
-  return message(text, { ...sender, form: 'notice', summary })
+  return message(text, { ...sender, form: 'notice', summary }, `${mark}.${randomUUID()}`)
 }
 
 /**
@@ -120,12 +121,12 @@ export function sideSessionId(sessionId) {
  * @param {Interruption} interruption
  * @returns {Error}
  */
-export function turnError(ctx, { code, message }) {
+export function turnError(ctx, { mark, code, message }) {
   try {
     ctx.get('llm')?.providerRetryPolicy('')
   } catch (sample) {
     const { name, constructor: LlmError } = /** @type {any} */ (sample)
-    if (name === 'LlmError') return new LlmError(message, code)
+    if (name === 'LlmError') return new LlmError(message, code, { requestId: mark })
   }
   return new Error(`${code}: ${message}`)
 }
@@ -150,9 +151,8 @@ function textOf({ content }) {
  * @returns {Inbound}
  */
 export function inbound(received) {
-  const { source } = received
-  const detail = source.kind === 'plugin' ? source.plugin : 'form' in source && source.form
-  return [source.kind, typeof detail === 'string' ? detail : '', textOf(received)]
+  const { kind, plugin, form } = /** @type {{ kind: string, plugin?: unknown, form?: unknown }} */ (received.source)
+  return [kind, textOf(received), typeof plugin === 'string' ? plugin : undefined, typeof form === 'string' ? form : undefined]
 }
 
 /**

@@ -7,7 +7,7 @@ import { runSideCall } from './side-call.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
- * @import { GenerateOptions, StreamChunk } from '@deepseek-ai/dsh-llm'
+ * @import { GenerateOptions, ProviderRequestId, StreamChunk } from '@deepseek-ai/dsh-llm'
  * @import { Interruption, SideCall } from '../native/index.cjs'
  * @import { Ask } from './opinion.js'
  * @import { Watch } from './watches.js'
@@ -53,8 +53,9 @@ async function* only(chunk) {
  */
 export function interrupt(watch, interruption) {
   watch.interruption = interruption
-  const { code, message } = interruption
-  return { type: 'finish', reason: { kind: 'error', failure: { code, message } } }
+  const { mark, code, message } = interruption
+  const requestId = /** @type {ProviderRequestId} */ (mark)
+  return { type: 'finish', reason: { kind: 'error', failure: { code, message, requestId } } }
 }
 
 /** An iterator by hand: an async generator would add three promises to every chunk. */

@@ -87,7 +87,7 @@ impl Conversation {
     /// Whether a message whose source is of this kind is the user's.
     #[napi(catch_unwind)]
     pub fn is_user(&self, kind: String) -> bool {
-        self.inner.supervisor.is_user(Sender::of(&kind, None))
+        self.inner.supervisor.is_user(Sender::of(&kind, None, None))
     }
 
     /// Goes on under the plugin's next load.
@@ -116,11 +116,8 @@ impl Conversation {
         }
         let inbound: Vec<_> = messages
             .iter()
-            .map(|(kind, detail, text)| inbound::Inbound {
-                sender: match kind.as_str() {
-                    "plugin" => Sender::of(kind, Some(detail)),
-                    _ => Sender::of(kind, None).with_form(detail),
-                },
+            .map(|(kind, text, plugin, form)| inbound::Inbound {
+                sender: Sender::of(kind, plugin.as_deref(), form.as_deref()),
                 text,
             })
             .collect();

@@ -11,18 +11,30 @@ use crate::{guards, model};
 
 #[napi(object)]
 pub struct Notice {
+    pub mark: String,
     pub summary: String,
     pub text: String,
 }
 
 impl From<guards::Notice> for Notice {
-    fn from(guards::Notice { summary, text }: guards::Notice) -> Self {
-        Self { summary, text }
+    fn from(
+        guards::Notice {
+            mark,
+            summary,
+            text,
+        }: guards::Notice,
+    ) -> Self {
+        Self {
+            mark: mark.to_string(),
+            summary,
+            text,
+        }
     }
 }
 
 #[napi(object)]
 pub struct Interruption {
+    pub mark: String,
     pub code: String,
     pub message: String,
     pub retry: Option<Notice>,
@@ -31,12 +43,14 @@ pub struct Interruption {
 impl From<guards::Interruption> for Interruption {
     fn from(
         guards::Interruption {
+            mark,
             code,
             message,
             retry,
         }: guards::Interruption,
     ) -> Self {
         Self {
+            mark: mark.to_string(),
             code: code.spelled(),
             message,
             retry: retry.map(Notice::from),
@@ -50,9 +64,9 @@ pub struct Route {
     pub model: String,
 }
 
-/// A message that opens a step: its source's kind, the plugin's name for kind `plugin` and else its form, and its text.
+/// A message that opens a step: its source's kind, its text, and the source's plugin and form.
 #[napi]
-pub type Inbound = (String, String, String);
+pub type Inbound = (String, String, Option<String>, Option<String>);
 
 /// A tool call's top-level arguments. The first few each have a key, a value, and whether that is a
 /// string's own text and not JSON. Of the rest come the keys, joined by NUL, and a JSON array.

@@ -4,6 +4,7 @@
 mod worded;
 mod details;
 mod followed;
+mod mark;
 mod reason;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use crate::language::Language;
 use crate::model::Channel;
 pub use details::{Cost, Details, Excerpts, Score};
 pub use followed::Followed;
+pub use mark::{DENIAL_MARK, Mark};
 pub use reason::{BreakerReason, GateReason, JudgeReason, Reason, RescueReason};
 
 worded! {

@@ -88,10 +88,14 @@ impl Context<'_> {
 
     /// Records a decision to tell the model `text`, and gives the message unless that is a dry run.
     pub fn instruct(&mut self, decision: Decision, text: String) -> Option<Notice> {
-        let summary = decision.summary(self.user_language());
+        let (mark, summary) = (decision.mark(), decision.summary(self.user_language()));
         self.record(decision).then(|| {
             self.state.last_notice.clone_from(&text);
-            Notice { summary, text }
+            Notice {
+                mark,
+                summary,
+                text,
+            }
         })
     }
 }

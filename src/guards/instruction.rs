@@ -1,10 +1,12 @@
 //! What a guard can ask the host to do.
 
 use super::Pending;
+use crate::decision::Mark;
 
 /// A message for the agent's model, with the one line that the chat shows for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
+    pub mark: Mark,
     pub summary: String,
     pub text: String,
 }
@@ -28,6 +30,7 @@ impl ErrorCode {
 /// An error finish to put in place of the model's stream.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Interruption {
+    pub mark: Mark,
     pub code: ErrorCode,
     pub message: String,
     /// The nudge to retry with. Without one the turn fails, showing `message`.

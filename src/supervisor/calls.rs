@@ -1,7 +1,7 @@
 //! A tool call: `screen` before it runs, and `observe` with its result.
 
 use super::Supervisor;
-use crate::decision::{Guard, Mode};
+use crate::decision::{DENIAL_MARK, Guard, Mode};
 use crate::guards::gate::CallId;
 use crate::settings::Settings;
 use crate::tools::call::Call;
@@ -16,7 +16,8 @@ impl Supervisor {
     /// The reason to deny a call, if there is one.
     pub fn screen(&mut self, settings: &Settings, id: &str, call: &Call) -> Option<String> {
         let (guards, context) = &mut self.split(settings);
-        guards.gate.screen(id, call, context)
+        let reason = guards.gate.screen(id, call, context)?;
+        Some(format!("{reason}\n{DENIAL_MARK}"))
     }
 
     pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {

@@ -48,8 +48,9 @@ pub enum Sender {
 
 impl Sender {
     /// Reads a message's `source`. From log version 4 a plugin's name is part of the kind.
-    pub fn of(kind: &str, plugin: Option<&str>) -> Self {
-        match (kind, plugin.or(kind.strip_prefix("plugin:"))) {
+    /// The `form` says what sort of context the message is.
+    pub fn of(kind: &str, plugin: Option<&str>, form: Option<&str>) -> Self {
+        let named = match (kind, plugin.or(kind.strip_prefix("plugin:"))) {
             ("user" | "im" | "user-question-reply", _) => Self::User,
             ("retry", _) => Self::Continue,
             ("agent-message" | "coordinator", _) => Self::Agent,
@@ -58,17 +59,13 @@ impl Sender {
             (_, Some(PLUGIN)) => Self::Backstop,
             (_, None) if !NEWS.contains(&kind) => Self::Unknown,
             _ => Self::Other,
-        }
-    }
-
-    /// A source may also name its `form`, which says what sort of context the message is.
-    pub fn with_form(self, form: &str) -> Self {
-        match (self, form) {
+        };
+        match (named, form.unwrap_or_default()) {
             (Self::Unknown | Self::Other, "instructions" | "catalog" | "snapshot" | "recall") => {
                 Self::Context
             }
             (Self::Unknown, "notice" | "relay") => Self::Other,
-            _ => self,
+            _ => named,
         }
     }
 

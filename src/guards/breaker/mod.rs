@@ -144,6 +144,7 @@ impl Breaker {
         let nudge = context.instruct(draft, nudge)?;
         self.cuts.spend();
         Some(Interruption {
+            mark: nudge.mark.clone(),
             code: ErrorCode::LOOP,
             message: if retries {
                 wording::cut(context.user_language()).into()

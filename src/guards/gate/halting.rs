@@ -3,7 +3,7 @@
 use super::problems::Standing;
 use super::stuck::Stuck;
 use super::{Gate, Phase, StepStart, wording};
-use crate::decision::{Action, Decision, Details, GateReason, Guard, Mode};
+use crate::decision::{Action, Decision, Details, GateReason, Guard, Mark, Mode};
 use crate::guards::{Check, Context, ErrorCode, Interruption, Notice, Pending, Settled};
 use crate::model::ModelOutput;
 
@@ -126,10 +126,18 @@ impl Gate {
             None => None,
             Some(Doubt::Stuck(stuck)) => self.problems.find(&stuck).and_then(|problem| {
                 problem.ends(opinion).then(|| {
+                    let mark = Mark {
+                        action: Action::Halt,
+                        ..draft.mark()
+                    };
                     let (text, summary) = wording::last_word(problem, context.language(), language);
                     (
                         wording::halt_stuck(problem, language),
-                        Stage::BeforeLastWord(Notice { summary, text }),
+                        Stage::BeforeLastWord(Notice {
+                            mark,
+                            summary,
+                            text,
+                        }),
                     )
                 })
             }),
@@ -207,8 +215,10 @@ impl Gate {
     }
 
     fn end_turn(&mut self, halt: Decision, message: String, stage: Stage, context: &mut Context) {
+        let mark = halt.mark();
         if context.record(halt) {
             let error = Interruption {
+                mark,
                 code: ErrorCode::STUCK,
                 message,
                 retry: None,

@@ -86,13 +86,16 @@ impl Rescue {
             ends_turn: ends_turn && context.mode(Guard::Rescue) == Mode::On,
             ..Details::default()
         };
-        if !context.decide(Action::GiveUp, reason, details) {
+        let decision = context.draft(Action::GiveUp, reason, details);
+        let mark = decision.mark();
+        if !context.record(decision) {
             return Check::Pass;
         }
         if !ends_turn {
             return Check::End;
         }
         let error = Interruption {
+            mark,
             code: ErrorCode::NO_REPLY,
             message: wording::failure(reason, self.used(), context.user_language()),
             retry: None,

@@ -145,8 +145,11 @@ impl Batch {
                      source, content, ..
                  }| {
                     Event::Inbound(Message {
-                        sender: Sender::of(&source.kind, source.plugin.as_deref())
-                            .with_form(source.form.as_deref().unwrap_or_default()),
+                        sender: Sender::of(
+                            &source.kind,
+                            source.plugin.as_deref(),
+                            source.form.as_deref(),
+                        ),
                         text: text_of(content),
                         summary: source.summary.unwrap_or_default(),
                     })

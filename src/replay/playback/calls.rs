@@ -1,13 +1,21 @@
 //! Tool calls and their results.
 
 use super::{MAX_WAITING, Playback, RunningCall};
+use crate::decision::DENIAL_MARK;
 use crate::guards::gate::CallId;
-use crate::guards::gate::wording::is_denial;
 use crate::replay::log::event::LoggedResult;
 use crate::tools::observation::ToolResult;
 
 /// dsh writes results with these codes when it repairs a log. No hook ever saw them.
 const REPAIR_CODES: [&str; 2] = ["TOOL_NOT_STARTED", "TOOL_OUTCOME_UNKNOWN"];
+
+/// How denials opened before they had a mark.
+const OLD_DENIALS: [&str; 2] = ["Backstop denied this call", "Backstop 拦截了这次调用"];
+
+/// Code Mode wraps a denial in an error of its own.
+fn is_denial(error: &str) -> bool {
+    error.contains(DENIAL_MARK) || OLD_DENIALS.iter().any(|words| error.contains(words))
+}
 
 impl Playback<'_> {
     pub(super) fn begin_call(&mut self, running: RunningCall) {
