@@ -11,6 +11,7 @@ pub mod audit;
 #[cfg(not(test))]
 pub mod binding;
 pub mod cli;
+pub mod files;
 pub mod guards;
 pub mod language;
 pub mod markdown;

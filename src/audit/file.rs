@@ -4,8 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::runtime::files;
-use crate::runtime::lock::Lock;
+use crate::files;
+use crate::files::lock::Lock;
 
 /// About 20,000 decisions: small enough to open in an editor.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -132,7 +132,7 @@ impl AuditFile {
             open_private(&self.path)
         })?;
         #[cfg(windows)]
-        crate::runtime::sharing::wait_for_other_writers(&file);
+        crate::files::sharing::wait_for_other_writers(&file);
         let metadata = file.metadata()?;
         #[cfg(unix)]
         {

@@ -7,7 +7,7 @@ use std::os::windows::fs::OpenOptionsExt;
 use std::path::Path;
 
 use super::file::MAX_FILE_BYTES;
-use crate::runtime::sharing;
+use crate::files::sharing;
 
 /// Others may read or delete the file, so there is one writer at a time.
 const SHARE_READ_AND_DELETE: u32 = 1 | 4;

@@ -8,9 +8,9 @@ use napi_derive::napi;
 use serde_json::{Value, json};
 
 use super::conversation::Conversation;
+use crate::files;
 use crate::language::Language;
 use crate::runtime::engine::Engine;
-use crate::runtime::files;
 use crate::settings::Settings;
 use crate::settings::reading::Reading;
 

@@ -11,9 +11,9 @@ use jiff::civil::DateTime;
 use jiff::{Span, Timestamp, Zoned};
 
 use self::terminal::inert;
+use crate::files;
 use crate::language::Language;
 use crate::replay;
-use crate::runtime::files;
 use crate::settings::Settings;
 use crate::settings::store::Store;
 

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
-use crate::runtime::files;
+use crate::files;
 
 /// Neither shell expands `~`. And both turn `"C:\my logs\"`, which the Tab key completes, into
 /// `C:\my logs"`. No name on Windows has a quotation mark.

@@ -18,8 +18,8 @@ use crate::audit::index::Index;
 use crate::audit::recent::Recent;
 use crate::audit::stats::{Breakdown, Counts, OverruledRule, Spent, Stats};
 use crate::decision::Followed;
+use crate::files::{self, Cause};
 use crate::language::Language;
-use crate::runtime::files::{self, Cause};
 use crate::settings::Settings;
 use crate::text::one_line;
 

@@ -4,8 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Call, Later, Refusal, RefusalKind};
+use crate::files;
 use crate::language::Language;
-use crate::runtime::files;
 use crate::settings::changes::Flat;
 use crate::settings::issue::Issue;
 use crate::settings::reading::Reading;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
+use crate::files::Cause;
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
-use crate::runtime::files::Cause;
 use crate::settings::changes::{self, Changes, Flat};
 use crate::settings::save::{self, Save, Saved};
 use crate::settings::schema::Field;

@@ -7,10 +7,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::files::{self, Cause};
 use super::pauses::{Names, Pause, PauseFolder};
-use super::replacement::clear_abandoned;
 use crate::audit::file::AuditFile;
+use crate::files::replacement::clear_abandoned;
+use crate::files::{self, Cause};
 use crate::settings::save::{Refusal, Save, Saved};
 use crate::settings::store::Store;
 

@@ -8,7 +8,6 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::disk::{Disk, Job, LAST_WAIT, MOMENT, Report};
-use super::files::{self, Cause};
 use super::judge_fault::JudgeFault;
 use super::pauses::{self, Pauses};
 use crate::audit::file::AuditFile;
@@ -16,6 +15,7 @@ use crate::audit::recent::Recent;
 use crate::audit::record::{self, Announcement, Record};
 use crate::audit::sequel::{self, Sequel};
 use crate::decision::{Excerpts, Followed};
+use crate::files::{self, Cause};
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::settings::save::{Refusal, Save, Saved};

@@ -3,9 +3,5 @@
 pub mod conversation;
 mod disk;
 pub mod engine;
-pub mod files;
 mod judge_fault;
-pub mod lock;
 mod pauses;
-pub mod replacement;
-pub mod sharing;

@@ -7,7 +7,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::files::Cause;
+use crate::files::Cause;
 use crate::language::Language;
 use crate::tools::digest;
 

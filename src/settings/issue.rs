@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::schema::Rule;
+use crate::files::Cause;
 use crate::language::Language;
-use crate::runtime::files::Cause;
 use crate::text::one_line;
 
 /// How much of a wrong key or value an error repeats.

@@ -6,8 +6,8 @@ use std::{fs, io};
 use super::changes::Flat;
 use super::document;
 use super::reading::Reading;
-use crate::runtime::files;
-use crate::runtime::replacement::Replacement;
+use crate::files;
+use crate::files::replacement::Replacement;
 
 #[derive(Clone)]
 pub struct LastGood {

@@ -13,9 +13,9 @@ use super::document::{self, Edit};
 use super::issue::Issue;
 use super::reading::Reading;
 use super::store::{Contents, Source, Store};
-use crate::runtime::files;
-use crate::runtime::lock::Lock;
-use crate::runtime::replacement::Replacement;
+use crate::files;
+use crate::files::lock::Lock;
+use crate::files::replacement::Replacement;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SaveRequest"))]

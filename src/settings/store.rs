@@ -9,8 +9,8 @@ use super::issue::Issue;
 use super::last_good::LastGood;
 use super::reading::Reading;
 use super::{schema, syntax};
+use crate::files::{self, Cause};
 use crate::language::Language;
-use crate::runtime::files::{self, Cause};
 
 const JUDGE: &str = "judge.enabled";
 const SECOND_OPINION: &str = "secondOpinion";

@@ -7,12 +7,12 @@ use serde_json::{Map, Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, Reason, word};
+use crate::files::MAX_TEXT_BYTES;
 use crate::language::Language;
 use crate::panel::control::{Control, ControlRequest};
 use crate::panel::trial::TrialRequest;
 use crate::panel::{Answer, Call, Output, Polled, Refusal, Worded, declare_endpoints, feed};
 use crate::replay::report::TurnResult;
-use crate::runtime::files::MAX_TEXT_BYTES;
 use crate::settings::PASS_MARK;
 use crate::testing::expect_generated;
 

@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::files::replacement::clear_abandoned;
 use crate::language::Language;
-use crate::runtime::replacement::clear_abandoned;
 use crate::settings::Settings;
 use crate::settings::store::Store;
 
@@ -250,7 +250,7 @@ fn only_our_own_abandoned_temporary_files_are_cleared_away() {
     let an_hour_ago = SystemTime::now() - Duration::from_secs(3600);
     for (name, modified, stays) in [
         (".tmpAb12Cd.backstop-tmp", an_hour_ago, false),
-        (".tmpAb12Cd", an_hour_ago, false),
+        (".tmpAb12Cd", an_hour_ago, true),
         (".tmpEf34Gh.backstop-tmp", SystemTime::now(), true),
         (".tmp-notes-of-mine", an_hour_ago, true),
         ("settings.json.Ab12Cd.bak", an_hour_ago, true),

@@ -94,8 +94,8 @@ mod tests {
 
     use super::*;
     use crate::audit::file::AuditFile;
-    use crate::runtime::files::read_text;
-    use crate::runtime::replacement::Replacement;
+    use crate::files::read_text;
+    use crate::files::replacement::Replacement;
 
     fn old_file() -> (TempDir, PathBuf) {
         let folder = TempDir::new().unwrap();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::{files, sharing};
+use super::{sharing, with_suffix};
 
 /// Takes its file away when it is dropped.
 pub struct Lock {
@@ -17,7 +17,7 @@ pub struct Lock {
 impl Lock {
     /// `None` while another process holds it, which is not waited for.
     pub fn take(file: &Path) -> io::Result<Option<Self>> {
-        let path = files::with_suffix(file, "lock");
+        let path = with_suffix(file, "lock");
         let mut options = File::options();
         options.create(true).append(true).read(true);
         let opened = sharing::when_replaceable(|| options.open(&path))?;

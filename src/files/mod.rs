@@ -1,11 +1,14 @@
-//! Finding and reading the small files that users write.
+//! Finding and reading the small files that users write, and changing files safely.
+
+pub mod lock;
+pub mod replacement;
+pub mod sharing;
 
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
-use super::sharing;
 use crate::language::Language;
 
 /// As many as Linux follows.

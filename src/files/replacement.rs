@@ -55,11 +55,7 @@ impl Replacement {
 /// Removes the temporary files that a crash left beside `file`.
 pub fn clear_abandoned(file: &Path) {
     let folder = file.parent().unwrap_or(file);
-    // Release 0.1.0 wrote `.tmp` and six characters, as other programs do in their folders.
-    let is_ours = |name: &str| {
-        let is_unmarked = name.len() == ".tmpXXXXXX".len() && folder.ends_with("backstop");
-        name.starts_with(".tmp") && (name.ends_with(SUFFIX) || is_unmarked)
-    };
+    let is_ours = |name: &str| name.starts_with(".tmp") && name.ends_with(SUFFIX);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         if entry.file_name().to_str().is_some_and(is_ours) && age() > Some(ABANDONED_AFTER) {
