@@ -108,6 +108,11 @@ impl StuckDetector {
         self.was_news
     }
 
+    /// Whether `digest`, which stands for something other than a call, comes for the first time.
+    pub fn is_new(&mut self, digest: u64) -> bool {
+        self.news.is_first(digest)
+    }
+
     /// The present step belongs to a report.
     pub(super) fn count_afresh(&mut self) {
         (self.reported, self.counts) = (self.step, None);

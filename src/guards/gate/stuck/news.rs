@@ -48,6 +48,10 @@ impl News {
         is_news
     }
 
+    pub fn is_first(&mut self, digest: u64) -> bool {
+        self.results.insert(digest)
+    }
+
     /// Whether what was read is news again. It is not for an agent that only reads, loses it, and reads it again.
     pub fn note_compaction(&mut self) -> bool {
         let forgets = self.compactions <= FRUITLESS_COMPACTIONS;
