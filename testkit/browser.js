@@ -34,13 +34,13 @@ export async function newTab(browser, options) {
 }
 
 /**
- * Opens the page from the sidebar, at one of its parts.
+ * Opens the page from the sidebar, at one of its parts. It is a dialog on dsh 0.1, and from 0.2 on a page of dsh's own kind.
  * @param {any} page
  * @param {string} [part]
  */
 export async function openPanel(page, part) {
   await page.getByRole('button', { name: 'Backstop', exact: true }).click()
-  const panel = page.getByRole('dialog', { name: 'Backstop', exact: true })
+  const panel = page.locator('.bs-page')
   if (part) await panel.getByRole('tab', { name: part }).click()
   return panel
 }

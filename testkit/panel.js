@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { after, test } from 'node:test'
 import { launch, newTab, NO_BROWSER } from './browser.js'
+import { IS_0_1 } from './host.js'
 
 export { openPanel } from './browser.js'
 
@@ -11,15 +12,16 @@ const skip = NO_BROWSER && !process.env.CI ? `browser test: ${NO_BROWSER}` : fal
 
 /**
  * Gives a `test` whose body gets `{ web, open, t }`. `open` loads dsh's page in a new tab, after `prepare(page)`.
- * Each test starts with no settings file, and fails if a page throws.
+ * Each test starts with no settings file, and fails if a page throws. Options such as `NEEDS_0_2` go before the body.
  */
 export function browserTests(boot) {
   let browser, web
   after(async () => {
     for (const started of await Promise.allSettled([browser, web])) await started.value?.close()
   })
-  return (name, body) =>
-    test(name, { skip }, async t => {
+  return (name, ...rest) => {
+    const [body, options] = rest.toReversed()
+    test(name, { skip: skip || options?.skip }, async t => {
       const chromium = await (browser ??= launch())
       const server = await (web ??= boot())
       if (existsSync(server.dsh.settingsFile)) await server.forgetSettings()
@@ -35,6 +37,7 @@ export function browserTests(boot) {
       await body({ web: server, open, t })
       assert.deepEqual(pages.flatMap(page => page.errors), [])
     })
+  }
 }
 
 /** Waits until `scope` shows `text`. */
@@ -61,9 +64,15 @@ export async function downloaded(scope, name) {
   return readFileSync(await download.path())
 }
 
-/** Types into a conversation's composer. */
+/** Leaves the page, for the conversation behind it or else for a new one. */
+export const closePanel = panel => (IS_0_1 ? press(panel, /^(Close|关闭)$/) : newConversation(panel.page()))
+
+export const newConversation = page => page.getByRole('button', { name: /^(New session|新建会话)$/ }).first().click()
+
+export const messageBox = page => page.locator('[data-composer-card]').getByRole('textbox')
+
+/** Sends a message or a command in the conversation that is open. */
 export async function type(page, text) {
-  const composer = page.getByPlaceholder(/Message the agent|给智能体发消息/)
-  await composer.fill(text)
+  await messageBox(page).fill(text)
   await page.getByRole('button', { name: /^(Send message|发送消息)$/ }).click()
 }
