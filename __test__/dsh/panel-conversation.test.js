@@ -84,7 +84,7 @@ test('/backstop shows the state, pauses and resumes, and has help', async ({ web
   await type(page, '/backstop')
   await shows(page, 'Backstop is watching this conversation.')
   await type(page, '/backstop help')
-  await shows(page, 'lift a pending gate')
+  await shows(page, 'lifts a pending gate')
   await type(page, '/backstop off')
   await shows(page, 'Backstop is paused in this conversation')
   await silence('Stay silent once')

@@ -142,7 +142,7 @@ test('/backstop off pauses one conversation, and on resumes it', async t => {
   await other.say('Why is that?')
   assert.deepEqual([run.notices.length, other.notices.length], [0, 2])
   assert.match(type(run, '').text, /paused in this conversation/)
-  assert.match(type(other, '').text, /rescue +on; 2 of 2 used[^]*judge +dry run/)
+  assert.match(type(other, '').text, /rescue is on\. Extra steps in this request: 2 of 2\.\nThe judge is in a dry run/)
 
   type(run, 'on')
   await run.say('Why is that?')

@@ -92,54 +92,85 @@ impl Supervisor {
                 "Backstop 正在守护本对话。",
             ),
         };
-        let budget = |used: u32, max: u32| {
-            language.pick(
-                format!("{used} of {max} used in this request"),
-                format!("本次请求已用 {used}/{max} 次"),
-            )
-        };
-        let guards = &self.guards;
         let line = |&guard: &Guard| {
-            let state = match guard {
-                Guard::Gate => self.gate_status(language),
-                Guard::Breaker => budget(guards.breaker.cuts(), settings.breaker.max_cuts),
-                Guard::Rescue => budget(guards.rescue.used(), settings.rescue.max_continuations),
-                Guard::Judge => budget(guards.judge.reworks(), settings.judge.max_reworks),
+            let mode = match settings.mode(guard) {
+                Mode::On => {
+                    let state = self.guard_status(guard, settings, language);
+                    language.pick(format!("on. {state}"), format!("已开启。{state}"))
+                }
+                Mode::DryRun => language
+                    .pick(
+                        "in a dry run, and only records.",
+                        "正在试运行，只记录，不干预。",
+                    )
+                    .into(),
+                Mode::Off => language.pick("off.", "已关闭。").into(),
             };
-            let mode = settings.mode(guard);
-            let (name, width) = (guard.describe(language), language.pick(7, 2));
-            let line = format!("{name:width$}  {}", mode.describe(language));
-            match mode {
-                Mode::On => format!("{line}{}{state}", language.pick("; ", "；")),
-                _ => line,
-            }
+            let name = guard.describe(language);
+            language.pick(format!("\nThe {name} is {mode}"), format!("\n{name}{mode}"))
         };
-        let lines: Vec<_> = Guard::ALL.iter().map(line).collect();
-        format!("{headline}\n{}", lines.join("\n"))
+        // No guard acts then, whatever its mode.
+        let is_idle = !settings.enabled || self.state.paused;
+        let guards = Guard::ALL.iter().filter(|_| !is_idle);
+        headline.to_owned() + &guards.map(line).collect::<String>()
+    }
+
+    fn guard_status(&self, guard: Guard, settings: &Settings, language: Language) -> String {
+        let guards = &self.guards;
+        let (used, max, what) = match guard {
+            Guard::Gate => return self.gate_status(language),
+            Guard::Breaker => (
+                guards.breaker.cuts(),
+                settings.breaker.max_cuts,
+                language.pick("Cuts in a row", "连续切断"),
+            ),
+            Guard::Rescue => (
+                guards.rescue.used(),
+                settings.rescue.max_continuations,
+                language.pick("Extra steps in this request", "本次请求已补救"),
+            ),
+            Guard::Judge => (
+                guards.judge.reworks(),
+                settings.judge.max_reworks,
+                language.pick("Replies sent back in this request", "本次请求已退回重写"),
+            ),
+        };
+        language.pick(
+            format!("{what}: {used} of {max}."),
+            format!("{what} {used} 次，最多 {max} 次。"),
+        )
     }
 
     fn gate_status(&self, language: Language) -> String {
         match labels(&self.guards.gate.missing(), language).as_str() {
             "" if self.guards.gate.is_shut() => language
-                .pick("holding the call that got stuck", "正在拦截卡住的那次调用")
+                .pick(
+                    "It is holding the call that got stuck.",
+                    "正在拦截卡住的那次调用。",
+                )
                 .into(),
-            "" => language.pick("open", "未触发").into(),
-            labels => format!("{}{labels}", language.pick("waiting for ", "等待回答：")),
+            "" => language
+                .pick("It is holding no call.", "没有拦截任何调用。")
+                .into(),
+            labels => language.pick(
+                format!("It is waiting for {labels}."),
+                format!("正在等待回答：{labels}。"),
+            ),
         }
     }
 }
 
 fn help(language: Language) -> &'static str {
     language.pick(
-        "/backstop         show this conversation's state\n\
-         /backstop off     pause every guard here\n\
-         /backstop on      resume them\n\
-         /backstop unlock  lift a pending gate\n\
-         /backstop help    show this list",
-        "/backstop         查看本对话的状态\n\
-         /backstop off     在本对话中暂停所有防护\n\
-         /backstop on      恢复防护\n\
-         /backstop unlock  解除正在拦截的闸门\n\
-         /backstop help    显示本列表",
+        "/backstop shows this conversation's state.\n\
+         /backstop off pauses every guard here, and in the subagents.\n\
+         /backstop on resumes them.\n\
+         /backstop unlock lifts a pending gate.\n\
+         /backstop help shows this list.",
+        "/backstop：查看本对话的状态。\n\
+         /backstop off：在本对话及其子智能体中暂停所有防护。\n\
+         /backstop on：恢复防护。\n\
+         /backstop unlock：解除正在拦截的闸门。\n\
+         /backstop help：显示本列表。",
     )
 }
