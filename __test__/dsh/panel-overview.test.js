@@ -84,10 +84,14 @@ test('the filtered feed is exported as CSV and as JSON', async ({ web, open }) =
   const panel = await openPanel(await open())
   await panel.getByRole('combobox', { name: 'Guard' }).selectOption('rescue')
   const rescues = web.dsh.audit().filter(({ guard }) => guard === 'rescue').toReversed()
-  assert.deepEqual(JSON.parse(await downloaded(panel, 'Export JSON')), rescues)
+  const exported = JSON.parse(await downloaded(panel, 'Export JSON'))
+  assert.deepEqual(exported.map(({ followed: _, ...record }) => record), rescues)
   const [headings, ...rows] = String(await downloaded(panel, 'Export CSV')).trimEnd().split('\r\n')
   assert.match(headings, /^\uFEFFtime,session,/)
-  assert.deepEqual(rows.map(row => row.split(',')[6]), rescues.map(({ reason }) => reason))
+  const column = name => rows.map(row => row.split(',')[headings.split(',').indexOf(name)])
+  assert.deepEqual(column('reason'), rescues.map(({ reason }) => reason))
+  assert.deepEqual(column('followed'), exported.map(({ followed }) => followed ?? ''))
+  assert.ok(exported.some(({ followed }) => followed))
 })
 
 test('the feed shows a new decision while it is open', async ({ web, open }) => {

@@ -59,7 +59,7 @@ impl Filter {
             && self.kind.is_none_or(|kind| match kind {
                 Kind::Intervened => entry.steps_in && !entry.dry_run,
                 Kind::DryRun => entry.steps_in && entry.dry_run,
-                Kind::Action(action) => action == entry.action,
+                Kind::Action(action) => action == entry.shown_action(),
             })
     }
 
@@ -87,7 +87,7 @@ pub struct Row {
     pub id: String,
     #[serde(flatten)]
     pub record: Record,
-    followed: Option<Followed>,
+    pub followed: Option<Followed>,
 }
 
 impl AsRef<Decision> for Row {

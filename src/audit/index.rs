@@ -90,6 +90,15 @@ impl Entry {
         self.reason.guard()
     }
 
+    /// The action that its row is labelled with: giving up that fails the turn reads as ending it.
+    pub fn shown_action(&self) -> Action {
+        if self.steps_in && !self.action.steps_in() {
+            Action::Halt
+        } else {
+            self.action
+        }
+    }
+
     /// `since` is in milliseconds.
     pub fn is_since(&self, since: Option<i64>) -> bool {
         since.is_none_or(|since| self.time.as_millisecond() >= since)

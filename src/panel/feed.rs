@@ -162,7 +162,9 @@ fn json_piece(rows: &[Row], is_first: bool, is_last: bool) -> String {
     let mut text = String::from(if is_first { "[" } else { "" });
     for (index, row) in rows.iter().enumerate() {
         text += if is_first && index == 0 { "\n" } else { ",\n" };
-        text += &json!(row.record).to_string();
+        let mut line = json!(row.record);
+        line["followed"] = json!(row.followed);
+        text += &line.to_string();
     }
     text + if is_last { "\n]\n" } else { "" }
 }
