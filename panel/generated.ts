@@ -126,7 +126,11 @@ export type ControlRequest = { session: string, cursor?: string,
 /**
  * What to do first, as it would follow `/backstop`.
  */
-command?: "off" | "on" | "unlock", };
+command?: "off" | "on" | "unlock",
+/**
+ * The user has just opened the conversation in this page, or come back to it.
+ */
+isInUse?: boolean, };
 
 /**
  * The side calls behind a decision. Effort and finish are those of the last one.

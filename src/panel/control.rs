@@ -11,7 +11,7 @@ use crate::runtime::engine::Engine;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct ControlRequest {
     #[expect(dead_code, reason = "the shim reads it")]
     session: String,
@@ -19,12 +19,14 @@ pub(super) struct ControlRequest {
     /// What to do first, as it would follow `/backstop`.
     #[cfg_attr(test, ts(type = r#""off" | "on" | "unlock""#, optional))]
     command: Option<String>,
+    /// The user has just opened the conversation in this page, or come back to it.
+    is_in_use: Option<bool>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "state", rename_all = "kebab-case")]
-enum Standing {
+enum State {
     Watching,
     /// The gate may deny calls.
     GateShut,
@@ -40,7 +42,7 @@ enum Standing {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Control {
     #[serde(flatten)]
-    standing: Standing,
+    state: State,
     /// Why the pause, or its end, could not be stored.
     fault: Option<String>,
 }
@@ -52,9 +54,17 @@ pub fn control(
 ) -> Answer<Polled<Control>> {
     let request = Request::parse(json)?;
     let ControlRequest {
-        cursor, command, ..
+        cursor,
+        command,
+        is_in_use,
+        ..
     } = request.input()?;
-    engine.ui_language = Some(request.language);
+    if is_in_use == Some(true) {
+        engine.ui_language = Some(request.language);
+        conversation.page_language = Some(request.language);
+    }
+    // A stored conversation gets its agent, and so its `Conversation`, only with the next message.
+    conversation.page_language.get_or_insert(request.language);
     engine.catch_up();
     if let Some(command) = command {
         conversation
@@ -62,14 +72,14 @@ pub fn control(
             .map_err(|message| Refusal::new(RefusalKind::Request, message))?;
     }
     let settings = engine.settings();
-    let standing = match conversation.paused_in(engine).cloned() {
-        _ if !settings.enabled => Standing::Off,
-        Some(session) => Standing::Paused { session },
+    let state = match conversation.paused_in(engine).cloned() {
+        _ if !settings.enabled => State::Off,
+        Some(session) => State::Paused { session },
         None if conversation.supervisor.screens() && settings.mode(Guard::Gate) == Mode::On => {
-            Standing::GateShut
+            State::GateShut
         }
-        None => Standing::Watching,
+        None => State::Watching,
     };
     let fault = conversation.pause_fault(engine, request.language);
-    Ok(Polled::whole(Control { standing, fault }, cursor))
+    Ok(Polled::whole(Control { state, fault }, cursor))
 }

@@ -116,7 +116,7 @@ impl Panel {
     pub fn call(&self, engine: &mut Engine, json: &str) -> Response {
         engine.refresh();
         let answer = Request::parse(json).and_then(|request| {
-            engine.ui_language = Some(request.language);
+            engine.ui_language.get_or_insert(request.language);
             let call = Call {
                 panel: self,
                 engine,

@@ -16,6 +16,8 @@ pub struct Conversation {
     ancestors: Vec<String>,
     /// For the events that need no settings and make no decision.
     pub supervisor: Supervisor,
+    /// That of the page in which the user last had this conversation before them.
+    pub page_language: Option<Language>,
     follower: Follower<Timestamp>,
 }
 
@@ -25,6 +27,7 @@ impl Conversation {
             session,
             ancestors,
             supervisor: Supervisor::new(role),
+            page_language: None,
             follower: Follower::default(),
         }
     }
@@ -49,7 +52,8 @@ impl Conversation {
             self.follower.close(Close::ByUser);
         }
         self.supervisor.set_paused(is_paused);
-        self.supervisor.set_ui_language(engine.ui_language);
+        self.supervisor
+            .set_ui_language(self.page_language.or(engine.ui_language));
         let result = event(&mut self.supervisor, engine.settings());
         self.record(engine);
         result
@@ -102,7 +106,9 @@ impl Conversation {
 
     fn user_language(&mut self, engine: &Engine) -> Language {
         let of_conversation = || self.supervisor.language(engine.settings());
-        engine.ui_language.unwrap_or_else(of_conversation)
+        self.page_language
+            .or(engine.ui_language)
+            .unwrap_or_else(of_conversation)
     }
 
     /// Runs what the user typed after `/backstop`, and returns what to print.
