@@ -85,7 +85,7 @@ test('the filtered feed is exported as CSV and as JSON', async ({ web, open }) =
   await panel.getByRole('combobox', { name: 'Guard' }).selectOption('rescue')
   const rescues = web.dsh.audit().filter(({ guard }) => guard === 'rescue').toReversed()
   const exported = JSON.parse(await downloaded(panel, 'Export JSON'))
-  assert.deepEqual(exported.map(({ followed: _, ...record }) => record), rescues)
+  assert.deepEqual(exported, rescues.map((record, index) => ({ ...record, followed: exported[index].followed })))
   const [headings, ...rows] = String(await downloaded(panel, 'Export CSV')).trimEnd().split('\r\n')
   assert.match(headings, /^\uFEFFtime,session,/)
   const column = name => rows.map(row => row.split(',')[headings.split(',').indexOf(name)])
