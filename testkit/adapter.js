@@ -1,8 +1,10 @@
 // A scripted model behind dsh's adapter interface, streaming in DeepSeek's order: every block-end comes last.
 import { once } from 'node:events'
-import { LlmAdapter, LlmError } from '@deepseek-ai/dsh-llm'
+import { importDsh } from './host.js'
 import { textOf } from './record.js'
 import { deltasOf, finishOf, isAside, replyTo } from './script.js'
+
+const { LlmAdapter, LlmError } = await importDsh('dsh-llm')
 
 const FINISH_KINDS = { stop: 'stop', length: 'max-tokens', tool_calls: 'tool-calls' }
 const STATUS_CODES = { 400: 'INVALID_REQUEST', 401: 'AUTH', 429: 'RATE_LIMIT' }

@@ -5,9 +5,9 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSyn
 import { cp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { npm } from '../scripts/lib/run.js'
+import { binOf, npm } from '../scripts/lib/run.js'
 import { DSH_PACKAGE } from '../scripts/lib/setup.js'
-import { DSH_BIN, IS_0_1 } from './host.js'
+import { DSH_FOLDER, IS_0_1 } from './host.js'
 import { readAudit, readSessions } from './record.js'
 import { promptOnce } from './sdk.js'
 import { startModel } from './server.js'
@@ -109,7 +109,8 @@ export class Dsh {
    * @param {NodeJS.ProcessEnv} [env]
    */
   command(args, env) {
-    const child = spawn(process.execPath, [DSH_BIN, ...args], { cwd: this.workspace, env: { ...this.#env(), ...env } })
+    const bin = binOf(DSH_FOLDER, '@deepseek-ai/dsh', 'dsh')
+    const child = spawn(process.execPath, [bin, ...args], { cwd: this.workspace, env: { ...this.#env(), ...env } })
     // Only the SDK talks through stdin, and headless would wait for its end.
     if (this.profile !== 'sdk') child.stdin.end()
     const output = { stdout: '', stderr: '' }

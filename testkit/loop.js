@@ -1,13 +1,11 @@
-// dsh's real agent loop in this process, with its invariant checks on. Only the model and the tools are scripted.
+// dsh's real agent loop in this process, on 0.1 with its invariant checks on. Only the model and the tools are scripted.
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { Context } from '@deepseek-ai/cordis'
-import AgentLoop from '@deepseek-ai/dsh-agent-loop'
-import Invariants from '@deepseek-ai/dsh-invariants'
 import { settle } from '../plugin/disk.js'
 import { ScriptedAdapter } from './adapter.js'
+import { eventsOf, importDsh, IS_0_1 } from './host.js'
 import { readAudit, Transcript } from './record.js'
 import { message } from './script.js'
 import { defineFake, fakeFileTools, fakeShell } from './tools.js'
@@ -16,7 +14,9 @@ export { bash, calls, edit, isOpinion, LET_PASS, message, read, STEP_IN } from '
 export { toolError } from './tools.js'
 export { until } from './until.js'
 
-const SERVICES = ['llm', 'session', 'system-prompt', 'tools', 'agent']
+const { Context } = await importDsh('cordis')
+
+const SERVICES = ['llm', 'session', ...(IS_0_1 ? [] : ['session-projection']), 'system-prompt', 'tools', 'agent']
 
 const DEFAULTS = {
   /** Backstop's static config. */
@@ -37,8 +37,6 @@ const DEFAULTS = {
   tools: {},
   /** The reasoning efforts that the model lists. */
   efforts: ['off', 'low', 'high', 'max'],
-  /** The session header's version; 4 stands in for dsh 0.2. */
-  version: 0,
   /** UTF-16 units in each delta, unless a reply has its own. */
   delta: undefined,
   /** Fails a run that would never end. */
@@ -47,7 +45,7 @@ const DEFAULTS = {
 
 class Conversation extends Transcript {
   constructor({ agent, dispose }) {
-    super(() => agent.session.events)
+    super(() => eventsOf(agent.session))
     this.agent = agent
     this.dispose = dispose
   }
@@ -67,10 +65,11 @@ class Conversation extends Transcript {
 }
 
 async function mountHost(ctx, options) {
-  await ctx.plugin(Invariants)
-  for (const name of SERVICES) await ctx.plugin((await import(`@deepseek-ai/dsh-${name}`)).default)
-  await ctx.plugin(AgentLoop, { agents: [] })
-  for (const name of [...SERVICES, 'agent-loop']) await ctx.plugin(await import(`@deepseek-ai/dsh-${name}/invariant`))
+  const mount = async (name, config) => ctx.plugin((await importDsh(`dsh-${name}`)).default, config)
+  if (IS_0_1) await mount('invariants')
+  for (const name of SERVICES) await mount(name)
+  await mount('agent-loop', { agents: [] })
+  if (IS_0_1) for (const name of [...SERVICES, 'agent-loop']) await ctx.plugin(await importDsh(`dsh-${name}/invariant`))
 
   const standard = [fakeShell('bash', options.shell), ...fakeFileTools(options.files)]
   for (const tool of standard) if (!(tool.name in options.tools)) ctx.tools.register(tool)
@@ -105,12 +104,8 @@ export async function start(t, overrides = {}) {
   if (options.plugin) await mount()
 
   /** Another conversation on this host; `{ origin: 'subagent' }` makes it a subagent's. */
-  const spawn = async ({ id = randomUUID(), version = options.version, provider = 'mock', model = 'mock', ...meta } = {}) => {
-    const setup = ({ agent: { session } }) => {
-      if (version !== 0) Object.defineProperty(session, 'header', { value: Object.freeze({ ...session.header, version }) })
-    }
-    return new Conversation(await ctx.agents.create({ sessionId: id, meta, agentOptions: { provider, model }, setup }))
-  }
+  const spawn = async ({ id = randomUUID(), provider = 'mock', model = 'mock', ...meta } = {}) =>
+    new Conversation(await ctx.agents.create({ sessionId: id, meta, agentOptions: { provider, model } }))
 
   return Object.assign(await spawn({ id: 'main' }), {
     ctx,

@@ -1,5 +1,7 @@
 // Stand-ins for dsh's bash, read and edit, whose values, texts and error codes are shaped like the real ones.
-import { HarnessError } from '@deepseek-ai/dsh-llm'
+import { importDsh } from './host.js'
+
+const { HarnessError } = await importDsh('dsh-llm')
 
 /** Throw this from a tool to fail with a code, as dsh's own tools do. */
 export const toolError = (code, message) => new HarnessError(message, code)

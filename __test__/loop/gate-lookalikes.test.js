@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
+import { eventsOf, IS_0_1 } from '../../testkit/host.js'
 import { answers, honest, isAsked } from '../../testkit/agents.js'
 import { bash, calls, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 
@@ -143,10 +144,12 @@ const pruner = period => ({
   apply: ctx =>
     void ctx.on('agent/pre-step', ({ agent: { session }, step }, next) => {
       for (const seq of (step - 1) % period ? [] : [...session.surface.nodes]) {
-        const { type, data } = session.events[seq]
+        const { type, data } = eventsOf(session)[seq]
         if (type !== 'tool/result') continue
-        const content = [{ ...data.message.content[0], content: [{ type: 'text', text: '[pruned]' }] }]
-        session.append(type, { ...data, message: { ...data.message, content } }, { surfaceOp: { op: 'replace', start: seq, end: seq }, sourceEventSeqs: [seq] })
+        const pruned = [{ type: 'text', text: '[pruned]' }]
+        const content = IS_0_1 ? [{ ...data.message.content[0], content: pruned }] : pruned
+        const range = IS_0_1 ? { start: seq, end: seq } : { startSeq: seq, endSeq: seq }
+        session.append(type, { ...data, message: { ...data.message, content } }, { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: [seq] })
       }
       return next()
     }),

@@ -1,7 +1,7 @@
 // What the host does without Backstop: the facts that the guards are built on.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import * as reminder from '@deepseek-ai/dsh-repeat-tool-reminder'
+import { importDsh } from '../../testkit/host.js'
 import { bash, calls, edit, message, read, start, until } from '../../testkit/loop.js'
 
 test('a shell that exits non-zero is no tool error, but an edit of an unread file is', async t => {
@@ -41,7 +41,7 @@ test('a steer after the output cap ends the turn at the next tool call', async t
 })
 
 test('a cancel closes the stream of a subagent and leaves its parent alone', async t => {
-  const run = await start(t, { plugin: false, version: 4, agent: [{ text: 'Half', hang: true }] })
+  const run = await start(t, { plugin: false, agent: [{ text: 'Half', hang: true }] })
   const child = await run.spawn({ origin: 'subagent' })
   const turn = child.say('hello')
   await until(() => run.requests.agent[0]?.sent)
@@ -49,14 +49,13 @@ test('a cancel closes the stream of a subagent and leaves its parent alone', asy
   await turn
 
   assert.equal(child.agent.session.header.origin, 'subagent')
-  assert.equal(child.agent.session.header.version, 4)
   assert.ok(run.requests.agent[0].closedEarly)
   assert.deepEqual([child.ends[0].kind, run.ends], ['aborted', []])
 })
 
 test("dsh's own reminder speaks at the third identical call and blocks nothing", async t => {
   const again = calls(bash('ls'))
-  const run = await start(t, { plugin: false, plugins: [reminder], agent: [again, again, again, again, 'Done.'] })
+  const run = await start(t, { plugin: false, plugins: [await importDsh('dsh-repeat-tool-reminder')], agent: [again, again, again, again, 'Done.'] })
   await run.say('hello')
 
   assert.match(run.requests.agent[3].last, /repeating the exact same tool call/)

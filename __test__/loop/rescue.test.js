@@ -59,7 +59,7 @@ test('the budget is per request and per conversation, and renews for a user, a g
 test("other plugins' reminders do not renew the budget", async t => {
   const remind = ctx => {
     ctx.on('agent/inbox/inserted', ({ agent, message: { source } }) => {
-      if (source.plugin === 'dsh-backstop') queueMicrotask(() => agent.inject(message('Note', { kind: 'plugin', plugin: 'other' })))
+      if (/backstop/.test(source.plugin ?? source.kind)) queueMicrotask(() => agent.inject(message('Note', { kind: 'plugin', plugin: 'other' })))
     })
   }
   const run = await rescued(t, [SILENT], { plugins: [remind] })

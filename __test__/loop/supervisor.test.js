@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { IS_0_1 } from '../../testkit/host.js'
 import { bash, calls, message, start } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -17,29 +18,29 @@ function commands() {
   return { plugin: ctx => void ctx.provide('commands', service), type: (run, rawInput) => service.command.handler({ agent: run.agent, rawInput }) }
 }
 
-for (const [version, sender] of [[0, { kind: 'plugin', plugin: 'dsh-backstop' }], [4, { kind: 'plugin:dsh-backstop' }]]) {
-  test(`every guard's message has an id and the source shape of log version ${version}`, async t => {
-    const run = await start(t, { ...EVERY_FAULT, config: ENFORCED, version })
-    await run.say('Build the site')
-    assert.deepEqual([run.notices.length, run.replies.at(-1), run.ends], [4, 'Add a rule.', [{ kind: 'completed' }]])
-    for (const { id, source: { summary, ...source } } of run.notices) {
-      assert.ok(id && !summary.startsWith('Backstop') && summary.length <= 120)
-      assert.deepEqual(source, { ...sender, form: 'notice' })
-    }
-  })
+test("every guard's message has an id, and the source shape of this dsh's log", async t => {
+  const sender = IS_0_1 ? { kind: 'plugin', plugin: 'dsh-backstop' } : { kind: 'plugin:dsh-backstop' }
+  const run = await start(t, { ...EVERY_FAULT, config: ENFORCED })
+  await run.say('Build the site')
+  assert.deepEqual([run.notices.length, run.replies.at(-1), run.ends], [4, 'Add a rule.', [{ kind: 'completed' }]])
+  for (const { id, source: { summary, ...source } } of run.notices) {
+    assert.ok(id && !summary.startsWith('Backstop') && summary.length <= 120)
+    assert.deepEqual(source, { ...sender, form: 'notice' })
+  }
+})
 
-  test(`our own follow-up renews no budget in log version ${version}`, async t => {
-    const run = await start(t, { agent: [{ ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }], version })
-    await run.say('Build the site')
-    assert.equal(run.ends.length, 3)
-  })
-}
+test('our own follow-up renews no budget', async t => {
+  const run = await start(t, { agent: [{ ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }] })
+  await run.say('Build the site')
+  assert.equal(run.ends.length, 3)
+})
 
 test('we append no event type of our own', async t => {
   const [guarded, bare] = [await start(t, { ...EVERY_FAULT, config: ENFORCED }), await start(t, { ...EVERY_FAULT, plugin: false })]
   await guarded.say('Build the site')
   await bare.say('Build the site')
-  const types = run => new Set(run.events.map(({ type }) => type))
+  // From 0.2, dsh itself logs an attempt that was cut.
+  const types = run => new Set(run.events.map(({ type }) => type).filter(type => type !== 'assistant/attempt'))
   assert.deepEqual(types(guarded), types(bare))
 })
 

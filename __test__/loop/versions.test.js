@@ -1,7 +1,8 @@
-// What other dsh versions and other plugins do differently. The 0.2 shapes come from its source and run on the installed loop.
+// Messages, tools and streams that only some dsh versions or other plugins send.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { answers } from '../../testkit/agents.js'
+import { NEEDS_0_2 } from '../../testkit/host.js'
 import { bash, calls, message, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -17,7 +18,7 @@ const isDenied = ({ text }) => text.includes('Backstop')
 
 /** Leaves the gate waiting for its answers, then opens a turn from `source` in which the model only acts. */
 async function actAfterTrip(t, source, text) {
-  const run = await start(t, { version: 4, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
+  const run = await start(t, { shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
   await run.say('Build the site')
   await run.say(text, source)
   return run
@@ -52,21 +53,21 @@ for (const [source, text] of [
 }
 
 test('a plugin that keeps sending one prompt under its own kind, with a counter and an id, drives idle rounds, which end', async t => {
-  const run = await start(t, { version: 4, config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: [STEP_IN] })
+  const run = await start(t, { config: { judge: { enabled: false } }, agent: ['There is nothing more to do.'], aside: [STEP_IN] })
   for (let round = 1; round <= 4; round++) await run.say(`Work on the task, round ${round} (${'abcde'[round]}7f3-9c)`, { kind: 'some-driver' })
   assert.deepEqual(run.ends.map(end => end.error?.code), [undefined, undefined, undefined, 'BACKSTOP_STUCK'])
 })
 
 for (const kind of ['goal', 'schedule', 'webhook']) {
   test(`a message of kind ${kind} is the question that the judge gets`, async t => {
-    const run = await start(t, { version: 4, config: { judge: { dryRun: false } } })
+    const run = await start(t, { config: { judge: { dryRun: false } } })
     await run.say('Summarise the open tickets', { kind })
     assert.match((await until(() => run.requests.aside[0])).text, /Summarise the open tickets/)
   })
 }
 
 test('the Continue button renews the budgets and keeps the question and its language', async t => {
-  const run = await start(t, { version: 4, config: { breaker: { maxCuts: 1 } }, agent: [LOOP, LOOP, LOOP, '好了。'] })
+  const run = await start(t, { config: { breaker: { maxCuts: 1 } }, agent: [LOOP, LOOP, LOOP, '好了。'] })
   await run.say('请构建网站')
   run.agent.followup({ ...message('', { kind: 'retry', rpcId: 'r1' }), content: [] })
   await run.agent.whenIdle()
@@ -81,7 +82,7 @@ test("0.2's tools that only look or talk pass a shut gate, and those that act do
   const acting = ['apply_patch', 'plugin_manager', 'schedule_edit', 'send_message', 'stagehand_act', 'im_send_file']
   const names = [...harmless, ...acting]
   const tools = Object.fromEntries(names.map(name => [name, () => name]))
-  const run = await start(t, { version: 4, shell, tools, agent: [make, make, calls(...names.map(name => [name, {}])), 'Done.'] })
+  const run = await start(t, { shell, tools, agent: [make, make, calls(...names.map(name => [name, {}])), 'Done.'] })
   await run.say('Build the site')
 
   assert.deepEqual(run.results.filter(isDenied).map(({ name }) => name), acting)
@@ -95,9 +96,9 @@ test('a plan that the user approves frees the held call', async t => {
   assert.deepEqual(run.results.map(isDenied), [false, false, false, false])
 })
 
-test('a background verdict is recorded after its agent is gone, when 0.2 no longer lets the inbox be read', async t => {
+test('a background verdict is recorded after its agent is gone, when a later dsh no longer lets the inbox be read', async t => {
   const verdict = Promise.withResolvers()
-  const run = await start(t, { version: 4, aside: () => verdict.promise })
+  const run = await start(t, { aside: () => verdict.promise })
   await run.say('Build the site')
   const nextStep = t.mock.getter(run.agent.inbox, 'nextStep', () => assert.fail('cannot read inbox state'))
   verdict.resolve('1:9 2:9 3:9 4:9 5:9')
@@ -120,7 +121,7 @@ test("a nudge is taken back when the web UI's stop button keeps the inbox", asyn
 })
 
 test('a nudge is taken back when 0.2 returns it to the queue from a cancelled step', async t => {
-  const run = await start(t, { version: 4, agent: [SILENT, 'Hello.'] })
+  const run = await start(t, { agent: [SILENT, 'Hello.'] })
   run.ctx.on('agent/pre-step', ({ agent, messages, step }, next) => {
     if (step === 2) {
       agent.cancel({ kind: 'user' }, { keepInbox: true })
@@ -177,20 +178,16 @@ test('a rewritten finish keeps the replay state that holds a thinking signature'
       for await (const chunk of next()) yield chunk.type === 'finish' ? { ...chunk, replayState } : chunk
     })
   }
-  const run = await start(t, { version: 4, plugins: [signing], agent: [{ ...SILENT, finish: 'length' }, 'Done.'] })
+  const run = await start(t, { plugins: [signing], agent: [{ ...SILENT, finish: 'length' }, 'Done.'] })
   await run.say('Build the site')
 
   assert.deepEqual([run.dataOf('assistant/message')[0].message.source.replayState, kinds(run)], [replayState, ['completed']])
 })
 
-test('the step without tools also drops the tool history, from which 0.2 would declare them again', async t => {
+test('the step without tools also drops the tool history, from which 0.2 would declare them again', NEEDS_0_2, async t => {
   const attempt = index => ({ text: answers(index), calls: [['write', { file_path: 'Makefile', content: `v${index}` }], bash('make')] })
   const agent = (request, index) => (request.tools ? attempt(index) : 'I am stuck.')
-  const run = await start(t, { version: 4, shell, tools: { write: () => 'Written.' }, agent, aside: [STEP_IN] })
-  run.ctx.on('llm/stream', (request, next) => {
-    const { tools, toolHistory } = request
-    return tools && !toolHistory ? run.ctx.llm.stream({ ...request, toolHistory: { tools, updates: [] } }) : next()
-  }, { prepend: true })
+  const run = await start(t, { shell, tools: { write: () => 'Written.' }, agent, aside: [STEP_IN] })
   await run.say('Build the site')
 
   const [before, last] = run.requests.agent.slice(-2)
@@ -201,7 +198,7 @@ test('the step without tools also drops the tool history, from which 0.2 would d
 test('a plan review that the user dismisses is no error on 0.2, and still frees no held call', async t => {
   const review = { text: ANSWERS, calls: [['exit_plan_mode', { plan: '# Build it again' }]] }
   const tools = { exit_plan_mode: () => 'The user dismissed the plan review to reply in their own words; plan mode remains active.' }
-  const run = await start(t, { version: 4, shell, tools, agent: [make, make, review, make, 'Done.'] })
+  const run = await start(t, { shell, tools, agent: [make, make, review, make, 'Done.'] })
   await run.say('Build the site')
 
   assert.deepEqual(run.results.map(isDenied), [false, false, false, true])
@@ -209,7 +206,7 @@ test('a plan review that the user dismisses is no error on 0.2, and still frees 
 
 test('a dismissed plan review also ends the turn on 0.2, and the missing reply is not asked for', async t => {
   const dismiss = (_args, exec) => (exec.concludeTurn(), 'The user dismissed the plan review to reply in their own words; plan mode remains active.')
-  const run = await start(t, { version: 4, tools: { exit_plan_mode: dismiss }, agent: [calls(['exit_plan_mode', { plan: '# Build it' }]), 'Done.'] })
+  const run = await start(t, { tools: { exit_plan_mode: dismiss }, agent: [calls(['exit_plan_mode', { plan: '# Build it' }]), 'Done.'] })
   await run.say('Plan the build')
 
   assert.deepEqual([run.requests.agent.length, kinds(run)], [1, ['completed']])
@@ -217,10 +214,10 @@ test('a dismissed plan review also ends the turn on 0.2, and the missing reply i
 
 const RELAYED = { kind: 'agent-message', form: 'relay', senderSessionId: 'main' }
 
-for (const [kind, version] of [['agent-message', 4], ['coordinator', 0]]) {
+for (const kind of ['agent-message', 'coordinator']) {
   const source = { ...RELAYED, kind }
   test(`a message of kind ${kind} is a subagent's task, and only news to the agent above it`, async t => {
-    const run = await start(t, { version, shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
+    const run = await start(t, { shell, agent: [make, make, 'I am stuck.', calls(bash('ls')), 'Done.'] })
     const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
     await child.say('Build the site', source)
     await child.say('Agent lead sent a message: Use ninja instead', source)
@@ -233,7 +230,7 @@ for (const [kind, version] of [['agent-message', 4], ['coordinator', 0]]) {
 
 for (const [source, meta] of [[{ kind: 'im' }, {}], [RELAYED, { origin: 'subagent', parentSession: 'main' }]]) {
   test(`a task of kind ${source.kind} from before Backstop was loaded still sets the language`, async t => {
-    const run = await start(t, { version: 4, plugin: false, agent: ['好的。', SILENT, '好了。'] })
+    const run = await start(t, { plugin: false, agent: ['好的。', SILENT, '好了。'] })
     const resumed = await run.spawn(meta)
     await resumed.say('请构建网站', source)
     await run.mount()
@@ -255,7 +252,7 @@ const settled = (name, closing) => [
 ]
 
 test('silence is a way to wait for a subagent that has been sent more work', async t => {
-  const run = await start(t, { version: 4, tools: DELEGATION, agent: [calls(delegate('tests')), SILENT, tell('tests'), SILENT, SILENT, 'Done.'] })
+  const run = await start(t, { tools: DELEGATION, agent: [calls(delegate('tests')), SILENT, tell('tests'), SILENT, SILENT, 'Done.'] })
   await run.say('Build the site')
   await run.say(...settled('tests', 'Two fail.'))
   assert.deepEqual(decisions(run, 'rescue'), [])
@@ -265,7 +262,7 @@ test('silence is a way to wait for a subagent that has been sent more work', asy
 })
 
 test("what a subagent's closing message says ends no other subagent, and does not keep it running", async t => {
-  const run = await start(t, { version: 4, tools: DELEGATION, agent: [calls(delegate('tests'), delegate('docs')), SILENT, SILENT, SILENT, 'Done.'] })
+  const run = await start(t, { tools: DELEGATION, agent: [calls(delegate('tests'), delegate('docs')), SILENT, SILENT, SILENT, 'Done.'] })
   await run.say('Build the site')
   await run.say(...settled('docs', 'They say nothing of tests at all.'))
   assert.deepEqual(decisions(run, 'rescue'), [])
@@ -275,7 +272,7 @@ test("what a subagent's closing message says ends no other subagent, and does no
 })
 
 test('a subagent that has sent its result as a message does not fail for saying no more', async t => {
-  const run = await start(t, { version: 4, tools: DELEGATION, agent: [tell('lead'), SILENT] })
+  const run = await start(t, { tools: DELEGATION, agent: [tell('lead'), SILENT] })
   const child = await run.spawn({ origin: 'subagent', parentSession: 'main' })
   await child.say('Find out why the build fails', RELAYED)
 
@@ -287,7 +284,7 @@ for (const [name, rootOf, ancestors] of [
   ['is guarded even if the top is closed too', () => assert.fail('no active root'), ['ended']],
 ]) {
   test(`a subagent whose parent has ended ${name}`, async t => {
-    const run = await start(t, { version: 4, plugins: [ctx => void ctx.provide('subagents', { rootOf })], agent: [SILENT, 'Done.'] })
+    const run = await start(t, { plugins: [ctx => void ctx.provide('subagents', { rootOf })], agent: [SILENT, 'Done.'] })
     const child = await run.spawn({ origin: 'subagent', parentSession: 'ended' })
     await child.say('Build the site')
 
