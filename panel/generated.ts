@@ -106,6 +106,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
+ * Why a side call gave no answer, unless it was cancelled.
+ */
+noAnswer?: NoAnswer,
+/**
  * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
@@ -139,7 +143,11 @@ export type Cost = { route: Route | null, effort: string | null, finish: Finish,
 /**
  * The host's code for a call that failed.
  */
-error?: string | null, calls: number, tokens: Tokens, durationMs: number, };
+error?: string | null, calls: number, tokens: Tokens,
+/**
+ * A call was cut short, or its provider gave no count, so `tokens` is partly an estimate.
+ */
+estimated?: boolean, durationMs: number, };
 
 /**
  * How often each thing followed.
@@ -177,6 +185,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  * What the second opinion said, if it was asked and answered. True means "step in".
  */
 opinion?: boolean,
+/**
+ * Why a side call gave no answer, unless it was cancelled.
+ */
+noAnswer?: NoAnswer,
 /**
  * It overruled a suspicion that an earlier decision already counts as overruled.
  */
@@ -300,6 +312,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  */
 opinion?: boolean,
 /**
+ * Why a side call gave no answer, unless it was cancelled.
+ */
+noAnswer?: NoAnswer,
+/**
  * It overruled a suspicion that an earlier decision already counts as overruled.
  */
 sameSuspicion?: boolean,
@@ -343,6 +359,8 @@ export type Meaning = { en: string, zh: string, };
 export type Mode = "off" | "dry-run" | "on";
 
 export type ModelTally = { turns: number, trips: number, loops: number, emptyEndings: number, };
+
+export type NoAnswer = "off" | "unknown-model" | "key" | "balance" | "rate-limit" | "timeout" | "cap" | "unreadable" | "failed";
 
 export type OverruledRule = { why: string, overruled: number,
 /**
@@ -462,6 +480,10 @@ messageId?: string, total?: number, scores?: Array<Score>,
  * What the second opinion said, if it was asked and answered. True means "step in".
  */
 opinion?: boolean,
+/**
+ * Why a side call gave no answer, unless it was cancelled.
+ */
+noAnswer?: NoAnswer,
 /**
  * It overruled a suspicion that an earlier decision already counts as overruled.
  */

@@ -2,7 +2,7 @@
  * Carrying the web panel's requests to the addon. Both routes go through dsh's `connection`, which
  * refuses a foreign Origin or Host; a route on its `webServer` would answer anyone.
  */
-import { runSideCall } from './side-call.js'
+import { RunningCall } from './side-call.js'
 import { safely, reportFault } from './safety.js'
 
 /**
@@ -81,7 +81,7 @@ async function answer(ctx, { panel, conversationOf }, request, signal) {
   const trial = await panel.prepareTrial(json, ctx.get('agentDefaultModel')?.currentSelection?.())
   if (typeof trial === 'string') return JSON.parse(trial)
   const opened = panel.openTrial(trial)
-  const durationMs = await runSideCall(ctx, opened, 'trial', [signal])
+  const durationMs = await new RunningCall(ctx, opened, 'trial', [signal]).done
   return JSON.parse(panel.closeTrial(json, opened, durationMs))
 }
 

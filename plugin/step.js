@@ -1,8 +1,7 @@
 /** The start of a step: the message that the supervisor adds to it, after a side call if it wants one. */
-import { inBackground } from './background.js'
 import { inbound, noticeMessage } from './host.js'
 import { reportFault } from './safety.js'
-import { runSideCall } from './side-call.js'
+import { inBackground, RunningCall } from './side-call.js'
 import { interrupt } from './stream.js'
 
 /**
@@ -37,11 +36,11 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
       watch.lastWord = start.lastWord
       return noticeMessage(agent.session, start.notice)
     }
-    const ask = () => runSideCall(ctx, start, watch.sessionId, signals)
+    const running = new RunningCall(ctx, start, watch.sessionId, signals)
     /** @param {number} durationMs */
     const conclude = durationMs => conversation.conclude(start, durationMs, undefined, signals.some(signal => signal.aborted))
-    if (!start.blocks) return void inBackground(ask, conclude)
-    return ask().then(conclude).then(() => follow(conversation.lastWord())).catch(error => void reportFault(error, watch))
+    if (!start.blocks) return void inBackground(running, conclude)
+    return running.done.then(conclude).then(() => follow(conversation.lastWord())).catch(error => void reportFault(error, watch))
   }
   return follow(conversation.beginStep(turn, step, messages.map(inbound)))
 }

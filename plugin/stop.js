@@ -1,8 +1,6 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
-import { setImmediate as nextTick } from 'node:timers/promises'
-import { inBackground } from './background.js'
 import { keepGoal } from './goal.js'
-import { runSideCall } from './side-call.js'
+import { inBackground, RunningCall } from './side-call.js'
 import { isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
 import { safely } from './safety.js'
 
@@ -32,12 +30,12 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
     if ('code' in next) return next
     const call = next
     const replyId = lastReplyId(agent.session)
-    const ask = () => runSideCall(ctx, call, watch.sessionId, signals)
+    const running = new RunningCall(ctx, call, watch.sessionId, signals)
     // Background work may outlive the agent, and on dsh 0.2 reading its inbox then throws.
     /** @param {number} durationMs */
     const conclude = durationMs => conversation.conclude(call, durationMs, replyId, call.blocks && overtaken())
-    if (call.blocks) conclude(await ask())
-    else inBackground(() => nextTick().then(ask), conclude)
+    if (call.blocks) conclude(await running.done)
+    else inBackground(running, conclude)
   }
 }
 

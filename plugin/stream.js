@@ -1,16 +1,15 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
 import { setImmediate as nextTick } from 'node:timers/promises'
 import { BATCH_UNITS, Batch, CALM_BATCH_UNITS } from './batches.js'
-import { OpenOpinion } from './opinion.js'
 import { safely, reportFault } from './safety.js'
-import { runSideCall } from './side-call.js'
+import { RunningCall } from './side-call.js'
 
 /**
  * @import { Context } from '@deepseek-ai/cordis'
  * @import { GenerateOptions, ProviderRequestId, StreamChunk } from '@deepseek-ai/dsh-llm'
  * @import { Interruption, SideCall } from '../native/index.cjs'
- * @import { Ask } from './opinion.js'
  * @import { Watch } from './watches.js'
+ * @typedef {(call: SideCall) => RunningCall} Ask
  * @typedef {IteratorResult<StreamChunk, unknown>} Item
  */
 
@@ -36,7 +35,7 @@ export function watchStream(ctx, watch, request, send, unloaded) {
   if (typeof plan === 'object') return only(interrupt(watch, plan))
   const signals = request.signal ? [request.signal, unloaded] : [unloaded]
   /** @type {Ask} */
-  const ask = (call, dropped) => runSideCall(ctx, call, watch.sessionId, [dropped, ...signals])
+  const ask = call => new RunningCall(ctx, call, watch.sessionId, signals)
   return new Tap(watch, send()[Symbol.asyncIterator](), plan && ask, request.signal, unloaded)
 }
 
@@ -82,7 +81,7 @@ class Tap {
   #streamed = [[], []]
   /** Closed blocks outrank deltas, as they do in dsh. */
   #closed = { reasoning: '', text: '' }
-  /** @type {OpenOpinion | undefined} */
+  /** @type {RunningCall | undefined} */
   #opinion
   /**
    * The finish that the reader gets next, after a cut.
@@ -217,9 +216,9 @@ class Tap {
    * @param {SideCall} call
    */
   async #awaitOpinion(ask, call) {
-    const opinion = (this.#opinion = new OpenOpinion(call))
+    const opinion = (this.#opinion = ask(call))
     this.#batch = BATCH_UNITS
-    await opinion.run(ask)
+    await opinion.done
     // After a cancel, the end of the stream records it.
     if (this.#opinion !== opinion || this.#cancelled?.aborted || this.#unloaded.aborted || this.#watch.isFaulted) return
     const cut = this.#hearOpinion()
@@ -230,14 +229,14 @@ class Tap {
   }
 
   #hearOpinion() {
-    return this.#dropOpinion()?.report(this.#watch)
+    const opinion = this.#opinion
+    this.#opinion = undefined
+    return opinion && this.#watch.conversation.hear(opinion.call, opinion.stop())
   }
 
   #dropOpinion() {
-    const opinion = this.#opinion
+    safely(() => this.#opinion?.stop())
     this.#opinion = undefined
-    opinion?.drop()
-    return opinion
   }
 
   /**

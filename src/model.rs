@@ -93,6 +93,8 @@ pub struct Failure {
     pub code: String,
     pub message: String,
     pub status: Option<u32>,
+    /// How long the provider asks a client to wait.
+    pub retry_after_ms: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

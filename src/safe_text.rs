@@ -37,6 +37,11 @@ pub fn disarmed(text: &str) -> Cow<'_, str> {
     CONTROL_TOKEN.replace_all(text, "‹$1")
 }
 
+/// `text` between double quotes that nothing in it can close, with no escapes to read.
+pub fn quotation(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "'"))
+}
+
 /// One masked line of at most `chars` characters.
 pub fn shown(text: &str, chars: usize) -> String {
     // The cut comes last, so that it leaves no start of a secret behind.

@@ -61,6 +61,7 @@ pub fn failed(code: &str, status: Option<u32>, message: &str) -> Answer {
             code: code.into(),
             message: message.into(),
             status,
+            retry_after_ms: None,
         }),
         ..answered("", Finish::Error)
     }

@@ -13,7 +13,7 @@ const VERBATIM = { loop: LINE, times: 3000, channel: 'text' }
 const lines = (count, line) => Array.from({ length: count }, (_, n) => `${line(n + 1)}\n`).join('')
 const DRIFT = lines(3000, n => `Attempt ${n}: let me check line ${3 * n} of the file once more.`)
 const TABLE = lines(4000, n => `| ${n} | item ${n} | ${7 * n} | in stock |`)
-const NO_ANSWERS = { 'an error': [{ status: 500 }], nonsense: ['Bananas.'] }
+const NO_ANSWERS = { 'an error': [{ status: 400 }], nonsense: ['Bananas.'] }
 
 /** `run.written` holds what each `write` call that ran was given. */
 async function watched(t, agent, aside, { config, ...options } = {}) {

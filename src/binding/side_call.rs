@@ -6,6 +6,7 @@ use super::plugin::Shared;
 use super::shapes::{self, Route};
 use crate::guards::Pending;
 use crate::model::{self, Tokens};
+use crate::side_call::Task;
 use crate::side_call::effort::ModelInfo;
 
 #[napi(object)]
@@ -21,6 +22,7 @@ pub struct Failure {
     pub code: String,
     pub message: String,
     pub status: Option<u32>,
+    pub provider_retry_after_ms: Option<u32>,
 }
 
 #[napi(object)]
@@ -66,6 +68,27 @@ impl SideCall {
         self.open.as_ref().map_or(0, |open| open.call.timeout_ms)
     }
 
+    /// The longest wait for more output.
+    #[napi(getter, catch_unwind)]
+    pub fn silence_ms(&self) -> u32 {
+        self.open.as_ref().map_or(0, |open| open.call.silence_ms)
+    }
+
+    /// How long to wait before asking for the next prompt.
+    #[napi(getter, catch_unwind)]
+    pub fn pause_ms(&self) -> u32 {
+        self.open
+            .as_ref()
+            .map_or(0, |open| open.call.task.pause_ms())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn time_out(&mut self) {
+        if let Some(open) = &mut self.open {
+            open.call.time_out();
+        }
+    }
+
     #[napi(getter, catch_unwind)]
     pub fn route(&self) -> Option<Route> {
         let model::Route { provider, model } = self.open.as_ref()?.call.cost.route.clone()?;
@@ -99,17 +122,12 @@ impl SideCall {
             text: answer.text,
             reasoning: answer.reasoning,
             finish: shapes::finish(&answer.finish),
-            failure: answer.failure.map(
-                |Failure {
-                     code,
-                     message,
-                     status,
-                 }| model::Failure {
-                    code,
-                    message,
-                    status,
-                },
-            ),
+            failure: answer.failure.map(|failure| model::Failure {
+                code: failure.code,
+                message: failure.message,
+                status: failure.status,
+                retry_after_ms: failure.provider_retry_after_ms,
+            }),
             tokens: Tokens {
                 input: answer.input_tokens,
                 output: answer.output_tokens,

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::NoAnswer;
 use crate::language::Language;
 use crate::model::{Channel, Finish, Route, Tokens};
-use crate::text::quoted;
+use crate::safe_text::quotation;
 
 /// Each guard fills in its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +46,9 @@ pub struct Details {
     /// What the second opinion said, if it was asked and answered. True means "step in".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opinion: Option<bool>,
+    /// Why a side call gave no answer, unless it was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_answer: Option<NoAnswer>,
     /// It overruled a suspicion that an earlier decision already counts as overruled.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<_>"))]
@@ -60,16 +64,21 @@ pub struct Details {
 }
 
 impl Details {
-    /// `message`, for the agent or the user, and after it the second opinion's reason as quoted text.
-    /// An opinion that saw no fault is no reason for stepping in, and is left out.
+    /// `message`, for the agent or the user, and after it the second opinion's reason as quoted text, or
+    /// why no opinion came. An opinion that saw no fault is no reason for stepping in, and is left out.
     pub fn with_reason(&self, message: &str, language: Language) -> String {
         let reason = self.text.as_ref().and_then(|text| text.reason.as_deref());
-        match reason.filter(|_| self.opinion == Some(true)).map(quoted) {
-            Some(reason) => language.pick(
+        let cause = self.no_answer.map(|cause| cause.describe(language));
+        match (self.opinion, reason.map(quotation), cause) {
+            (Some(true), Some(reason), _) => language.pick(
                 format!("{message} A second opinion says: {reason}"),
                 format!("{message}第二意见认为：{reason}"),
             ),
-            None => message.to_owned(),
+            (None, _, Some(cause)) => language.pick(
+                format!("{message} This was decided without a second opinion, because {cause}."),
+                format!("{message}此决定未经第二意见确认，原因：{cause}。"),
+            ),
+            _ => message.to_owned(),
         }
     }
 }
@@ -85,8 +94,15 @@ pub struct Cost {
     /// The host's code for a call that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// What the provider said then, masked.
+    #[serde(skip)]
+    pub error_words: Option<String>,
     pub calls: u32,
     pub tokens: Tokens,
+    /// A call was cut short, or its provider gave no count, so `tokens` is partly an estimate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub estimated: bool,
     pub duration_ms: u32,
 }
 

@@ -5,6 +5,7 @@ mod worded;
 mod details;
 mod followed;
 mod mark;
+mod no_answer;
 mod reason;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use crate::model::Channel;
 pub use details::{Cost, Details, Excerpts, Score};
 pub use followed::Followed;
 pub use mark::{DENIAL_MARK, Mark};
+pub use no_answer::NoAnswer;
 pub use reason::{BreakerReason, GateReason, JudgeReason, Reason, RescueReason};
 
 worded! {

@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::judge::scoring::Scoring;
-use crate::decision::{Cost, Decision, Mode};
+use crate::decision::{Cost, Decision, JudgeReason, Mode, NoAnswer};
 use crate::model::Answer;
 use crate::side_call::opinion::{self, Opinion};
 use crate::side_call::{Prompt, SideCall, Task};
@@ -25,6 +25,13 @@ impl Task for Topic {
         match self {
             Self::Opinion(opinion) => opinion.read(answer),
             Self::Scoring(scoring) => scoring.read(answer),
+        }
+    }
+
+    fn pause_ms(&self) -> u32 {
+        match self {
+            Self::Opinion(opinion) => opinion.pause_ms(),
+            Self::Scoring(scoring) => scoring.pause_ms(),
         }
     }
 }
@@ -66,15 +73,18 @@ impl Pending {
         })
     }
 
-    /// A second opinion, on the conversation's own route. With `secondOpinion` off it makes no
-    /// model call, and so comes to no answer.
+    /// A second opinion, from `opinionModel` or else the conversation's own model. With `secondOpinion`
+    /// off it makes no model call, and so comes to no answer.
     pub fn opinion(opinion: Opinion, draft: Decision, context: &Context) -> Box<Self> {
-        let route = context
-            .state
-            .route
-            .clone()
-            .filter(|_| context.settings.second_opinion);
-        let call = SideCall::new(Topic::Opinion(opinion), route, opinion::TIMEOUT_MS);
+        let settings = context.settings;
+        let route = settings
+            .opinion_model
+            .as_ref()
+            .or(context.state.route.as_ref());
+        let route = route.filter(|_| settings.second_opinion).cloned();
+        let mut call = SideCall::new(Topic::Opinion(opinion), route, settings.opinion_timeout_ms);
+        call.silence_ms = opinion::silence_ms(call.timeout_ms);
+        call.no_answer = (!settings.second_opinion).then_some(NoAnswer::Off);
         Self::new(call, draft, true)
     }
 
@@ -88,12 +98,17 @@ impl Pending {
             duration_ms: completion.duration_ms,
             ..self.call.cost
         });
-        if let Topic::Opinion(opinion) = &self.call.task {
-            draft.details.opinion = opinion.answer();
-            if let Some(reason) = opinion.verdict().and_then(|verdict| verdict.reason.clone()) {
-                draft.details.text.get_or_insert_default().reason = Some(reason);
+        let has_answer = match &self.call.task {
+            Topic::Opinion(opinion) => {
+                draft.details.opinion = opinion.answer();
+                if let Some(reason) = opinion.verdict().and_then(|verdict| verdict.reason.clone()) {
+                    draft.details.text.get_or_insert_default().reason = Some(reason);
+                }
+                opinion.answer().is_some()
             }
-        }
+            Topic::Scoring(scoring) => scoring.verdict().reason != JudgeReason::Unavailable,
+        };
+        draft.details.no_answer = self.call.no_answer.filter(|_| !has_answer);
         let may_act = self.has_budget && (draft.dry_run || !completion.overtaken);
         (self.call.task, Settled { draft, may_act })
     }

@@ -64,6 +64,7 @@ pub fn view(
         engine.read_criteria_file(language),
     );
     let (judge_fault, audit_fault) = (engine.judge_fault(language), engine.audit_fault(language));
+    let opinion_fault = engine.opinion_fault(language);
     Ok(Later::new(move || {
         let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
         let issues = store.issues().iter();
@@ -76,7 +77,10 @@ pub fn view(
             file_issues: issues.map(|issue| issue.describe(language)).collect(),
             consequence: store.consequence(language),
             judge_works: judge_fault.is_none(),
-            faults: judge_fault.into_iter().chain(audit_fault).collect(),
+            faults: [opinion_fault, judge_fault, audit_fault]
+                .into_iter()
+                .flatten()
+                .collect(),
             built_in_criteria: criteria::built_in(language),
             built_in_exceptions: criteria::built_in_exceptions(language),
             has_criteria_file: criteria_file.is_some(),

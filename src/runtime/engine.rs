@@ -8,13 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::disk::{Disk, Job, LAST_WAIT, MOMENT, Report};
-use super::judge_fault::JudgeFault;
 use super::pauses::{self, Pauses};
+use super::side_call_fault::{Caller, SideCallFaults};
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
 use crate::audit::record::{self, Announcement, Record};
 use crate::audit::sequel::{self, Sequel};
-use crate::decision::{Excerpts, Followed};
+use crate::decision::{Decision, Excerpts, Followed};
 use crate::files::{self, Cause};
 use crate::language::Language;
 use crate::settings::Settings;
@@ -50,7 +50,7 @@ pub struct Engine {
     settings_alarm: Alarm,
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
-    judge_fault: JudgeFault,
+    side_call_faults: SideCallFaults,
     /// Whether the static config sets any key of the judge, even to its default.
     pub config_sets_judge: bool,
     /// Lines for stderr that the host has yet to print.
@@ -103,7 +103,7 @@ impl Engine {
             criteria_file,
             audit_alarm: Alarm::default(),
             criteria_alarm: Alarm::default(),
-            judge_fault: JudgeFault::default(),
+            side_call_faults: SideCallFaults::default(),
             config_sets_judge: false,
             messages: Vec::new(),
             store: Arc::new(store),
@@ -200,8 +200,27 @@ impl Engine {
             .judge
             .uses_criteria_file()
             .then(|| self.read_criteria_file(language)?.err());
-        file.flatten()
-            .or_else(|| self.judge_fault.describe(settings, language))
+        file.flatten().or_else(|| {
+            self.side_call_faults
+                .describe(Caller::Judge, settings, language)
+        })
+    }
+
+    /// Why the latest second opinion did not come, and where to mend it.
+    pub fn opinion_fault(&self, language: Language) -> Option<String> {
+        self.side_call_faults
+            .describe(Caller::Opinion, self.settings(), language)
+    }
+
+    /// Learns from a decision whether its side call works, and tells the user of a new fault.
+    pub fn observe_fault(&mut self, decision: &Decision) {
+        let (settings, language) = (self.store.current(), self.language());
+        if self.side_call_faults.observe(decision, settings) {
+            let fault = self
+                .side_call_faults
+                .describe(Caller::of(decision), settings, language);
+            self.messages.extend(fault);
+        }
     }
 
     /// The text of `judge.criteriaFile`, as it was last read, if the judge goes by it.
@@ -256,15 +275,7 @@ impl Engine {
     /// `language` is that of the summary which other plugins get.
     pub fn record(&mut self, mut record: Record, language: Language) {
         self.announcements.push(Announcement::of(&record, language));
-        if self
-            .judge_fault
-            .observe(&record.decision, self.store.current())
-        {
-            self.messages.extend(
-                self.judge_fault
-                    .describe(self.store.current(), self.language()),
-            );
-        }
+        self.observe_fault(&record.decision);
         let text = &mut record.decision.details.text;
         let withheld = text.take_if(|_| !self.settings().audit_text);
         let Ok(line) = serde_json::to_string(&record) else {

@@ -3,5 +3,5 @@
 pub mod conversation;
 mod disk;
 pub mod engine;
-mod judge_fault;
 mod pauses;
+mod side_call_fault;

@@ -7,7 +7,7 @@ import { playEpisode } from './episode.js'
 /** Only ends an episode that hangs: one takes a fraction of a second. */
 const EPISODE_LIMIT_MS = 300_000
 /** The simulated judge does fail, and Backstop rightly says so. */
-const JUDGE_FAULT = /the judge cannot work|评审.*无法/
+const SIDE_CALL_FAULT = /the (judge|second opinion) cannot work|(评审|第二意见).*无法/
 /** The failures of the episode whose work is running. */
 const current = new AsyncLocalStorage()
 const note = what => current.getStore().push(what?.stack ?? String(what))
@@ -21,7 +21,7 @@ export async function* simulate(first, together = 4) {
   const running = new Map()
   const { error } = console
   const restoreClock = countDeadlinesInTicks()
-  console.error = (line, ...rest) => (String(line).startsWith('dsh-backstop') ? JUDGE_FAULT.test(line) || note(line) : error(line, ...rest))
+  console.error = (line, ...rest) => (String(line).startsWith('dsh-backstop') ? SIDE_CALL_FAULT.test(line) || note(line) : error(line, ...rest))
   process.on('unhandledRejection', note)
   try {
     for (let next = first; ; ) {
