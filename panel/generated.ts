@@ -19,6 +19,8 @@ export const ACTIONS_THAT_STEP_IN = ["trip","cut","steer","rework","halt"] as co
 
 export const TURN_RESULT_WORDS = {"completed":["completed","正常完成"],"max-tokens":["at the output cap","达到输出上限"],"aborted":["cancelled","被取消"],"error":["with an error","出错"],"halted":["ended by Backstop","被 Backstop 结束"],"blocked":["blocked by a hook","被钩子阻止"],"interrupted":["dsh stopped midway","dsh 中途退出"],"open":["not ended yet","尚未结束"],"other":["otherwise","其他"]} as const
 
+export const TROUBLE_WORDS = {"trips":["gate trips","闸门触发"],"loops":["loops","输出循环"],"emptyEndings":["empty endings","空结尾"],"falseClaims":["false claims","不实声称"],"unfinished":["stopped early","中途停下"],"openTodos":["open todos","待办未完"],"reworks":["reworks","退回重写"]} as const
+
 export const FOLLOWED = ["went-on","came-back","ended","overruled","not-known"] as const
 
 export const FOLLOWED_WORDS = {"went-on":["the work went on","工作继续"],"came-back":["it came back","问题再现"],"ended":["Backstop ended the turn","Backstop 结束回合"],"overruled":["overruled","被否决"],"not-known":["not known","未知"]} as const
@@ -55,8 +57,6 @@ export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "
  */
 export type Breakdown<T> = { total: T, guards: { [key in Guard]?: T }, models: { [key in string]: T }, };
 
-export type CappedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, outputChars: number, };
-
 /**
  * One of the worst findings, with its reason in the page's language.
  */
@@ -64,7 +64,11 @@ export type Case = { why: string, session: string, turn: number, step: number,
 /**
  * A candidate has none.
  */
-action?: Action | null, model: string | null,
+action?: Action | null,
+/**
+ * Backstop was running, and did this.
+ */
+live: boolean, model: string | null,
 /**
  * When the turn began.
  */
@@ -207,7 +211,7 @@ export type Evidence = { request: string | null,
 /**
  * The turn's last calls up to that step.
  */
-calls: Array<LoggedCall>,
+calls: Array<ShownCall>,
 /**
  * What the model wrote just before the alarm, or else last in that step.
  */
@@ -264,13 +268,17 @@ session?: string,
 since?: number, };
 
 /**
- * One time that a guard would have stepped in.
+ * One time that a guard stepped in, or would have.
  */
 export type Finding = { session: string, turn: number, step: number,
 /**
  * A candidate has none.
  */
-action?: Action | null, model: string | null,
+action?: Action | null,
+/**
+ * Backstop was running, and did this.
+ */
+live: boolean, model: string | null,
 /**
  * When the turn began.
  */
@@ -352,13 +360,14 @@ export type Imported = { values: Values,
  */
 skipped: Array<string>, fromQualityGuard: boolean, };
 
-export type LoggedCall = { call: string, result: string | null, };
-
 export type Meaning = { en: string, zh: string, };
 
 export type Mode = "off" | "dry-run" | "on";
 
-export type ModelTally = { turns: number, trips: number, loops: number, emptyEndings: number, };
+/**
+ * The turns of one model, and its findings.
+ */
+export type ModelTally = { turns: number, } & ({ [key in "trips" | "loops" | "emptyEndings" | "falseClaims" | "unfinished" | "openTodos" | "reworks"]?: number });
 
 export type NoAnswer = "off" | "unknown-model" | "key" | "balance" | "rate-limit" | "timeout" | "cap" | "unreadable" | "failed";
 
@@ -413,15 +422,17 @@ export type RefusalKind = "request" | "invalid" | "conflict" | "broken" | "faile
 
 export type Remark = { file: string, reason: string, message: string, };
 
+export type ReplayedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, steps: number, outputChars: number, };
+
 export type Report = {
 /**
- * The logs that were read, and how many of them fall into the time that was asked for.
+ * The logs that were read, and how many of them have a turn in the time that was asked for.
  */
 logs: number, sessions: number,
 /**
- * Sessions in which Backstop itself stepped in.
+ * Sessions in which Backstop itself stepped in, and how many of the findings that was.
  */
-guardedSessions: number, turns: number, endings: { [key in TurnResult]?: number }, models: { [key in string]: ModelTally },
+guardedSessions: number, liveFindings: number, turns: number, endings: { [key in TurnResult]?: number }, models: { [key in string]: ModelTally },
 /**
  * Characters of reasoning, text and tool arguments, and how many of them came after a cut of the breaker.
  */
@@ -437,7 +448,11 @@ candidates: Array<Finding>,
 /**
  * Turns that hit the output cap with no guard stepping in, the longest first.
  */
-cappedTurns: Array<CappedTurn>, skipped: Array<Remark>,
+cappedTurns: Array<ReplayedTurn>,
+/**
+ * Those with the most steps.
+ */
+longestTurns: Array<ReplayedTurn>, skipped: Array<Remark>,
 /**
  * Logs that count as far as they could be read.
  */
@@ -535,6 +550,8 @@ consequence: string, faults: Array<string>,
  * If not, one of the faults says why.
  */
 judgeWorks: boolean, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
+
+export type ShownCall = { call: string, result: string | null, };
 
 export type Spent = {
 /**

@@ -1,8 +1,9 @@
 //! The `dsh-backstop` command: what its subcommands share, and the choice between them.
 
-pub(crate) mod path;
+mod path;
+mod replay;
 mod stats;
-pub(crate) mod terminal;
+mod terminal;
 
 use std::path::PathBuf;
 
@@ -13,12 +14,11 @@ use jiff::{Span, Timestamp, Zoned};
 use self::terminal::inert;
 use crate::files;
 use crate::language::Language;
-use crate::replay;
 use crate::settings::Settings;
 use crate::settings::store::Store;
 
-pub(crate) const FAILED: i32 = 1;
-pub(crate) const MISUSED: i32 = 2;
+const FAILED: i32 = 1;
+const MISUSED: i32 = 2;
 
 /// For the host to print, since it knows how to write to a console or a closed pipe.
 #[derive(Debug, Default)]
@@ -29,7 +29,7 @@ pub struct Exit {
 }
 
 /// The dsh home that a subcommand runs on.
-pub(crate) struct Home {
+struct Home {
     pub path: PathBuf,
     /// Its `settings.json`, as the plugin reads it.
     pub store: Store,
@@ -50,7 +50,7 @@ pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
     match command(language).try_get_matches_from(argv) {
         Ok(mut matches) => match matches.remove_subcommand().unwrap_or_default() {
             (name, args) if name == stats::NAME => stats::run(args, &home, language),
-            (_, args) => replay::cli::run(args, home, language),
+            (_, args) => replay::run(args, home, language),
         },
         Err(error) if error.use_stderr() => Exit {
             stderr: terminal::lines(error.to_string().lines()),
@@ -65,7 +65,7 @@ pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
 }
 
 fn command(language: Language) -> Command {
-    let subcommands = [replay::cli::command(language), stats::command(language)];
+    let subcommands = [replay::command(language), stats::command(language)];
     Command::new("dsh-backstop")
         .about(language.pick(
             "Backstop for DeepSeek Harness",
@@ -81,7 +81,7 @@ fn command(language: Language) -> Command {
 }
 
 /// The option `--since`.
-pub(crate) fn since_option(language: Language) -> Arg {
+fn since_option(language: Language) -> Arg {
     Arg::new("since")
         .long("since")
         .help(language.pick(
@@ -111,7 +111,7 @@ pub(crate) fn since(
         })
 }
 
-pub(crate) fn fail(code: i32, lines: impl IntoIterator<Item = String>) -> Exit {
+fn fail(code: i32, lines: impl IntoIterator<Item = String>) -> Exit {
     let stderr = lines
         .into_iter()
         .map(|line| format!("dsh-backstop: {}\n", inert(&line)))

@@ -8,9 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::terminal::{
-    NAME_CHARS, counted, inert, json_document, local, number, page, table, titled,
-};
+use super::terminal::{counted, json_document, name, number, page, since_when, table, titled};
 use super::{Exit, FAILED, Home, fail, since_option};
 use crate::audit::file::AuditFile;
 use crate::audit::history::History;
@@ -21,7 +19,6 @@ use crate::decision::Followed;
 use crate::files::{self, Cause};
 use crate::language::Language;
 use crate::settings::Settings;
-use crate::text::one_line;
 
 pub const NAME: &str = "stats";
 
@@ -173,20 +170,11 @@ fn render(run: &Run, language: Language) -> String {
 }
 
 fn headline(run: &Run, language: Language) -> Vec<String> {
-    let Run {
-        file, decisions, ..
-    } = run;
-    let since = run
-        .since
-        .map(local)
-        .map(|time| language.pick(format!(" since {time}"), format!("自 {time} 起的")));
-    let since = since.unwrap_or_default();
+    let (file, since) = (&run.file, since_when(run.since, language));
+    let decisions = counted(run.decisions, "decision", "条记录", language);
     let mut lines = vec![language.pick(
-        format!(
-            "Read {}{since} from {file}.",
-            counted(*decisions, "decision")
-        ),
-        format!("从 {file} 读取了{since} {} 条记录。", number(*decisions)),
+        format!("Read {decisions}{since} from {file}."),
+        format!("{since}从 {file} 读取了 {decisions}。"),
     )];
     if run.skipped_lines > 0 {
         let lead = language.pick("Lines that could not be read: ", "无法读取的行：");
@@ -216,13 +204,7 @@ fn breakdown<'a, T>(
         return Vec::new();
     }
     let row = |name: String, figure| [name].into_iter().chain(cells(figure)).collect();
-    let model = |name| {
-        format!(
-            "{}{}",
-            language.pick("model ", "模型 "),
-            inert(&one_line(name, NAME_CHARS))
-        )
-    };
+    let model = |model| format!("{}{}", language.pick("model ", "模型 "), name(model));
     let mut rows = vec![[""].into_iter().chain(heads).map(String::from).collect()];
     rows.push(row(language.pick("all", "全部").into(), &figures.total));
     rows.extend(

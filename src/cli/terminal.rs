@@ -5,8 +5,11 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use crate::language::Language;
+use crate::text::one_line;
+
 /// Holds any real id or model name.
-pub const NAME_CHARS: usize = 64;
+const NAME_CHARS: usize = 64;
 
 /// Escape sequences start with a control character; the others reorder or break the line.
 fn drives_terminal(c: char) -> bool {
@@ -58,12 +61,21 @@ pub fn number(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
-pub fn counted(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        number(count),
-        if count == 1 { "" } else { "s" }
-    )
+/// `en` is a noun in the singular, and `zh` has its measure word.
+pub fn counted(count: u64, en: &str, zh: &str, language: Language) -> String {
+    let (digits, plural) = (number(count), if count == 1 { "" } else { "s" });
+    language.pick(format!("{digits} {en}{plural}"), format!("{digits} {zh}"))
+}
+
+/// An id or a model's name, from a file.
+pub fn name(text: &str) -> String {
+    inert(&one_line(text, NAME_CHARS))
+}
+
+/// What `--since` adds to a sentence: at the end of an English one, and at the start of a Chinese one.
+pub fn since_when(since: Option<Timestamp>, language: Language) -> String {
+    let phrase = |time| language.pick(format!(" since {time}"), format!("自 {time} 起，"));
+    since.map(local).map(phrase).unwrap_or_default()
 }
 
 pub fn local(time: Timestamp) -> String {

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde_json::json;
 
-use super::{Action, Decision, Details, Reason, word};
+use super::{Action, Decision, Reason, word};
 
 const PREFIX: &str = "backstop.";
 /// The last line of a denial. Before dsh 0.2, a log keeps nothing of a denial but its text.
@@ -39,24 +39,11 @@ impl Mark {
         let mut parts = id.strip_prefix(PREFIX)?.split('.');
         let (guard, action, reason) = (parts.next()?, parts.next()?, parts.next()?);
         Some(Self {
-            reason: serde_json::from_value(json!({ "guard": guard, "reason": reason })).ok()?,
+            reason: Reason::named(serde_json::from_value(json!(guard)).ok()?, reason),
             action: serde_json::from_value(json!(action)).ok()?,
             turn: parts.next()?.parse().ok()?,
             step: parts.next()?.parse().ok()?,
         })
-    }
-
-    /// The decision that was carried out, without the details that a mark does not keep.
-    pub fn decision(self) -> Decision {
-        Decision {
-            turn: self.turn,
-            step: self.step,
-            reason: self.reason,
-            action: self.action,
-            dry_run: false,
-            model: None,
-            details: Details::default(),
-        }
     }
 }
 
@@ -64,8 +51,7 @@ impl fmt::Display for Mark {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { turn, step, .. } = self;
         let (guard, action) = (word(self.reason.guard()), word(self.action));
-        let stored = json!(self.reason);
-        let reason = stored["reason"].as_str().unwrap_or_default();
+        let reason = self.reason.word();
         write!(out, "{PREFIX}{guard}.{action}.{reason}.{turn}.{step}")
     }
 }

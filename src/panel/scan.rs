@@ -8,9 +8,7 @@ use std::{panic, thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::trail::Trail;
 use super::{Answer, Call, Refusal, RefusalKind};
-use crate::audit::history::History;
 use crate::decision::why;
 use crate::language::Language;
 use crate::replay::report::{Finding, Report};
@@ -89,14 +87,11 @@ struct Scan {
 }
 
 pub fn scan(call: Call, ScanRequest { start }: ScanRequest) -> Answer<ScanStatus> {
-    let (
-        trail,
-        Call {
-            panel,
-            engine,
-            language,
-        },
-    ) = (Trail::of(&call), call);
+    let Call {
+        panel,
+        engine,
+        language,
+    } = call;
     let mut latest = panel
         .scanner
         .0
@@ -107,11 +102,7 @@ pub fn scan(call: Call, ScanRequest { start }: ScanRequest) -> Answer<ScanStatus
         .is_some_and(|scan| scan.result.get().is_none());
     if start && !is_running {
         let options = Options::new(engine.settings(), &GUARDS, language);
-        *latest = Some(Scan::start(
-            replay::logs_folder(&engine.home),
-            options,
-            trail,
-        )?);
+        *latest = Some(Scan::start(replay::logs_folder(&engine.home), options)?);
     }
     latest
         .as_ref()
@@ -128,11 +119,11 @@ impl Drop for Scanner {
 }
 
 impl Scan {
-    fn start(folder: PathBuf, options: Options, trail: Trail) -> Answer<Arc<Self>> {
+    fn start(folder: PathBuf, options: Options) -> Answer<Arc<Self>> {
         let scan = Arc::<Self>::default();
         let running = Arc::clone(&scan);
         let work = move || {
-            let result = panic::catch_unwind(|| running.run(folder, &options, &trail));
+            let result = panic::catch_unwind(|| running.run(folder, &options));
             running
                 .result
                 .get_or_init(|| result.unwrap_or_else(|_| Err("the scan panicked".into())));
@@ -161,7 +152,7 @@ impl Scan {
         }
     }
 
-    fn run(&self, folder: PathBuf, options: &Options, trail: &Trail) -> Result<Scanned, String> {
+    fn run(&self, folder: PathBuf, options: &Options) -> Result<Scanned, String> {
         let (paths, started) = ([folder], Timestamp::now());
         self.total_bytes
             .store(replay::total_bytes(&paths), Ordering::Relaxed);
@@ -170,12 +161,6 @@ impl Scan {
         if report.found_nothing() {
             report.skipped.clear();
         }
-        trail.read(u64::MAX, |history| {
-            report
-                .worst
-                .iter_mut()
-                .for_each(|finding| take_recorded_reason(finding, history))
-        });
         let counts = ScanCounts {
             findings: std::mem::take(&mut report.findings).len(),
             candidates: std::mem::take(&mut report.candidates).len(),
@@ -192,18 +177,5 @@ impl Scan {
             report,
             counts,
         })
-    }
-}
-
-/// Where Backstop was running, it saw more than the log kept, such as the delta that raised an alarm.
-fn take_recorded_reason(finding: &mut Finding, history: &History) {
-    let in_turn = history.entries().filter(|entry| {
-        (entry.turn, entry.guard()) == (finding.turn, finding.reason.guard())
-            && entry.action.steps_in()
-            && *entry.session == *finding.session
-    });
-    if let Some(entry) = in_turn.min_by_key(|entry| (entry.step.abs_diff(finding.step), entry.time))
-    {
-        finding.reason = entry.reason.clone();
     }
 }

@@ -3,9 +3,8 @@
 //! dsh's logs go through the supervisor that the plugin runs, with every guard in a dry run.
 //! Nothing is written and no model is called.
 //!
-//! `read` takes each `log` through `playback` into a `report`; `cli` is the command around that.
+//! `read` takes each `log` through `playback` into a `report`.
 
-pub mod cli;
 mod log;
 pub mod place;
 mod playback;
@@ -25,6 +24,7 @@ use crate::decision::{Guard, Mode};
 use crate::language::Language;
 use crate::settings::Settings;
 use log::fault::Fault;
+pub use log::find::absolute;
 use log::{find, store};
 pub use read::Progress;
 use report::{Remark, Report};
@@ -33,8 +33,7 @@ use report::{Remark, Report};
 pub const GUARDS: [Guard; 3] = [Guard::Gate, Guard::Breaker, Guard::Rescue];
 
 pub struct Options {
-    dry_run: Settings,
-    acting: Settings,
+    settings: Settings,
     pub language: Language,
     /// Only turns that began at or after this count.
     pub since: Option<Timestamp>,
@@ -45,22 +44,24 @@ pub struct Options {
 impl Options {
     /// The thresholds of `settings`, with just `guards` running, whatever their switches say.
     pub fn new(settings: &Settings, guards: &[Guard], language: Language) -> Self {
-        let [dry_run, acting] = [Mode::DryRun, Mode::On].map(|mode| {
-            let mut settings = settings.clone();
-            settings.enabled = true;
-            for &guard in Guard::ALL {
-                let runs = guards.contains(&guard);
-                settings.set_mode(guard, if runs { mode } else { Mode::Off });
-            }
-            settings
-        });
+        let mut settings = settings.clone();
+        settings.enabled = true;
+        for &guard in Guard::ALL {
+            let runs = guards.contains(&guard);
+            settings.set_mode(guard, if runs { Mode::DryRun } else { Mode::Off });
+        }
         Self {
-            dry_run,
-            acting,
+            settings,
             language,
             since: None,
             excerpts: false,
         }
+    }
+
+    /// Whether what `guard` did at the time is wanted. For the judge it is, unless some guards were picked.
+    fn reports(&self, guard: Guard) -> bool {
+        let runs = |guard| self.settings.mode(guard) != Mode::Off;
+        runs(guard) || GUARDS.into_iter().all(runs)
     }
 }
 

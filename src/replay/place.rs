@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::ThreadPoolBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::log::event::{Event, LoggedResult, Message};
+use super::log::event::{Event, LoggedCall, LoggedResult, Message};
 pub use super::log::fault::Fault;
 use super::log::find;
 use super::log::header::Header;
@@ -46,8 +46,8 @@ pub struct Place {
 pub struct Evidence {
     request: Option<String>,
     /// The turn's last calls up to that step.
-    #[cfg_attr(test, ts(as = "Vec<LoggedCall>"))]
-    calls: VecDeque<LoggedCall>,
+    #[cfg_attr(test, ts(as = "Vec<ShownCall>"))]
+    calls: VecDeque<ShownCall>,
     /// What the model wrote just before the alarm, or else last in that step.
     output: Option<String>,
     /// What Backstop told the model as the next step began.
@@ -56,7 +56,7 @@ pub struct Evidence {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct LoggedCall {
+struct ShownCall {
     #[serde(skip)]
     id: String,
     call: String,
@@ -135,7 +135,7 @@ impl Listener for Requests {
                     .or_insert_with(|| request.clone());
             }
             // A turn that nobody asked for goes on with the request before it.
-            Event::TurnEnd(_) | Event::GateHalt => {
+            Event::TurnEnd(..) => {
                 if let Some(request) = &self.latest {
                     self.by_turn
                         .entry(self.turn)
@@ -184,12 +184,13 @@ impl Listener for Search<'_> {
             (Stage::Before | Stage::InStep, event @ Event::Inbound(..)) => {
                 self.requests.hear(event)?
             }
-            (Stage::Before | Stage::InStep, Event::Call { id, call, .. }) => {
+            (Stage::Before | Stage::InStep, Event::Call(logged)) => {
+                let LoggedCall { id, call, .. } = *logged;
                 if self.found.calls.len() == MAX_CALLS {
                     self.found.calls.pop_front();
                 }
                 let call = one_line(&format!("{} {}", call.tool, call.preview), EXCERPT_CHARS);
-                self.found.calls.push_back(LoggedCall {
+                self.found.calls.push_back(ShownCall {
                     id,
                     call,
                     result: None,

@@ -8,21 +8,23 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::log::fault::Fault;
-use crate::decision::{Action, Details, Guard, Reason};
+use crate::decision::{Action, Details, Guard, Reason, RescueReason};
 use crate::language::Language;
 
 /// So that the worst cases of all guards fit on one screen.
 const WORST_OF_EACH_GUARD: usize = 3;
+const LONGEST_TURNS: usize = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// The logs that were read, and how many of them fall into the time that was asked for.
+    /// The logs that were read, and how many of them have a turn in the time that was asked for.
     pub logs: u64,
     pub sessions: u64,
-    /// Sessions in which Backstop itself stepped in.
+    /// Sessions in which Backstop itself stepped in, and how many of the findings that was.
     pub guarded_sessions: u64,
+    pub live_findings: u64,
     pub turns: u64,
     pub endings: BTreeMap<TurnResult, u64>,
     pub models: BTreeMap<String, Tally>,
@@ -36,7 +38,9 @@ pub struct Report {
     /// Live, a second opinion would have confirmed or dismissed each.
     pub candidates: Vec<Finding>,
     /// Turns that hit the output cap with no guard stepping in, the longest first.
-    pub capped_turns: Vec<CappedTurn>,
+    pub capped_turns: Vec<Turn>,
+    /// Those with the most steps.
+    pub longest_turns: Vec<Turn>,
     pub skipped: Vec<Remark>,
     /// Logs that count as far as they could be read.
     pub damaged: Vec<Remark>,
@@ -74,26 +78,53 @@ impl TurnResult {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ModelTally"))]
-#[serde(rename_all = "camelCase")]
-pub struct Tally {
-    pub turns: u64,
-    pub trips: u64,
-    pub loops: u64,
-    pub empty_endings: u64,
-}
-
-impl Tally {
-    pub fn merge(&mut self, other: &Self) {
-        self.turns += other.turns;
-        self.trips += other.trips;
-        self.loops += other.loops;
-        self.empty_endings += other.empty_endings;
+worded! {
+    /// What a finding is about, as the table of models counts it.
+    pub enum Trouble {
+        Trips = ("gate trips", "闸门触发"),
+        Loops = ("loops", "输出循环"),
+        #[serde(rename = "emptyEndings")]
+        EmptyEndings = ("empty endings", "空结尾"),
+        #[serde(rename = "falseClaims")]
+        FalseClaims = ("false claims", "不实声称"),
+        Unfinished = ("stopped early", "中途停下"),
+        #[serde(rename = "openTodos")]
+        OpenTodos = ("open todos", "待办未完"),
+        Reworks = ("reworks", "退回重写"),
     }
 }
 
-/// One time that a guard would have stepped in.
+impl Trouble {
+    fn of(reason: &Reason) -> Self {
+        match (reason, reason.guard()) {
+            (Reason::Rescue(RescueReason::FalseClaim), _) => Self::FalseClaims,
+            (Reason::Rescue(RescueReason::Unfinished), _) => Self::Unfinished,
+            (Reason::Rescue(RescueReason::OpenTodos), _) => Self::OpenTodos,
+            (_, Guard::Gate) => Self::Trips,
+            (_, Guard::Breaker) => Self::Loops,
+            (_, Guard::Rescue) => Self::EmptyEndings,
+            (_, Guard::Judge) => Self::Reworks,
+        }
+    }
+}
+
+/// The turns of one model, and its findings.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ModelTally"))]
+pub struct Tally {
+    pub turns: u64,
+    #[serde(flatten)]
+    pub troubles: BTreeMap<Trouble, u64>,
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        let troubles = Trouble::ALL.iter().map(|&trouble| (trouble, 0)).collect();
+        Self { turns: 0, troubles }
+    }
+}
+
+/// One time that a guard stepped in, or would have.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -106,6 +137,8 @@ pub struct Finding {
     /// A candidate has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<Action>,
+    /// Backstop was running, and did this.
+    pub live: bool,
     pub model: Option<String>,
     /// When the turn began.
     #[cfg_attr(test, ts(type = "string | null"))]
@@ -127,15 +160,16 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ReplayedTurn"))]
 #[serde(rename_all = "camelCase")]
-pub struct CappedTurn {
+pub struct Turn {
     pub session: String,
     pub turn: u32,
     pub model: Option<String>,
     #[cfg_attr(test, ts(type = "string | null"))]
     pub time: Option<Timestamp>,
     pub file: String,
+    pub steps: u32,
     pub output_chars: u64,
 }
 
@@ -171,39 +205,62 @@ impl Report {
         self.logs == 0 && self.missing_paths() == self.skipped.len()
     }
 
-    pub(super) fn model(&mut self, name: Option<&str>) -> &mut Tally {
+    fn model(&mut self, name: Option<&str>) -> &mut Tally {
         self.models
             .entry(name.unwrap_or("unknown").to_owned())
             .or_default()
     }
 
-    pub(super) fn add(&mut self, finding: Finding) {
-        let tally = self.model(finding.model.as_deref());
-        match finding.reason.guard() {
-            Guard::Gate => tally.trips += 1,
-            Guard::Breaker => tally.loops += 1,
-            Guard::Rescue => tally.empty_endings += 1,
-            Guard::Judge => {}
+    pub(super) fn add_turn(&mut self, turn: Turn, ending: TurnResult) {
+        self.turns += 1;
+        *self.endings.entry(ending).or_default() += 1;
+        self.model(turn.model.as_deref()).turns += 1;
+        self.output_chars += turn.output_chars;
+        if ending == TurnResult::MaxTokens {
+            self.capped_turns.push(turn.clone());
         }
-        self.chars_after_cuts += finding.chars_after.unwrap_or(0);
-        self.findings.push(finding);
+        self.add_long_turns([turn]);
+    }
+
+    fn add_long_turns(&mut self, turns: impl IntoIterator<Item = Turn>) {
+        self.longest_turns.extend(turns);
+        self.longest_turns
+            .sort_by(|a, b| (b.steps, &a.file, a.turn).cmp(&(a.steps, &b.file, b.turn)));
+        self.longest_turns.truncate(LONGEST_TURNS);
+    }
+
+    /// A finding or a candidate of this report's one log, once its turns are in.
+    pub(super) fn add_case(&mut self, case: Finding) {
+        let chars_after = case.chars_after.unwrap_or(0);
+        if case.action.is_none() {
+            self.chars_after_candidates += chars_after;
+            return self.candidates.push(case);
+        }
+        let troubles = &mut self.model(case.model.as_deref()).troubles;
+        *troubles.entry(Trouble::of(&case.reason)).or_default() += 1;
+        self.live_findings += u64::from(case.live);
+        self.chars_after_cuts += chars_after;
+        self.capped_turns.retain(|capped| capped.turn != case.turn);
+        self.findings.push(case);
     }
 
     pub(super) fn merge(mut self, other: Self) -> Self {
         self.logs += other.logs;
         self.sessions += other.sessions;
         self.guarded_sessions += other.guarded_sessions;
+        self.live_findings += other.live_findings;
         self.turns += other.turns;
-        for (ending, count) in other.endings {
-            *self.endings.entry(ending).or_default() += count;
-        }
+        add_counts(&mut self.endings, other.endings);
         for (model, tally) in other.models {
-            self.models.entry(model).or_default().merge(&tally);
+            let total = self.models.entry(model).or_default();
+            total.turns += tally.turns;
+            add_counts(&mut total.troubles, tally.troubles);
         }
         self.output_chars += other.output_chars;
         self.chars_after_cuts += other.chars_after_cuts;
         self.chars_after_candidates += other.chars_after_candidates;
         self.capped_turns.extend(other.capped_turns);
+        self.add_long_turns(other.longest_turns);
         self.findings.extend(other.findings);
         self.candidates.extend(other.candidates);
         self.skipped.extend(other.skipped);
@@ -214,7 +271,7 @@ impl Report {
     /// Puts everything in an order that does not depend on which core was quicker, and picks the worst.
     pub(super) fn ranked(mut self) -> Self {
         for findings in [&mut self.findings, &mut self.candidates] {
-            findings.sort_by(|a, b| a.file.cmp(&b.file));
+            findings.sort_by(|a, b| (&a.file, a.turn, a.step).cmp(&(&b.file, b.turn, b.step)));
         }
         self.capped_turns
             .sort_by_cached_key(|turn| (Reverse(turn.output_chars), turn.file.clone(), turn.turn));
@@ -237,5 +294,11 @@ impl Report {
                 .extend(distinct.take(WORST_OF_EACH_GUARD).cloned());
         }
         self
+    }
+}
+
+fn add_counts<K: Ord>(total: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
+    for (key, count) in more {
+        *total.entry(key).or_default() += count;
     }
 }

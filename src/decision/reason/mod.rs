@@ -7,6 +7,7 @@ mod rescue;
 mod setting;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::Guard;
 use crate::language::Language;
@@ -32,6 +33,19 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The reason of `guard` that is stored as `word`.
+    pub fn named(guard: Guard, word: &str) -> Self {
+        let known = serde_json::from_value(json!({ "guard": guard, "reason": word }));
+        known.unwrap_or_else(|_| Self::Unknown {
+            guard,
+            reason: word.into(),
+        })
+    }
+
+    pub fn word(&self) -> String {
+        json!(self)["reason"].as_str().unwrap_or_default().into()
+    }
+
     pub fn guard(&self) -> Guard {
         match self {
             Self::Gate(_) => Guard::Gate,

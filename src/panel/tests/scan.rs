@@ -66,14 +66,3 @@ fn a_home_without_logs_gives_an_empty_result_and_a_path_is_refused() {
         "request"
     );
 }
-
-#[test]
-fn a_case_has_the_reason_that_was_recorded_for_its_turn() {
-    let mut host = with_history(json!({}));
-    host.append_record(
-        2,
-        json!({ "guard": "breaker", "action": "cut", "reason": "drift", "channel": "reasoning" }),
-    );
-    let feed = host.feed(json!({}));
-    assert_eq!(scan(&mut host)["worst"][0]["why"], feed["rows"][0]["why"]);
-}

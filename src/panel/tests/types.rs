@@ -12,7 +12,7 @@ use crate::language::Language;
 use crate::panel::control::{Control, ControlRequest};
 use crate::panel::trial::TrialRequest;
 use crate::panel::{Answer, Call, Output, Polled, Refusal, Worded, declare_endpoints, feed};
-use crate::replay::report::TurnResult;
+use crate::replay::report::{Trouble, TurnResult};
 use crate::settings::PASS_MARK;
 use crate::testing::expect_generated;
 
@@ -103,6 +103,7 @@ fn constants() -> String {
             "TURN_RESULT_WORDS",
             wording(TurnResult::ALL, TurnResult::describe),
         ),
+        ("TROUBLE_WORDS", wording(Trouble::ALL, Trouble::describe)),
         ("FOLLOWED", json!(Followed::ALL)),
         ("FOLLOWED_WORDS", wording(Followed::ALL, Followed::describe)),
         ("PASS_MARK", json!(PASS_MARK)),

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::act::Act;
 use super::limits::MAX_BAD_LINES;
 use super::output::Output;
 use super::shapes::{self, Assistant, BlockType, Dispatch, Envelope, Reason, Record, text_of};
@@ -24,9 +25,7 @@ pub enum Event {
         seq: u64,
         time: i64,
     },
-    TurnEnd(TurnResult),
-    /// The gate ended the turn.
-    GateHalt,
+    TurnEnd(TurnResult, Option<Act>),
     StepStart {
         turn: u32,
         step: u32,
@@ -40,26 +39,21 @@ pub enum Event {
     Finish(Finished),
     /// The attempt is over, with the message that it left, if any.
     Settle(Option<Stored>),
-    Call {
-        id: String,
-        parent: Option<String>,
-        call: Box<Call>,
-    },
+    Call(Box<LoggedCall>),
     Result(LoggedResult),
 }
 
 pub struct Message {
     pub sender: Sender,
     pub text: String,
-    pub summary: String,
+    /// What Backstop did by sending it.
+    pub act: Option<Act>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Finished {
     pub finish: Finish,
-    /// Backstop itself failed the attempt.
-    pub is_ours: bool,
-    /// It was the breaker that did.
+    /// The breaker failed the attempt.
     pub was_cut: bool,
 }
 
@@ -67,6 +61,13 @@ pub struct Stored {
     pub output: Output,
     pub route: Option<Route>,
     pub interrupted: bool,
+}
+
+pub struct LoggedCall {
+    pub id: String,
+    /// For a call that `run_code` makes.
+    pub parent: Option<String>,
+    pub call: Call,
 }
 
 pub struct LoggedResult {
@@ -112,67 +113,23 @@ impl Batch {
                     self.add_attempt(envelope.data)?;
                 }
             }
-            b"turn/start" => {
-                let start = open::<shapes::Position>(line)?;
-                self.events.extend(start.map(
-                    |Envelope {
-                         seq, time, data, ..
-                     }| Event::TurnStart {
-                        turn: data.turn,
-                        seq,
-                        time,
-                    },
-                ));
-            }
-            b"turn/end" => self.map(line, |shapes::TurnEnd { reason }| {
-                if code_of(&reason) == Some(&ErrorCode::STUCK.spelled()) {
-                    return Event::GateHalt;
-                }
-                Event::TurnEnd(if is_ours(&reason) {
-                    TurnResult::Halted
-                } else {
-                    TurnResult::of(&reason.kind)
-                })
-            })?,
+            b"turn/start" => self.events.extend(open(line)?.map(turn_start)),
+            b"turn/end" => self.map(line, turn_end)?,
             b"step/start" => self.map(line, |shapes::Position { turn, step }| {
                 Event::StepStart { turn, step }
             })?,
             b"step/end" => self.events.push(Event::StepEnd),
             b"compaction/start" | b"compaction/prune" => self.events.push(Event::Compaction),
-            b"user/message" => self.map(
-                line,
-                |shapes::Message {
-                     source, content, ..
-                 }| {
-                    Event::Inbound(Message {
-                        sender: Sender::of(
-                            &source.kind,
-                            source.plugin.as_deref(),
-                            source.form.as_deref(),
-                        ),
-                        text: text_of(content),
-                        summary: source.summary.unwrap_or_default(),
-                    })
-                },
-            )?,
+            b"user/message" => self.map(line, inbound)?,
             // The Continue button, which leaves no message in the log.
             b"agent/retry" => self.events.push(Event::Inbound(Message {
                 sender: Sender::Continue,
                 text: String::new(),
-                summary: String::new(),
+                act: None,
             })),
-            b"tool/call" => self.map(
-                line,
-                |shapes::ToolCall {
-                     call_id,
-                     name,
-                     arguments,
-                 }| Event::Call {
-                    id: call_id,
-                    parent: None,
-                    call: Call::from_json(&name, &arguments.0).into(),
-                },
-            )?,
+            b"tool/call" => self.map(line, |start: shapes::ToolCall| {
+                call(start.call_id, None, &start.name, &start.arguments.0)
+            })?,
             b"tool/result" => {
                 let short = skim::without_meta(line);
                 let is_enough = |result: &shapes::ToolResult| result.message.is_some();
@@ -181,10 +138,14 @@ impl Batch {
                     .extend(envelope.map(|envelope| tool_result(envelope.data)));
             }
             b"tool/code-dispatch-start" | b"tool/ptc-dispatch-start" => {
-                self.map(line, |start: Dispatch| Event::Call {
-                    id: start.sub_call_id,
-                    parent: start.root_call_id.or(Some(start.parent_call_id)),
-                    call: Call::from_json(&start.name, start.arguments.get()).into(),
+                self.map(line, |start: Dispatch| {
+                    let parent = start.root_call_id.or(Some(start.parent_call_id));
+                    call(
+                        start.sub_call_id,
+                        parent,
+                        &start.name,
+                        start.arguments.get(),
+                    )
                 })?
             }
             b"tool/code-dispatch" | b"tool/ptc-dispatch" => self.map(line, |end: Dispatch| {
@@ -298,7 +259,6 @@ fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
     let reason = Record::parse(record)?.chunk.and_then(|chunk| chunk.reason);
     Ok(reason.map(|reason| Finished {
         finish: reason.kind,
-        is_ours: is_ours(&reason),
         was_cut: code_of(&reason) == Some(&ErrorCode::LOOP.spelled()),
     }))
 }
@@ -307,8 +267,41 @@ fn code_of<K>(reason: &Reason<K>) -> Option<&str> {
     reason.error.as_ref()?.code.as_deref()
 }
 
-fn is_ours<K>(reason: &Reason<K>) -> bool {
-    code_of(reason).is_some_and(|code| code.starts_with(ErrorCode::PREFIX))
+fn turn_start(start: Envelope<shapes::Position>) -> Event {
+    Event::TurnStart {
+        turn: start.data.turn,
+        seq: start.seq,
+        time: start.time,
+    }
+}
+
+fn turn_end(shapes::TurnEnd { reason }: shapes::TurnEnd) -> Event {
+    let Some(code) = code_of(&reason).filter(|code| code.starts_with(ErrorCode::PREFIX)) else {
+        return Event::TurnEnd(TurnResult::of(&reason.kind), None);
+    };
+    let request_id = (reason.error.as_ref()).and_then(|error| error.request_id.as_deref());
+    let act = Act::of_error(request_id.unwrap_or_default(), code);
+    Event::TurnEnd(TurnResult::Halted, act)
+}
+
+fn inbound(message: shapes::Message) -> Event {
+    let source = message.source;
+    let sender = Sender::of(
+        &source.kind,
+        source.plugin.as_deref(),
+        source.form.as_deref(),
+    );
+    let act = || Act::of_message(&message.id.0, &source.summary.unwrap_or_default());
+    Event::Inbound(Message {
+        sender,
+        text: text_of(message.content),
+        act: (sender == Sender::Backstop).then(act).flatten(),
+    })
+}
+
+fn call(id: String, parent: Option<String>, tool: &str, arguments: &str) -> Event {
+    let call = Call::from_json(tool, arguments);
+    Event::Call(Box::new(LoggedCall { id, parent, call }))
 }
 
 fn tool_result(result: shapes::ToolResult) -> Event {

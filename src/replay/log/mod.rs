@@ -2,6 +2,7 @@
 //!
 //! `find` lists the files. Each then goes through `pieces` (frames), `span` (lines) and `event`.
 
+pub mod act;
 pub mod event;
 pub mod fault;
 pub mod find;

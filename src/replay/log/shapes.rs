@@ -83,8 +83,10 @@ pub struct Reason<K> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Coded {
     pub code: Option<String>,
+    pub request_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -112,6 +114,8 @@ pub struct RequestConfig {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Message<'a> {
+    #[serde(borrow, default)]
+    pub id: Text<'a>,
     #[serde(borrow)]
     pub content: Vec<Block<'a>>,
     #[serde(default)]

@@ -21,37 +21,14 @@ impl Playback<'_> {
 
     pub(super) fn settle(&mut self, stored: Option<Stored>) {
         let finished = self.finished.take();
-        let (output, finish) = match (stored, finished.map(|finished| finished.finish)) {
-            (None, None) if self.chunks.is_empty() => return,
-            (None, finish) => (
+        let finish = finished.map(|finished| finished.finish);
+        let (output, finish) = match stored {
+            None if finish.is_none() && self.chunks.is_empty() => return,
+            None => (
                 Output::of_chunks(&self.chunks),
                 finish.unwrap_or(Finish::Aborted),
             ),
-            (
-                Some(Stored {
-                    mut output,
-                    route,
-                    interrupted,
-                }),
-                finish,
-            ) => {
-                self.route = route.or(self.route.take());
-                // dsh keeps no half-written call in the message.
-                if finish == Some(Finish::MaxTokens) || interrupted {
-                    let streamed = Output::of_chunks(&self.chunks);
-                    if streamed.has_call() {
-                        output = streamed;
-                    }
-                }
-                (
-                    output,
-                    if interrupted {
-                        Finish::Aborted
-                    } else {
-                        finish.unwrap_or_default()
-                    },
-                )
-            }
+            Some(stored) => self.with_lost_call(stored, finish.unwrap_or_default()),
         };
         self.chunks.clear();
 
@@ -59,14 +36,13 @@ impl Playback<'_> {
             .supervisor
             .begin_attempt(self.settings, self.route.clone());
         self.collect();
-        if finished.is_some_and(|finished| finished.is_ours) {
-            self.ledger.note_backstop();
-            self.live.note_failed_attempt();
-        }
         let stream = Stream::of(&output);
-        self.ledger.count_output(stream.chars());
-        if plan == StreamPlan::Watch {
-            self.watch(&stream, finished.is_some_and(|finished| finished.was_cut));
+        if stream.chars() > 0 {
+            self.answered = self.position;
+            self.ledger.count_output(stream.chars());
+            if plan == StreamPlan::Watch {
+                self.watch(&stream, finished.is_some_and(|finished| finished.was_cut));
+            }
         }
         let reply = output.into_model_output(finish);
         if !reply.runs_tools() {
@@ -74,5 +50,21 @@ impl Playback<'_> {
         }
         self.supervisor.end_attempt(self.settings, reply);
         self.collect();
+    }
+
+    /// dsh keeps no half-written call in a message, so only the chunks have it.
+    fn with_lost_call(&mut self, stored: Stored, finish: Finish) -> (Output, Finish) {
+        self.route = stored.route.or(self.route.take());
+        let finish = if stored.interrupted {
+            Finish::Aborted
+        } else {
+            finish
+        };
+        let is_cut_short = stored.interrupted || finish == Finish::MaxTokens;
+        let streamed = is_cut_short.then(|| Output::of_chunks(&self.chunks));
+        (
+            streamed.filter(Output::has_call).unwrap_or(stored.output),
+            finish,
+        )
     }
 }

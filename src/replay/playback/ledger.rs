@@ -1,12 +1,18 @@
 //! Keeping count of one conversation: only its own turns, and only those that were asked for.
+//!
+//! Where Backstop was running, the log outranks the replay. Once a guard has acted on a request, the
+//! log holds all that it did there, and its dry run only supplies the details.
+
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use crate::decision::{Action, Decision, Guard};
+use crate::decision::{Action, Decision, Details, Guard, Reason};
 use crate::model::Route;
 use crate::replay::Options;
+use crate::replay::log::act::Act;
 use crate::replay::log::header::Header;
-use crate::replay::report::{CappedTurn, Finding, Report, TurnResult};
+use crate::replay::report::{Finding, Report, Turn, TurnResult};
 
 pub struct Ledger<'a> {
     options: &'a Options,
@@ -18,17 +24,22 @@ pub struct Ledger<'a> {
     /// Before log version 2, the header says how many they are.
     seed_length: u64,
     /// The turn under way, if it counts.
-    turn: Option<Turn>,
+    turn: Option<OpenTurn>,
+    /// Counts the user's requests.
+    request: u32,
+    /// Findings and candidates, each with its request.
+    cases: Vec<(u32, Finding)>,
     report: Report,
 }
 
-struct Turn {
+#[derive(Default)]
+struct OpenTurn {
     number: u32,
     time: Option<Timestamp>,
+    steps: u32,
     calls: u64,
     chars: u64,
-    first_finding: usize,
-    first_candidate: usize,
+    first_case: usize,
 }
 
 impl<'a> Ledger<'a> {
@@ -41,61 +52,57 @@ impl<'a> Ledger<'a> {
             is_inherited: header.is_seeded,
             seed_length: header.seed_length,
             turn: None,
+            request: 0,
+            cases: Vec::new(),
             report: Report::default(),
         }
     }
 
     /// All so far was inherited. A fork of a fork says so more than once.
     pub fn drop_inherited(&mut self) {
-        self.report = Report::default();
-        self.is_inherited = false;
+        (self.cases, self.report, self.is_inherited) = Default::default();
     }
 
     pub fn set_title(&mut self, title: String) {
         self.title = self.options.excerpts.then_some(title);
     }
 
+    pub fn begin_request(&mut self) {
+        self.request += 1;
+    }
+
     pub fn begin_turn(&mut self, number: u32, seq: u64, time: i64) {
         let is_own = !self.is_inherited && seq >= self.seed_length;
-        let is_recent = self
-            .options
-            .since
-            .is_none_or(|since| time >= since.as_millisecond());
-        self.turn = (is_own && is_recent).then(|| Turn {
+        let is_recent = (self.options.since).is_none_or(|since| time >= since.as_millisecond());
+        self.turn = (is_own && is_recent).then(|| OpenTurn {
             number,
             time: Timestamp::from_millisecond(time).ok().filter(|_| time != 0),
-            calls: 0,
-            chars: 0,
-            first_finding: self.report.findings.len(),
-            first_candidate: self.report.candidates.len(),
+            first_case: self.cases.len(),
+            ..OpenTurn::default()
         });
     }
 
     pub fn end_turn(&mut self, ending: TurnResult, route: Option<&Route>) {
         let Some(turn) = self.turn.take() else { return };
-        self.report.turns += 1;
-        *self.report.endings.entry(ending).or_default() += 1;
-        self.report
-            .model(route.map(|route| route.model.as_str()))
-            .turns += 1;
-        self.report.output_chars += turn.chars;
-        let findings = &mut self.report.findings[turn.first_finding..];
-        if ending == TurnResult::MaxTokens && findings.is_empty() {
-            self.report.capped_turns.push(CappedTurn {
-                session: self.session.clone(),
-                turn: turn.number,
-                model: route.map(|route| route.model.clone()),
-                time: turn.time,
-                file: self.file.clone(),
-                output_chars: turn.chars,
-            });
-        }
-        for finding in findings
-            .iter_mut()
-            .chain(&mut self.report.candidates[turn.first_candidate..])
-        {
+        for (_, finding) in &mut self.cases[turn.first_case..] {
             // Until now it held the calls that came before.
             finding.calls_after = finding.calls_after.map(|before| turn.calls - before);
+        }
+        let ended = Turn {
+            session: self.session.clone(),
+            turn: turn.number,
+            model: route.map(|route| route.model.clone()),
+            time: turn.time,
+            file: self.file.clone(),
+            steps: turn.steps,
+            output_chars: turn.chars,
+        };
+        self.report.add_turn(ended, ending);
+    }
+
+    pub fn count_step(&mut self) {
+        if let Some(turn) = &mut self.turn {
+            turn.steps += 1;
         }
     }
 
@@ -111,83 +118,93 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Backstop was running, and changed the course of this conversation.
-    pub fn note_backstop(&mut self) {
-        if self.turn.is_some() {
-            self.report.guarded_sessions = 1;
-        }
-    }
-
-    pub fn has_gate_halt(&self) -> bool {
-        let is_one = |finding: &Finding| {
-            finding.reason.guard() == Guard::Gate && finding.action == Some(Action::Halt)
-        };
-        (self.turn.iter()).any(|turn| {
-            self.report.findings[turn.first_finding..]
-                .iter()
-                .any(is_one)
-        })
-    }
-
-    /// A finding if the guard would have stepped in, and a candidate if that was for a model to say.
+    /// A decision of the dry run: a finding if it steps in, and a candidate if that was for a model to say.
     pub fn record(&mut self, decision: Decision, chars_after: Option<u64>, excerpt: &str) {
-        let action = decision.action;
-        let Some(finding) = self.finding(decision, excerpt) else {
+        let Some(turn) = &self.turn else { return };
+        let steps_in = decision.action.steps_in();
+        if !steps_in && decision.action != Action::Pass {
             return;
-        };
-        let finding = Finding {
-            chars_after,
-            ..finding
-        };
-        if action.steps_in() {
-            self.report.add(finding);
-        } else if action == Action::Pass {
-            self.report.chars_after_candidates += chars_after.unwrap_or(0);
-            self.report.candidates.push(finding);
         }
-    }
-
-    fn finding(&self, decision: Decision, excerpt: &str) -> Option<Finding> {
-        let turn = self.turn.as_ref()?;
-        let Decision {
-            turn: number,
-            step,
-            action,
-            reason,
-            model,
-            mut details,
-            ..
-        } = decision;
-        (details.text, details.cost, details.opinion) = (None, None, None);
-        let calls_after = (reason.guard() == Guard::Gate).then_some(turn.calls);
-        Some(Finding {
+        let finding = Finding {
             session: self.session.clone(),
-            turn: number,
-            step,
-            action: action.steps_in().then_some(action),
-            reason,
-            model,
+            turn: decision.turn,
+            step: decision.step,
+            action: steps_in.then_some(decision.action),
+            live: false,
             time: turn.time,
             file: self.file.clone(),
-            details,
-            chars_after: None,
-            calls_after,
+            chars_after,
+            calls_after: (decision.guard() == Guard::Gate).then_some(turn.calls),
             title: None,
             excerpt: self.options.excerpts.then(|| excerpt.to_owned()),
-        })
+            reason: decision.reason,
+            model: decision.model,
+            details: Details {
+                text: None,
+                cost: None,
+                opinion: None,
+                ..decision.details
+            },
+        };
+        self.cases.push((self.request, finding));
+    }
+
+    /// What Backstop did at `position`. It takes the place of the dry run's decision there, if there is one.
+    pub fn record_act(
+        &mut self,
+        act: Act,
+        position: (u32, u32),
+        route: Option<&Route>,
+        excerpt: &str,
+    ) {
+        if self.turn.is_none() || !self.options.reports(act.guard) {
+            return;
+        }
+        let is_same_guard = |(_, case): &(u32, Finding)| case.reason.guard() == act.guard;
+        let latest = self.cases.iter().rposition(is_same_guard);
+        let foreseen = latest.filter(|&index| {
+            let case = &self.cases[index].1;
+            !case.live && (case.turn, case.step) == position
+        });
+        let index = foreseen.unwrap_or(self.cases.len());
+        if foreseen.is_none() {
+            // A halt without a mark has the reason of what led up to it.
+            let earlier = latest.filter(|_| act.ends_turn());
+            let earlier = earlier.map(|index| self.cases[index].1.reason.clone());
+            let decision = Decision {
+                turn: position.0,
+                step: position.1,
+                reason: earlier.unwrap_or_else(|| Reason::named(act.guard, "unknown")),
+                action: Action::Pass,
+                dry_run: false,
+                model: route.map(|route| route.model.clone()),
+                details: Details::default(),
+            };
+            self.record(decision, None, excerpt);
+        }
+        let case = &mut self.cases[index].1;
+        (case.live, case.action) = (true, Some(act.action));
+        case.details.ends_turn = act.action == Action::GiveUp;
+        if let Some(reason) = act.reason {
+            case.reason = reason;
+        }
     }
 
     pub fn close(mut self) -> Report {
-        for finding in self
-            .report
-            .findings
-            .iter_mut()
-            .chain(&mut self.report.candidates)
-        {
-            finding.title.clone_from(&self.title);
+        let scope = |(request, case): &(u32, Finding)| (*request, case.reason.guard());
+        let live = self.cases.iter().filter(|(_, case)| case.live);
+        let acted: HashSet<_> = live.map(scope).collect();
+        self.cases
+            .retain(|case| case.1.live || !acted.contains(&scope(case)));
+        for (_, mut case) in self.cases {
+            case.title.clone_from(&self.title);
+            self.report.add_case(case);
         }
-        self.report.logs = 1;
-        self.report.sessions = u64::from(self.options.since.is_none() || self.report.turns > 0);
-        self.report
+        Report {
+            logs: 1,
+            sessions: u64::from(self.report.turns > 0),
+            guarded_sessions: u64::from(!acted.is_empty()),
+            ..self.report
+        }
     }
 }

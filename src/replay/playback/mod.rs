@@ -3,19 +3,18 @@
 mod attempts;
 mod calls;
 mod ledger;
-mod live;
 mod stream;
 
 use std::collections::VecDeque;
 
 use self::ledger::Ledger;
-use self::live::Live;
-use crate::decision::{Action, Decision, Excerpts, Guard};
+use crate::decision::{Action, Decision, Excerpts, GateReason, Guard};
 use crate::guards::gate::StepStart;
 use crate::guards::{Completion, Pending, Role};
 use crate::model::Route;
 use crate::replay::Options;
-use crate::replay::log::event::{Event, Finished, Message};
+use crate::replay::log::act::Act;
+use crate::replay::log::event::{Event, Finished, LoggedCall, Message};
 use crate::replay::log::fault::Fault;
 use crate::replay::log::header::Header;
 use crate::replay::log::limits::MAX_LINE_BYTES;
@@ -23,7 +22,6 @@ use crate::replay::report::{Report, TurnResult};
 use crate::settings::Settings;
 use crate::supervisor::inbound::{Inbound, Sender};
 use crate::supervisor::{Next, Stopping, Supervisor};
-use crate::tools::call::Call;
 
 /// More messages than open a step, and more calls than ever run at once.
 const MAX_WAITING: usize = 1024;
@@ -31,33 +29,26 @@ const MAX_WAITING: usize = 1024;
 enum Phase {
     BetweenSteps,
     /// The step's messages are still coming.
-    Collecting {
-        turn: u32,
-        step: u32,
-    },
+    Collecting,
     Running,
-}
-
-struct RunningCall {
-    id: String,
-    parent: Option<String>,
-    call: Box<Call>,
 }
 
 pub struct Playback<'a> {
     settings: &'a Settings,
-    /// For where the log shows that Backstop did act, so that its budgets are spent as they were.
-    acting: &'a Settings,
     role: Role,
     supervisor: Supervisor,
     ledger: Ledger<'a>,
     phase: Phase,
     route: Option<Route>,
     inbound: Vec<Message>,
-    live: Live,
+    /// The turn and the step under way, and the last ones in which the model sent anything.
+    position: (u32, u32),
+    answered: (u32, u32),
+    /// Of the last decision by which Backstop ended a turn.
+    halted: Option<(u32, u32)>,
     chunks: Vec<u8>,
     finished: Option<Finished>,
-    calls: VecDeque<RunningCall>,
+    calls: VecDeque<LoggedCall>,
     /// How the last reply ended, to show beside a rescue.
     last_words: String,
 }
@@ -65,15 +56,16 @@ pub struct Playback<'a> {
 impl<'a> Playback<'a> {
     pub fn new(options: &'a Options, header: &Header, file: String) -> Self {
         Self {
-            settings: &options.dry_run,
-            acting: &options.acting,
+            settings: &options.settings,
             role: header.role(),
             supervisor: Supervisor::new(header.role()),
             ledger: Ledger::new(options, header, file),
             phase: Phase::BetweenSteps,
             route: None,
             inbound: Vec::new(),
-            live: Live::default(),
+            position: (0, 0),
+            answered: (0, 0),
+            halted: None,
             chunks: Vec::new(),
             finished: None,
             calls: VecDeque::new(),
@@ -99,15 +91,17 @@ impl<'a> Playback<'a> {
                 self.end_turn(TurnResult::Interrupted);
                 self.ledger.begin_turn(turn, seq, time);
             }
-            Event::TurnEnd(ending) => self.end_turn(ending),
-            Event::GateHalt => {
+            Event::TurnEnd(ending, act) => {
                 self.end_step();
-                self.count_gate_halt();
-                self.end_turn(TurnResult::Halted);
+                if let Some(act) = act {
+                    self.record_act(act);
+                }
+                self.end_turn(ending);
             }
             Event::StepStart { turn, step } => {
                 self.end_step();
-                self.phase = Phase::Collecting { turn, step };
+                (self.phase, self.position) = (Phase::Collecting, (turn, step));
+                self.ledger.count_step();
             }
             Event::StepEnd => self.end_step(),
             Event::Compaction => self.supervisor.note_compaction(),
@@ -125,7 +119,7 @@ impl<'a> Playback<'a> {
                 self.finished = Some(finished);
             }
             Event::Settle(stored) => self.settle(stored),
-            Event::Call { id, parent, call } => self.begin_call(RunningCall { id, parent, call }),
+            Event::Call(call) => self.begin_call(call),
             Event::Result(result) => self.end_call(&result),
         }
         Ok(())
@@ -137,42 +131,50 @@ impl<'a> Playback<'a> {
     }
 
     fn receive(&mut self, message: Message) {
-        if message.sender == Sender::Backstop {
-            self.ledger.note_backstop();
-        }
-        // A message in the middle of a step, such as the nudge after a cut, passes no hook.
-        if !matches!(self.phase, Phase::Running) && self.inbound.len() < MAX_WAITING {
-            self.inbound.push(message);
+        match self.phase {
+            // A message in the middle of a step, such as the nudge after a cut, passes no hook.
+            Phase::Running => {
+                if let Some(act) = message.act {
+                    self.settle_if_finished();
+                    self.record_act(act);
+                }
+            }
+            _ if self.inbound.len() < MAX_WAITING => self.inbound.push(message),
+            _ => {}
         }
     }
 
     /// Opens the step if its messages have only just ended. False outside of any step.
     fn enter_step(&mut self) -> bool {
-        if let Phase::Collecting { turn, step } = self.phase {
-            let messages = std::mem::take(&mut self.inbound);
-            self.live.begin_step(&messages);
-            // The turn would have ended here, had Backstop not sent it on.
-            if step > 1 && self.live.has_notice() {
-                self.stop(self.acting);
-            }
-            let inbound: Vec<_> = messages
-                .iter()
-                .map(|Message { sender, text, .. }| Inbound {
-                    sender: *sender,
-                    text,
-                })
-                .collect();
-            let start = self
-                .supervisor
-                .begin_step(self.settings, turn, step, &inbound);
-            if let Some(StepStart::Ask(unasked)) = start {
-                self.leave_unasked(self.settings, *unasked);
-            }
-            self.collect();
-            self.live.forget_notices();
+        if matches!(self.phase, Phase::Collecting) {
             self.phase = Phase::Running;
+            let messages = std::mem::take(&mut self.inbound);
+            self.begin_step(&messages);
+            for act in messages.into_iter().filter_map(|message| message.act) {
+                self.record_act(act);
+            }
         }
         matches!(self.phase, Phase::Running)
+    }
+
+    fn begin_step(&mut self, messages: &[Message]) {
+        let inbound = Vec::from_iter(messages.iter().map(|message| Inbound {
+            sender: message.sender,
+            text: &message.text,
+        }));
+        let is_request =
+            |message: &Inbound| message.sender == Sender::User && !message.only_says_go_on();
+        if inbound.iter().any(is_request) {
+            self.ledger.begin_request();
+        }
+        let (turn, step) = self.position;
+        let start = self
+            .supervisor
+            .begin_step(self.settings, turn, step, &inbound);
+        if let Some(StepStart::Ask(unasked)) = start {
+            self.leave_unasked(*unasked);
+        }
+        self.collect();
     }
 
     fn end_step(&mut self) {
@@ -185,7 +187,7 @@ impl<'a> Playback<'a> {
     fn end_turn(&mut self, ending: TurnResult) {
         self.end_step();
         if matches!(ending, TurnResult::Completed | TurnResult::MaxTokens) {
-            self.stop(self.settings);
+            self.stop();
         }
         // What a turn left undecided is not for the next one to answer.
         self.supervisor.stop(
@@ -198,36 +200,48 @@ impl<'a> Playback<'a> {
         self.ledger.end_turn(ending, self.route.as_ref());
     }
 
-    /// A halt that came with a last word is counted already. Any other leaves only its error in the log.
-    fn count_gate_halt(&mut self) {
-        self.ledger.note_backstop();
-        if self.ledger.has_gate_halt() {
+    /// One halt shows in its last word, in its error, and in each wake-up that it then holds back.
+    fn record_act(&mut self, mut act: Act) {
+        let halted_here = self.halted.filter(|(turn, _)| *turn == self.position.0);
+        let position = act.position.or(halted_here).unwrap_or(self.answered);
+        if act.ends_turn() && self.halted.replace(position) == Some(position) {
             return;
         }
-        let (reason, steps_back) = self.live.halt();
-        self.supervisor.note_gate_halt(self.settings, reason);
-        for mut decision in self.supervisor.take_decisions() {
-            decision.step = decision.step.saturating_sub(steps_back);
-            self.ledger.record(decision, None, &self.last_words);
+        // An error without a mark or a last word came after an idle round, or else failed the step unsent.
+        if act.guard == Guard::Gate
+            && act.position.is_none()
+            && matches!(self.phase, Phase::BetweenSteps)
+        {
+            let is_idle = self.answered == self.position;
+            act.reason = Some(
+                if is_idle {
+                    GateReason::IdleRounds
+                } else {
+                    GateReason::NoWayForward
+                }
+                .into(),
+            );
         }
+        self.ledger
+            .record_act(act, position, self.route.as_ref(), &self.last_words);
     }
 
-    fn stop(&mut self, settings: &Settings) {
-        while let Some(next) = self.supervisor.stop(settings, Stopping::default()) {
+    fn stop(&mut self) {
+        while let Some(next) = self.supervisor.stop(self.settings, Stopping::default()) {
             if let Next::Ask(unasked) = next {
-                self.leave_unasked(settings, *unasked);
+                self.leave_unasked(*unasked);
             }
         }
         self.collect();
     }
 
     /// Whatever follows from an opinion that nobody gave is only a candidate.
-    fn leave_unasked(&mut self, settings: &Settings, unasked: Pending) {
+    fn leave_unasked(&mut self, unasked: Pending) {
         self.collect();
         self.supervisor
-            .conclude(settings, unasked, Completion::default());
+            .conclude(self.settings, unasked, Completion::default());
         for mut decision in self.supervisor.take_decisions() {
-            if settings.second_opinion {
+            if self.settings.second_opinion {
                 decision.action = Action::Pass;
             }
             self.record(decision);
@@ -241,13 +255,11 @@ impl<'a> Playback<'a> {
     }
 
     fn record(&mut self, decision: Decision) {
-        if let Some(decision) = self.live.reconcile(decision) {
-            let excerpt = match &decision.details.text {
-                Some(excerpts) if decision.guard() == Guard::Gate => evidence(excerpts),
-                _ => self.last_words.clone(),
-            };
-            self.ledger.record(decision, None, &excerpt);
-        }
+        let excerpt = match &decision.details.text {
+            Some(excerpts) if decision.guard() == Guard::Gate => evidence(excerpts),
+            _ => self.last_words.clone(),
+        };
+        self.ledger.record(decision, None, &excerpt);
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Playback;
 use super::attempts::EXCERPT_CHARS;
-use crate::decision::{BreakerReason, Decision, Details};
+use crate::decision::{Action, BreakerReason, Decision, Details};
 use crate::guards::breaker::Reaction;
 use crate::guards::{Completion, Pending};
 use crate::model::{Answer, Channel};
@@ -78,20 +78,18 @@ impl<'a> Stream<'a> {
 impl Playback<'_> {
     /// An attempt gives at most one record: its cut, or else its first question.
     pub(super) fn watch(&mut self, stream: &Stream, was_cut: bool) {
-        let mut decision = self.first_decision(stream);
-        if was_cut {
-            // The delta that raised a live alarm may not have reached the log.
-            let unseen = || {
-                (
-                    BreakerReason::CutLive.into(),
-                    stream.end().unwrap_or_default(),
-                )
-            };
-            let (reason, details) =
-                decision.map_or_else(unseen, |seen| (seen.reason, seen.details));
-            self.supervisor.note_cut(self.acting, reason, details);
-            decision = self.supervisor.take_decisions().pop();
-        }
+        // The delta that raised a live alarm may not have reached the log.
+        let decision = self.first_decision(stream).or_else(|| {
+            was_cut.then(|| Decision {
+                turn: self.position.0,
+                step: self.position.1,
+                reason: BreakerReason::CutLive.into(),
+                action: Action::Pass,
+                dry_run: true,
+                model: self.route.as_ref().map(|route| route.model.clone()),
+                details: stream.end().unwrap_or_default(),
+            })
+        });
         if let Some(decision) = decision {
             let (after, excerpt) = stream.around(&decision.details);
             // What follows a live alarm was paid for with Backstop running, so it is no saving.

@@ -168,7 +168,7 @@ fn since_takes_spans_local_times_and_instants() {
 }
 
 #[test]
-fn guard_picks_the_guards_and_their_columns() {
+fn guard_picks_the_guards() {
     let home = troubled();
     assert_eq!(home.findings(&["--guard", "rescue"]), ["a 3.1 rescue"]);
     assert_eq!(

@@ -4,13 +4,10 @@ use serde_json::{Value, json};
 
 use super::Home;
 use super::writer::{Attempt, FAILURE, Log, REASONING, VERSIONS, looping};
-use crate::decision::RescueReason;
-use crate::guards::gate::wording;
-use crate::language::Language;
 
 /// Plays `script` in every version, which must all give `expected`. Returns one of the reports.
 #[track_caller]
-fn finds(expected: &[&str], script: impl Fn(&mut Log) -> &mut Log) -> Value {
+pub(super) fn finds(expected: &[&str], script: impl Fn(&mut Log) -> &mut Log) -> Value {
     let reports = VERSIONS.map(|version| {
         let home = Home::with(&[script(&mut Log::new("a", version))]);
         assert_eq!(home.findings(&[]), expected, "version {version}");
@@ -21,7 +18,7 @@ fn finds(expected: &[&str], script: impl Fn(&mut Log) -> &mut Log) -> Value {
     reports.last().unwrap()
 }
 
-fn looped<'a>(reasoning: &'a str, finish: &'a str) -> Attempt<'a> {
+pub(super) fn looped<'a>(reasoning: &'a str, finish: &'a str) -> Attempt<'a> {
     Attempt {
         reasoning,
         finish,
@@ -41,7 +38,7 @@ fn each_version_gives_the_same_findings_and_counts() {
         let report = home.report(&[]);
         assert_eq!(
             report["models"],
-            json!({ "flash": { "turns": 3, "trips": 1, "loops": 1, "emptyEndings": 1 } })
+            json!({ "flash": { "turns": 3, "trips": 1, "loops": 1, "emptyEndings": 1, "falseClaims": 0, "unfinished": 0, "openTodos": 0, "reworks": 0 } })
         );
         assert_eq!(
             (&report["sessions"], &report["guardedSessions"]),
@@ -294,69 +291,6 @@ fn a_resumed_conversation_keeps_its_earlier_findings() {
     });
 }
 
-#[test]
-fn backstops_own_denials_are_no_failures() {
-    for language in [Language::En, Language::Zh] {
-        for denial in [
-            wording::unanswered(&[], language),
-            format!("code run failed: {}", wording::unanswered(&[], language)),
-        ] {
-            let report = finds(&["a 1.2 gate"], |log| {
-                log.ask("Go")
-                    .fail()
-                    .step()
-                    .fail()
-                    .step()
-                    .notice("dsh-backstop");
-                for _ in 0..3 {
-                    log.call("deploy", "ledger", &format!("Error: {denial}"), true)
-                        .step();
-                }
-                log.answer()
-            });
-            assert_eq!(report["guardedSessions"], 1);
-        }
-    }
-}
-
-#[test]
-fn backstops_own_rescues_count_once_each_within_their_budget() {
-    finds(&["a 1.1 rescue", "a 1.2 rescue"], |log| {
-        log.ask("Go")
-            .fall_silent()
-            .step()
-            .notice("dsh-backstop")
-            .fall_silent()
-            .step()
-            .notice("dsh-backstop");
-        log.fall_silent().end("completed")
-    });
-}
-
-#[test]
-fn backstops_own_cuts_count_once_each_even_where_the_log_stops_short_of_the_alarm() {
-    let report = finds(&["a 1.1 breaker"; 4], |log| {
-        log.ask("Go");
-        for _ in 0..3 {
-            log.attempt(looped("Again. Again. Again.", "BACKSTOP_LOOP"))
-                .notice("dsh-backstop");
-        }
-        log.attempt(looped("Again. Again. Again.", "BACKSTOP_LOOP"))
-            .end("BACKSTOP_LOOP")
-    });
-    assert_eq!(
-        [
-            &report["findings"][0]["reason"],
-            &report["findings"][3]["action"]
-        ],
-        ["cut-live", "halt"]
-    );
-    assert_eq!(
-        (&report["charsAfterCuts"], &report["endings"]),
-        (&json!(0), &json!({ "halted": 1 }))
-    );
-}
-
 fn writing<'a>(arguments: &'a str, finish: &'a str) -> Attempt<'a> {
     Attempt {
         arguments,
@@ -365,7 +299,7 @@ fn writing<'a>(arguments: &'a str, finish: &'a str) -> Attempt<'a> {
     }
 }
 
-fn letters() -> String {
+pub(super) fn letters() -> String {
     let letter =
         |n| format!("Dear guest {n},\nWe are pleased to invite you to our annual dinner.\n\n");
     (0..1_500).map(letter).collect()
@@ -430,63 +364,6 @@ fn a_turn_that_hit_the_cap_is_named_unless_a_guard_steps_in() {
 }
 
 #[test]
-fn a_live_cut_of_a_reply_is_one_finding_and_no_candidate() {
-    let text = letters();
-    let report = finds(&["a 1.1 breaker"], |log| {
-        let cut = Attempt {
-            text: &text[..9_000],
-            finish: "BACKSTOP_LOOP",
-            ..Attempt::default()
-        };
-        log.ask("Go").attempt(cut).notice("dsh-backstop").answer()
-    });
-    assert_eq!(
-        [&report["candidates"], &report["charsAfterCuts"]],
-        [&json!([]), &json!(0)]
-    );
-}
-
-#[test]
-fn where_the_gate_was_on_only_the_trips_in_the_log_count() {
-    let report = finds(&["a 1.2 gate"], |log| {
-        log.ask("Go")
-            .fail()
-            .step()
-            .fail()
-            .step()
-            .notice("dsh-backstop");
-        for _ in 0..12 {
-            log.fail().step();
-        }
-        log.answer()
-    });
-    assert_eq!(report["candidates"], json!([]));
-}
-
-#[test]
-fn a_live_halt_of_the_gate_counts_once_though_it_sent_no_message() {
-    let idle = finds(&["a 1.1 gate"], |log| {
-        log.ask("Go").say("Still waiting.").end("BACKSTOP_STUCK")
-    });
-    let denied = finds(&["a 1.2 gate", "a 1.8 gate"], |log| {
-        log.ask("Go").fail().step().fail().step();
-        log.notice("dsh-backstop");
-        let denial = format!("Error: {}", wording::unanswered(&[], Language::En));
-        for _ in 0..6 {
-            log.call("deploy", "ledger", &denial, true).step();
-        }
-        log.attempt(looped("", "BACKSTOP_STUCK"))
-            .end("BACKSTOP_STUCK")
-    });
-    for (report, reason) in [(idle, "idle-rounds"), (denied, "no-way-forward")] {
-        let halt = report["findings"].as_array().unwrap().last().unwrap();
-        assert_eq!([&halt["action"], &halt["reason"]], ["halt", reason]);
-        assert_eq!(report["endings"], json!({ "halted": 1 }));
-        assert_eq!(report["guardedSessions"], 1);
-    }
-}
-
-#[test]
 fn an_ending_of_the_gate_that_needs_an_opinion_is_a_candidate() {
     let mut log = Log::new("a", 4);
     log.ask("Go");
@@ -500,29 +377,9 @@ fn an_ending_of_the_gate_that_needs_an_opinion_is_a_candidate() {
 }
 
 #[test]
-fn a_candidate_that_backstop_acted_on_is_a_finding() {
-    let summary = format!(
-        "sent one more step: {}",
-        RescueReason::Unfinished.describe(Language::En)
-    );
-    for (summary, expected) in [
-        (&*summary, &["a 1.2 rescue"][..]),
-        ("sent the reply back", &[]),
-    ] {
-        let report = finds(expected, |log| {
-            let source = json!({ "kind": "plugin", "plugin": "dsh-backstop", "summary": summary });
-            log.ask("Go")
-                .call("bash", "ls", "a.txt", false)
-                .step()
-                .say("Now I'll fix it in price.cjs:")
-                .step();
-            log.message(source, "Go on.").answer()
-        });
-        assert_eq!(
-            report["candidates"].as_array().unwrap().len(),
-            1 - expected.len()
-        );
-    }
+fn a_conversation_without_a_turn_is_not_counted() {
+    let report = Home::with(&[&Log::new("blank", 4), &Log::troubled("a", 4)]).report(&[]);
+    assert_eq!([&report["logs"], &report["sessions"]], [2, 1]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod command;
 mod files;
 mod findings;
+mod live;
 mod store;
 pub mod writer;
 

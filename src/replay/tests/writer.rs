@@ -128,6 +128,27 @@ impl Log {
         self.message(source, "Go on.")
     }
 
+    /// A message of ours. `words` are the guard, the action and the reason of the step before.
+    pub fn acted(&mut self, words: &str) -> &mut Self {
+        let id = format!("backstop.{words}.{}.{}.4f0c", self.turn, self.step - 1);
+        self.notice("dsh-backstop").lines.last_mut().unwrap()["data"]["id"] = id.into();
+        self
+    }
+
+    /// A message of a release that wrote no marks.
+    pub fn unmarked(&mut self, summary: &str) -> &mut Self {
+        let event = self.notice("dsh-backstop").lines.last_mut().unwrap();
+        event["data"]["source"]["summary"] = summary.into();
+        self
+    }
+
+    /// Ends the turn with an error of ours.
+    pub fn halt(&mut self, code: &str, mark: &str) -> &mut Self {
+        let event = self.end(code).lines.last_mut().unwrap();
+        event["data"]["reason"]["error"]["requestId"] = format!("backstop.{mark}").into();
+        self
+    }
+
     pub fn step(&mut self) -> &mut Self {
         self.in_step("step/end", json!({})).step += 1;
         self.in_step("step/start", json!({}))

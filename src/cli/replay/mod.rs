@@ -15,16 +15,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use self::args::Args;
-pub(crate) use self::args::command;
-use super::log::find;
-use super::report::Report;
-use super::{GUARDS, Options, Progress};
-use crate::cli::terminal::json_document;
-use crate::cli::{Exit, FAILED, Home, MISUSED, fail};
-use crate::decision::Guard;
-use crate::decision::Mode;
+pub use self::args::command;
+use super::terminal::json_document;
+use super::{Exit, FAILED, Home, MISUSED, fail};
+use crate::decision::{Guard, Mode};
 use crate::files;
 use crate::language::Language;
+use crate::replay::report::Report;
+use crate::replay::{self, GUARDS, Options, Progress};
 use crate::settings::Settings;
 use crate::settings::issue::Issue;
 use crate::settings::reading::Reading;
@@ -45,9 +43,9 @@ pub struct Run {
     pub settings_file: Option<String>,
 }
 
-pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
+pub(super) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
     let args = Args::of(matches);
-    let tried = args.settings.as_deref().map(find::absolute);
+    let tried = args.settings.as_deref().map(replay::absolute);
     let loaded = match (&tried, home.store.source()) {
         (Some(file), _) => load(file),
         (None, Source::Nowhere) => Err(home.store.issues().into()),
@@ -78,19 +76,16 @@ pub(crate) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
     };
     let guards: Vec<_> = GUARDS.into_iter().filter(is_chosen).collect();
     let language = settings.language_for(language);
-    let options = Options {
-        since: args.since,
-        excerpts: args.excerpts,
-        ..Options::new(&settings, &guards, language)
-    };
+    let mut options = Options::new(&settings, &guards, language);
+    (options.since, options.excerpts) = (args.since, args.excerpts);
     let paths = if args.paths.is_empty() {
-        vec![super::logs_folder(&home.path)]
+        vec![replay::logs_folder(&home.path)]
     } else {
         args.paths
     };
 
     let mut exit = match with_bar(&paths, language, |progress| {
-        super::replay(&paths, &options, progress)
+        replay::replay(&paths, &options, progress)
     }) {
         Ok(report) => conclude(
             &Run {
@@ -165,7 +160,7 @@ fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exi
 fn nothing_found(paths: &[PathBuf], language: Language) -> String {
     let places: Vec<_> = paths
         .iter()
-        .map(|path| find::absolute(path).display().to_string())
+        .map(|path| replay::absolute(path).display().to_string())
         .collect();
     let places = places.join(", ");
     language.pick(
@@ -192,7 +187,7 @@ fn with_bar<T>(paths: &[PathBuf], language: Language, work: impl FnOnce(&Progres
         scope.spawn(move || {
             while done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 if bar.length().is_none() {
-                    bar.set_length(super::total_bytes(paths));
+                    bar.set_length(replay::total_bytes(paths));
                 }
                 bar.set_position(progress.bytes.load(Ordering::Relaxed));
             }
