@@ -2,7 +2,6 @@
 //        npm run test:wine -- FILE...    only these test files
 //        npm run test:wine -- --rust     only the Rust tests
 import { readdirSync } from 'node:fs'
-import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { ROOT } from './lib/run.js'
@@ -26,7 +25,7 @@ const testsIn = folder =>
 const scriptPasses = (script, ...args) => passesInCopy(['npm', 'run', script, '--', ...args])
 
 /** @param {string[]} tests */
-const testsPass = tests => scriptPasses('test', '--no-build', '--jobs', `${availableParallelism()}`, ...tests)
+const testsPass = tests => scriptPasses('test', '--no-build', ...tests)
 
 /** @type {Record<string, () => boolean>} */
 const RUST = { 'The Rust tests': rustTestsPass }

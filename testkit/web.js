@@ -1,6 +1,7 @@
 // A running `dsh web`, driven through the API that its own page uses. The tests, the demo and the benchmark share it.
-import { rmSync } from 'node:fs'
-import { IS_0_1 } from './host.js'
+import { globSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { DSH_FOLDER, IS_0_1 } from './host.js'
 import { until } from './until.js'
 
 /** @import { Dsh, RunOptions } from './dsh.js' */
@@ -11,10 +12,13 @@ export const envelope = (method, payload) => JSON.stringify({ type: 'client-requ
 /** Where the panel's requests go. */
 export const PANEL_PATH = IS_0_1 ? '/dsh-backstop/call' : '/api/dsh-backstop/call'
 
-/** The setting which says that the welcome notice has been read. */
-const WELCOMED = IS_0_1
-  ? { ns: 'ui-onboarding', patch: { welcomeNoticeVersion: '2026-08-13.1' } }
-  : { ns: 'ui-settings-general', patch: { welcomeNoticeVersion: '2026-09-28.1' } }
+/** The setting which says that the welcome notice has been read. Each dsh has its own, so it is taken from the page's code. */
+function welcomed() {
+  const [client] = globSync('node_modules/@deepseek-ai/{,dsh/node_modules/@deepseek-ai/}dsh-client-ui-settings-models/lib/client.js', { cwd: DSH_FOLDER })
+  const code = readFileSync(join(DSH_FOLDER, client), 'utf8')
+  const [ns, version] = ['SETTINGS_NAMESPACE', 'VERSION'].map(name => new RegExp(`WELCOME_NOTICE_${name} = "(.*)"`).exec(code)?.[1])
+  return { ns, patch: { welcomeNoticeVersion: version } }
+}
 
 /**
  * Logs in to a running web UI, and gives the means to call it.
@@ -72,7 +76,7 @@ export async function startWeb(dsh, options) {
   const api = await connect(server.url)
   const { call, request, panel } = api
 
-  await request('settings/update', WELCOMED)
+  await request('settings/update', welcomed())
   const { workspace } = await request('workspace/create', { path: dsh.workspace })
 
   /**

@@ -6,12 +6,14 @@ on:
     tags: ['v*']
   pull_request:
   workflow_dispatch:
+  schedule:
+    - cron: '17 3 * * 1,4'
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   # A release is never stopped halfway.
   cancel-in-progress: ${{ github.ref_type != 'tag' }}
 
@@ -22,6 +24,7 @@ defaults:
 jobs:
   check:
     name: Lint, types and every test from a fresh clone
+    if: github.event_name != 'schedule'
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
@@ -42,8 +45,27 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: bash .ci/run
 
+  # No other job needs this one, so a new dsh that breaks a test stops no release.
+  upstream:
+    name: The tests and the demo on npm's dsh@${{ matrix.dsh }}
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        dsh: [latest, next]
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with: { node-version: 24 }
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: npm test -- --dsh ${{ matrix.dsh }}
+
   build:
     name: Build ${{ matrix.target }}
+    if: github.event_name != 'schedule'
     runs-on: ${{ matrix.os }}
     strategy:
       fail-fast: false
@@ -144,10 +166,34 @@ jobs:
       - if: matrix.musl
         run: docker run --rm -v "$PWD:/repo" -w /repo node:24-alpine node scripts/test.js --no-build '__test__/loop/!(memory).test.js'
 
-  release:
-    name: Attach the tarball to the tag's release
+  # Before the GitHub release, so that a refusal from npm leaves nothing half released.
+  publish:
+    name: Stage the tarball on npm
     if: github.ref_type == 'tag'
     needs: [check, test]
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v7
+        with: { node-version: 24 }
+      - run: npm install --global 'npm@^11.21.0'
+      - uses: actions/download-artifact@v8
+        with: { name: release, path: release }
+      # Staging asks for no second factor, also for a new package. With no token, npm signs in as a trusted publisher.
+      - env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          if [ -n "$NPM_TOKEN" ]; then npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"; fi
+          npm stage publish ./release/dsh-backstop-*.tgz --provenance --access public --tag ${{ contains(github.ref_name, '-') && 'next' || 'latest' }}
+          echo "::notice::$GITHUB_REF_NAME is staged, and nobody can install it from npm until you approve it: npm stage list dsh-backstop, then npm stage approve ID."
+      - if: failure()
+        run: echo "::error::Nothing was staged or released. Check the token or the trusted publisher, as Releasing in CONTRIBUTING.md says, and run the failed jobs again."
+
+  release:
+    name: Attach the tarball to the tag's release
+    needs: publish
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -163,22 +209,3 @@ jobs:
             gh release create "$GITHUB_REF_NAME" --verify-tag --prerelease=${{ contains(github.ref_name, '-') }} \
               --notes "See the [changelog]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/CHANGELOG.md)."
           gh release upload "$GITHUB_REF_NAME" --clobber release/dsh-backstop-*.tgz
-
-  publish:
-    name: Publish the tarball to npm
-    needs: release
-    runs-on: ubuntu-24.04
-    permissions:
-      id-token: write
-    steps:
-      - uses: actions/setup-node@v7
-        with: { node-version: 24 }
-      - uses: actions/download-artifact@v8
-        with: { name: release, path: release }
-      # With no token, npm signs in as a trusted publisher.
-      - env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          registry=$(npm config get registry)
-          if [ -n "$NPM_TOKEN" ]; then npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"; fi
-          npm publish ./release/dsh-backstop-*.tgz --provenance --access public --tag ${{ contains(github.ref_name, '-') && 'next' || 'latest' }}
