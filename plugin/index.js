@@ -3,6 +3,7 @@ import { loadAddon } from './addon.js'
 import { registerCommand } from './command.js'
 import { registerDecisions } from './decisions.js'
 import { registerDisk } from './disk.js'
+import { dshVersion, registerHookCheck } from './hook-check.js'
 import { registerHooks } from './hooks.js'
 import { dshHome } from './host.js'
 import { registerPanel } from './panel.js'
@@ -42,6 +43,7 @@ export function apply(ctx, config) {
   ctx.effect(() => () => watches.close())
   registerPanel(ctx, () => ({ panel: new addon.Panel(backstop), conversationOf: id => watches.conversationOf(id) }), advice)
   registerHooks(ctx, watches)
+  safely(() => registerHookCheck(ctx, new addon.HookCheck(backstop, dshVersion(ctx))))
   registerDecisions(ctx, backstop, watches)
   registerCommand(ctx, watches)
 }

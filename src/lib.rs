@@ -13,6 +13,7 @@ pub mod binding;
 pub mod cli;
 pub mod files;
 pub mod guards;
+pub mod hooks;
 pub mod language;
 pub mod markdown;
 pub mod model;

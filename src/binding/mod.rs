@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod conversation;
 pub mod detectors;
+pub mod hooks;
 pub mod panel;
 pub mod plugin;
 pub mod shapes;

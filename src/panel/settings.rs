@@ -64,6 +64,7 @@ pub fn view(
         engine.read_criteria_file(language),
     );
     let (judge_fault, audit_fault) = (engine.judge_fault(language), engine.audit_fault(language));
+    let missing_hooks = engine.hooks.faults(engine.settings(), language);
     let opinion_fault = engine.opinion_fault(language);
     Ok(Later::new(move || {
         let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
@@ -80,6 +81,7 @@ pub fn view(
             faults: [opinion_fault, judge_fault, audit_fault]
                 .into_iter()
                 .flatten()
+                .chain(missing_hooks)
                 .collect(),
             built_in_criteria: criteria::built_in(language),
             built_in_exceptions: criteria::built_in_exceptions(language),

@@ -16,6 +16,7 @@ use crate::audit::record::{self, Announcement, Record};
 use crate::audit::sequel::{self, Sequel};
 use crate::decision::{Decision, Excerpts, Followed};
 use crate::files::{self, Cause};
+use crate::hooks::Hooks;
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::settings::save::{Refusal, Save, Saved};
@@ -51,6 +52,7 @@ pub struct Engine {
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
     side_call_faults: SideCallFaults,
+    pub hooks: Hooks,
     /// Whether the static config sets any key of the judge, even to its default.
     pub config_sets_judge: bool,
     /// Lines for stderr that the host has yet to print.
@@ -104,6 +106,7 @@ impl Engine {
             audit_alarm: Alarm::default(),
             criteria_alarm: Alarm::default(),
             side_call_faults: SideCallFaults::default(),
+            hooks: Hooks::default(),
             config_sets_judge: false,
             messages: Vec::new(),
             store: Arc::new(store),
@@ -342,6 +345,13 @@ impl Engine {
             format!("the guards keep working, but decisions cannot be written to {path}: {error}"),
             format!("防护照常工作，但无法把记录写入 {path}：{error}"),
         ))
+    }
+
+    /// Takes in an event of a session's log, and warns if it shows that a hook is missing.
+    pub fn check_hooks(&mut self, event: &str, outcome: &str) {
+        let (settings, language) = (self.store.current(), self.language());
+        let warnings = self.hooks.note_logged(event, outcome, settings, language);
+        self.messages.extend(warnings);
     }
 
     pub fn take_messages(&mut self) -> Vec<String> {
