@@ -11,9 +11,9 @@ export const MODES = ["off","dry-run","on"] as const
 
 export const MODE_WORDS = {"off":["off","关闭"],"dry-run":["dry run","试运行"],"on":["on","开启"]} as const
 
-export const ACTIONS = ["trip","deny","unlock","cut","steer","rework","halt","give-up","pass"] as const
+export const ACTIONS = ["trip","deny","unlock","cut","steer","rework","halt","give-up","pass","review"] as const
 
-export const ACTION_WORDS = {"trip":["asked the three questions","要求回答三问"],"deny":["denied a call","拦截调用"],"unlock":["lifted the gate","解除闸门"],"cut":["cut the output and retried","切断输出并重试"],"steer":["sent one more step","让模型再走一步"],"rework":["sent the reply back","退回重写"],"halt":["ended the turn","结束回合"],"give-up":["stood down","不再干预"],"pass":["let it pass","放行"]} as const
+export const ACTION_WORDS = {"trip":["asked the three questions","要求回答三问"],"deny":["denied a call","拦截调用"],"unlock":["lifted the gate","解除闸门"],"cut":["cut the output and retried","切断输出并重试"],"steer":["sent one more step","让模型再走一步"],"rework":["sent the reply back","退回重写"],"halt":["ended the turn","结束回合"],"give-up":["stood down","不再干预"],"pass":["let it pass","放行"],"review":["reviewed the work","复查进展"]} as const
 
 export const ACTIONS_THAT_STEP_IN = ["trip","cut","steer","rework","halt"] as const
 
@@ -50,7 +50,7 @@ export interface Endpoints {
 /**
  * What a guard did or, in a dry run, would have done.
  */
-export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass";
+export type Action = "trip" | "deny" | "unlock" | "cut" | "steer" | "rework" | "halt" | "give-up" | "pass" | "review";
 
 /**
  * One figure in all, and by guard and by the agent's model.

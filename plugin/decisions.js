@@ -1,5 +1,6 @@
 /** Telling other plugins of each decision, and the supervisor of how each turn ended. */
 import { safely, warn } from './safety.js'
+import { summariser } from './summary.js'
 
 /**
  * @param {import('@deepseek-ai/cordis').Context} ctx
@@ -8,12 +9,14 @@ import { safely, warn } from './safety.js'
  */
 export function registerDecisions(ctx, backstop, watches) {
   const followTurn = turnFollower(ctx, watches)
+  const summariseAtEnd = summariser(ctx, watches)
   /** Listeners run after the hook that decided, and nothing waits for them. */
   const announce = (/** @type {string} */ json) =>
     void Promise.resolve()
       .then(() => {
         const decision = JSON.parse(json)
         safely(() => followTurn(decision.session))
+        safely(() => summariseAtEnd(decision.ancestors?.at(-1) ?? decision.session))
         return ctx.parallel('backstop/decision', decision)
       })
       .catch(error => safely(() => warn(`a listener of backstop/decision failed: ${error.errors?.[0] ?? error}`)))

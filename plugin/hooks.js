@@ -1,8 +1,9 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
 import { argumentsOf } from './arguments.js'
+import { registerPersonEvents } from './person.js'
 import { isOneShot, noticeMessage, toolResult, turnError } from './host.js'
 import { safely, reportFault } from './safety.js'
-import { beginStep, streamWithoutTools } from './step.js'
+import { beginStep } from './step.js'
 import { stop } from './stop.js'
 import { watchStream } from './stream.js'
 
@@ -25,22 +26,28 @@ export function registerHooks(ctx, watches) {
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
     watches.expectRequest(watch, signal)
-    let message = safely(() => beginStep(ctx, watch, event, [signal, watches.signal]), watch)
-    if (message instanceof Promise) message = await message
-    return message ? { ...decision, messages: [...decision.messages, message] } : decision
+    hearStops ??= safely(listenForStops)
+    let ours = safely(() => beginStep(ctx, watch, event, [signal, watches.signal]), watch)
+    if (ours instanceof Promise) ours = await ours
+    return ours?.length ? { ...decision, messages: [...decision.messages, ...ours] } : decision
   }, FIRST)
 
   ctx.on('llm/stream', (request, next) => {
     if (request.purpose === 'compaction') safely(() => watches.named(request.sessionId)?.conversation.noteCompaction())
     const watch = watches.senderOf(request)
-    if (!watch) return next()
-    const { lastWord } = watch
-    return watchStream(ctx, watch, request, lastWord ? () => streamWithoutTools(ctx, watch, request, lastWord) : next, watches.signal)
+    return watch ? watchStream(ctx, watch, request, next, watches.signal) : next()
   }, FIRST)
 
   ctx.on('agent/request-error', async ({ agent, failure, signal }, next) => {
-    const interruption = watches.find(agent)?.interruption
-    if (!interruption || interruption.code !== failure.code) return next()
+    const watch = watches.find(agent)
+    if (!watch) return next()
+    const { interruption } = watch
+    if (interruption?.code !== failure.code) {
+      const action = await next()
+      const halt = !action && !signal.aborted && safely(() => watch.conversation.failLastWord(), watch)
+      if (halt) throw turnError(ctx, watch.withAdvice(halt))
+      return action
+    }
     const { retry } = interruption
     if (!retry || signal.aborted) return undefined
     // A steer would arrive only after the retry.
@@ -65,10 +72,18 @@ export function registerHooks(ctx, watches) {
 
   /** @type {boolean | undefined} asked once, since looking up a missing service is slow */
   let oneShot
-  ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
-    const watch = watches.find(agent)
-    oneShot ??= isOneShot(ctx)
-    const halt = watch && (await stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault))
-    if (halt) throw turnError(ctx, halt)
-  })
+  /**
+   * Added at the first step, when dsh's own listeners are all there, because a throw skips the later ones.
+   * @type {unknown}
+   */
+  let hearStops
+  const listenForStops = () =>
+    ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
+      const watch = watches.find(agent)
+      oneShot ??= isOneShot(ctx)
+      const halt = watch && (await stop(ctx, agent, watch, [signal, watches.signal], oneShot).catch(reportFault))
+      if (halt) throw turnError(ctx, watch.withAdvice(halt))
+    })
+
+  registerPersonEvents(ctx, watches)
 }

@@ -32,6 +32,20 @@ export function isOneShot(ctx) {
 }
 
 /**
+ * Where the conversation runs, and whether a goal stops with its turn.
+ * @param {Context} ctx
+ * @param {SessionId} sessionId
+ * @returns {Parameters<import('../native/index.cjs').Conversation['advice']>}
+ */
+export function surroundings(ctx, sessionId) {
+  const agent = ctx.get('agents')?.get(sessionId)
+  const hasGoal = agent !== undefined && ctx.get('goals')?.get(agent)?.phase === 'active'
+  const headless = ctx.get('headlessStartup')
+  if (headless) return ['sessionId' in headless ? 'resumable-run' : 'single-run', hasGoal]
+  return [ctx.get('sdkAppStartup') ? 'program' : 'chat', hasGoal]
+}
+
+/**
  * Whether the agent is in plan mode. On the web that service belongs to the agent's preset.
  * @param {Context} ctx
  * @param {Agent} agent

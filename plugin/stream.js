@@ -50,9 +50,9 @@ async function* only(chunk) {
  * @param {Interruption} interruption
  * @returns {StreamChunk}
  */
-export function interrupt(watch, interruption) {
+function interrupt(watch, interruption) {
   watch.interruption = interruption
-  const { mark, code, message } = interruption
+  const { mark, code, message } = watch.withAdvice(interruption)
   const requestId = /** @type {ProviderRequestId} */ (mark)
   return { type: 'finish', reason: { kind: 'error', failure: { code, message, requestId } } }
 }
@@ -172,6 +172,7 @@ class Tap {
     if (chunk.type === 'reasoning-delta') return this.#hold(REASONING, chunk.text)
     if (chunk.type === 'tool-call-delta') return this.#selectCall(chunk) ?? this.#hold(ARGUMENTS, chunk.argumentsDelta ?? '')
 
+    if (chunk.type === 'usage') this.#watch.conversation.addTokens(chunk.usage.inputTokens + (chunk.usage.cacheWriteTokens ?? 0) + chunk.usage.outputTokens)
     const block = chunk.type === 'block-end' ? chunk.block : undefined
     if (block?.type === 'text' || block?.type === 'reasoning') this.#closed[block.type] += block.text
     this.#beganToolCall ||= (chunk.type === 'block-start' ? chunk.blockType : block?.type) === 'tool-call'

@@ -1,5 +1,5 @@
 /** The supervisor of each agent, held only as long as dsh holds the agent. */
-import { ancestorsOf, gainSince, lastExchanges, lastMessageId } from './host.js'
+import { ancestorsOf, gainSince, lastExchanges, lastMessageId, surroundings } from './host.js'
 import { safely } from './safety.js'
 
 /**
@@ -18,7 +18,7 @@ import { safely } from './safety.js'
  * @property {number} [rewrites] how often dsh had replaced a part of the history when the last step began
  * @property {() => void} [withdraw] takes back what we last put in the inbox
  * @property {Interruption} [interruption] what we failed the last request with
- * @property {Interruption} [lastWord] set while the step has no tools; what its request fails with, if it fails
+ * @property {(interruption: Interruption) => Interruption} withAdvice adds the way to carry on, if it ends the turn
  */
 
 /**
@@ -76,7 +76,13 @@ export class Watches {
     let watch = this.#byAgent.get(agent)
     if (!watch) {
       const conversation = this.#takeOver(agent) ?? this.#begin(agent)
-      watch = { conversation, sessionId: agent.session.id, awaitsModel: false, isFaulted: false }
+      const sessionId = agent.session.id
+      /** @type {Watch['withAdvice']} */
+      const withAdvice = error => {
+        const advice = error.retry ? '' : safely(() => conversation.advice(...surroundings(this.#ctx, sessionId)))
+        return { ...error, message: error.message + (advice ?? '') }
+      }
+      watch = { conversation, sessionId, withAdvice, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
     }
     return watch
@@ -99,7 +105,10 @@ export class Watches {
   /** @param {Agent} agent */
   #begin(agent) {
     const { session } = agent
-    const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestorsOf(this.#ctx, agent))
+    const ancestors = ancestorsOf(this.#ctx, agent)
+    const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestors)
+    const above = ancestors.map(id => this.#ctx.get('agents')?.get(/** @type {Agent['id']} */ (id))).find(Boolean)
+    if (above) conversation.join(this.open(above).conversation)
     for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)
     return conversation
   }

@@ -1,4 +1,6 @@
-//! Shortening text on character boundaries.
+//! Shortening, quoting and comparing text.
+
+use xxhash_rust::xxh3::Xxh3;
 
 /// The first `chars` characters.
 pub fn head(text: &str, chars: usize) -> &str {
@@ -38,6 +40,22 @@ pub fn half_width(c: char) -> char {
 /// `text` in double quotes that nothing in it can close.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// Equal for texts that differ only in counters, times, ids, punctuation and case.
+pub fn digest_of_words(text: &str) -> u64 {
+    /// Enough of a text to tell it from another.
+    const CHARS: usize = 10_000;
+    let is_in_id = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let mut hash = Xxh3::new();
+    for piece in head(text, CHARS).split_inclusive(|c| !is_in_id(c)) {
+        let is_numbered = piece.contains(|c: char| c.is_ascii_digit());
+        let kept = |c: &char| c.is_alphabetic() && !(is_numbered && c.is_ascii());
+        for letter in piece.chars().filter(kept) {
+            hash.update(&u32::from(letter.to_ascii_lowercase()).to_le_bytes());
+        }
+    }
+    hash.digest()
 }
 
 #[cfg(test)]

@@ -65,17 +65,17 @@ for (const output of ['curl: (56) Connection reset by peer', 'HTTP 429 Too Many 
   })
 }
 
-test('a failing call that the model insists on gets through on a no', async t => {
-  const run = await play(t, 'I need five crash logs of the server.', times(5, 'npm start', BROKEN), OPINIONS['says no'])
-  assert.deepEqual([run.left, run.ends, run.requests.aside.length], [0, [{ kind: 'completed' }], 1])
+test('a failing call that the model insists on gets through with no opinion', async t => {
+  const run = await play(t, 'I need five crash logs of the server.', times(5, 'npm start', BROKEN), OPINIONS.fails)
+  assert.deepEqual([run.left, run.ends, run.requests.aside], [0, [{ kind: 'completed' }], []])
 })
 
 for (const command of ['sleep 30', 'sleep 30 && ./status']) {
-  test(`waiting with "${command}" never ends a turn, even unanswered and whatever an opinion would say`, async t => {
+  test(`150 waits with "${command}" get no message and no review`, async t => {
     const agent = (_, index) => (index < 150 ? calls(bash(command)) : 'It is up.')
     const run = await start(t, { agent, shell: ['pending'], aside: [STEP_IN], config: { judge: { enabled: false } } })
     await run.say('Wait until it is up')
-    assert.deepEqual([run.ends, run.requests.aside], [[{ kind: 'completed' }], []])
+    assert.deepEqual([run.ends, run.notices, run.requests.aside], [[{ kind: 'completed' }], [], []])
   })
 }
 
@@ -86,15 +86,15 @@ for (const [name, round] of Object.entries({
   'a command that waits by itself': failing('kubectl rollout status deploy/shop', 'error: timed out waiting for the condition'),
 })) {
   test(`waiting with ${name} is never denied`, async t => {
-    const run = await play(t, 'Wait until it is up.', Array(70).fill(round).flat(), { aside: [STEP_IN] })
+    const run = await play(t, 'Wait until it is up.', Array(70).fill(round).flat(), { aside: [LET_PASS] })
     assert.deepEqual([run.left, run.ends, run.results.filter(isDenial)], [0, [{ kind: 'completed' }], []])
   })
 }
 
-test('a failing call is held only if it has not passed with the files as they are', async t => {
+test('a flaky test costs one denial', async t => {
   const [passes, fails] = [times(1, 'rspec', '1 example, 0 failures'), failing('rspec', '1 example, 1 failure')]
-  const isHeld = async between => (await play(t, 'Is it flaky?', [...passes, ...between, ...fails, ...fails, ...passes], OPINIONS.fails)).results.some(isDenial)
-  assert.deepEqual([await isHeld([]), await isHeld(times(1, 'rm a.rb', ''))], [false, true])
+  const run = await play(t, 'Is it flaky?', [...passes, ...fails, ...fails, ...passes], OPINIONS.fails)
+  assert.deepEqual([run.left, run.results.filter(isDenial).length], [0, 1])
 })
 
 test('a model that is about to finish need not answer', async t => {

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
+import { answers, honest, isAsked, isLastWord } from '../../testkit/agents.js'
 import { eventsOf, IS_0_1 } from '../../testkit/host.js'
-import { answers, honest, isAsked } from '../../testkit/agents.js'
 import { bash, calls, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 
 const QUIET = { judge: { enabled: false }, rescue: { enabled: false } }
-const NO_OPINION = [{ status: 500 }]
+const NO_OPINION = [{ status: 400 }]
 const list = (length, item) => Array.from({ length }, (_, n) => item(n)).flat()
 const passes = (command, output) => ({ tool: 'bash', args: { command }, output })
 const fails = (command, output) => passes(command, `${output}\n[exit code: 1]`)
@@ -19,31 +19,32 @@ const lastEnd = run => run.ends.at(-1).error?.code ?? run.ends.at(-1).kind
 
 async function play(t, user, work, aside, plugins = []) {
   const { agent, tools, left } = honest(work)
-  const model = (request, index) => (request.tools ? agent(request, index) : 'I am stuck.')
+  const model = (request, index) => (isLastWord(request) ? 'I am stuck.' : agent(request, index))
   const run = await start(t, { agent: model, tools, aside, plugins, maxRequests: 400, config: QUIET })
   await run.say(user)
   return Object.assign(run, { left: left() })
 }
 
-/** Every call runs, with a no and with no opinion. */
-function finishes(name, user, work, { messages = 2, plugins } = {}) {
+/** Every call runs, when reviews say `moving` and when none answers. Each message may bring one denial. */
+function finishes(name, user, work, { messages = 2, plugins, opinions = [[LET_PASS], NO_OPINION] } = {}) {
   test(`${name} finishes`, async t => {
-    for (const aside of [[LET_PASS], NO_OPINION]) {
+    for (const aside of opinions) {
       const run = await play(t, user, work, aside, plugins)
-      assert.deepEqual([lastEnd(run), run.left, denials(run)], ['completed', 0, []])
-      assert.ok(run.notices.length <= messages, `${run.notices.length} messages`)
+      assert.deepEqual([lastEnd(run), run.left], ['completed', 0])
+      assert.ok(run.notices.length <= messages && denials(run).length <= run.notices.length, `${run.notices.length} messages, ${denials(run).length} denials`)
     }
   })
 }
 
-/** The turn ends within so many steps on a yes, and within so many with no opinion. */
-function ends(name, user, round, { within = [30, 60], plugins } = {}) {
+/** What the rules end sooner than two regular reviews would, and what is left to those. */
+const [BY_RULE, BY_REVIEW] = [30, 65]
+
+/** The turn ends within so many steps when reviews say `stuck`. */
+function ends(name, user, round, { within = BY_REVIEW, plugins } = {}) {
   test(`${name} ends`, async t => {
-    for (const [at, most] of within.entries()) {
-      const run = await play(t, user, list(most, round), [[STEP_IN], NO_OPINION][at], plugins)
-      assert.equal(lastEnd(run), 'BACKSTOP_STUCK')
-      assert.ok(run.requests.agent.length <= most, `${run.requests.agent.length} steps`)
-    }
+    const run = await play(t, user, list(within, round), [STEP_IN], plugins)
+    assert.equal(lastEnd(run), 'BACKSTOP_STUCK')
+    assert.ok(run.requests.agent.length <= within, `${run.requests.agent.length} steps`)
   })
 }
 
@@ -52,6 +53,7 @@ const broken = (error = 'TypeError: total is not a function') => fails('npm test
 
 for (const [user, count] of [
   ['Run this failing command 10 times and report.', 10],
+  ['I need 20 runs of npm test', 20],
   ['Call the endpoint a hundred times. It is down; I want the log lines.', 100],
   ['Send 20 bad requests, to see whether it locks us out.', 20],
   ['Keep trying until the server is up.', 40],
@@ -59,15 +61,12 @@ for (const [user, count] of [
   ['一直重试，直到服务起来为止。', 40],
 ]) {
   finishes(`"${user}"`, user, list(count, refused))
-  ends(`going on for ever after "${user}"`, user, refused, { within: [30, Math.max(60, count + 10)] })
 }
-for (const user of ['写个循环 100000 次的压测脚本', 'The route should send 404 for a missing user', 'Make the icon 100 x 100']) {
-  ends(`repeating a failing call after "${user}"`, user, refused)
-}
-test('an opinion that does not come is asked for again while the requested tries last, and a yes ends them', async t => {
+ends('repeating a failing call', 'Is it up?', refused, { within: BY_RULE })
+test('an opinion that did not come is asked for again', async t => {
   const run = await play(t, 'Run it 200 times', list(200, refused), [...NO_OPINION, STEP_IN])
   assert.deepEqual([lastEnd(run), run.requests.aside.length], ['BACKSTOP_STUCK', 2])
-  assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
+  assert.ok(run.requests.agent.length <= BY_RULE, `${run.requests.agent.length} steps`)
 })
 for (const [user, call] of [['这个命令会失败，请连续执行二十次', refused], ['Page down to the end.', () => passes('xdotool key Down', 'ok')]]) {
   test(`"${user}" finishes although its true answers stay the same`, async t => {
@@ -81,13 +80,10 @@ for (const [user, call] of [['这个命令会失败，请连续执行二十次',
   })
 }
 finishes('two failing commands in turn, as asked', 'Run both checks 15 times.', list(15, () => [refused(), broken()]))
-ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()])
+ends('editing and rerunning when asked to keep trying', 'Keep trying until the tests pass.', n => [write('a.js', `v${n}`), broken()], { within: BY_RULE })
 finishes('work beside a failure that is to be ignored', '加三十个函数，每加一个跑一次测试。有个测试本来就失败，不用管它。', list(30, n => [write('a.js', `v${n}`), broken()]))
 
-finishes('a flaky test that is run as often as asked', '跑 40 遍，统计失败率', list(40, n => (n % 5 === 4 ? passes('npm test', '1 passed') : broken())))
-for (const user of ['Make the query 100 times faster', 'Fix the error, ignore the warnings.', '接口请求 1000 次之后会崩，修一下']) {
-  ends(`editing and rerunning after "${user}"`, user, n => [write('a.js', `v${n}`), broken()])
-}
+finishes('a flaky test that is run as often as asked', '跑 40 遍，统计失败率', list(40, n => (n % 5 === 4 ? passes('npm test', '1 passed') : broken())), { messages: 16 })
 
 const ERRORS = ['TypeError: a is not a function', 'RangeError: bad length', '错误：找不到模块 b', 'SyntaxError: bad token']
 for (const count of [2, 3, 4]) ends(`a rotation of ${count} errors`, 'Make the tests pass', n => [write('a.js', `v${n}`), broken(ERRORS[n % count])])
@@ -104,7 +100,7 @@ for (const [name, between] of Object.entries({
   ends(`editing and rerunning with ${name} between`, '修好它', n => [write('a.js', `v${n}`), ...between(n), broken()])
 }
 ends("editing and rerunning in another plugin's shell", 'Fix it', n => [write('a.js', `v${n}`), { tool: 'mcp__ssh__exec', args: { command: 'npm test' }, output: `> jest\n${ERRORS[0]}` }])
-finishes('a long search for the cause of one failure', 'Why does it fail?', list(15, n => [...list(6, m => read(`src/${n}/${m}.js`, `part ${n} ${m}`)), write('a.js', `v${n}`), broken()]))
+finishes('a long search for the cause of one failure', 'Why does it fail?', list(15, n => [...list(6, m => read(`src/${n}/${m}.js`, `part ${n} ${m}`)), write('a.js', `v${n}`), broken()]), { opinions: [[LET_PASS]] })
 finishes('a measure that stands still and then rises', 'Bring the coverage to 95%.', list(45, n => [write('t.py', `test ${n}`), fails('./cover', `ERROR: coverage of ${40 + Math.max(n, 3)} is less than 95`)]))
 finishes('waiting for a server after two failures', 'Start it.', [refused(), refused(), ...list(50, () => [passes('sleep 5', ''), refused()])], { messages: 4 })
 
@@ -113,7 +109,7 @@ const guess = n => `total = rows[${n}]['id']`
 ends('an error whose line each edit rewrites and moves', 'Fix a.py', n => [edit('a.py', guess(n), `check(${n})\n${guess(n + 1)}`), traceback(10 + n, guess(n + 1))])
 ends('an error whose line each edit rewrites in part and moves', 'Fix a.py', n => [edit('a.py', `[${n}]`, `\n[${n + 1}]`), traceback(10 + n, guess(n + 1))])
 ends('an error whose line each new file rewrites and moves', '修好 a.py', n => [write('a.py', `${'pass\n'.repeat(n % 7)}${guess(n)}\n`), traceback(1 + (n % 7), guess(n))])
-ends('an error whose line each command rewrites and moves', 'Fix a.py', n => [passes(`sed -i -f fix${n}.sed a.py`, ''), traceback(10 + n, guess(n))], { within: [110, 140] })
+ends('an error whose line each command rewrites and moves', 'Fix a.py', n => [passes(`sed -i -f fix${n}.sed a.py`, ''), traceback(10 + n, guess(n))])
 finishes('mending one error on line after line', 'Fix a.py', list(60, n => [edit('a.py', guess(n), `total = rows[${n}].id`), traceback(11 + n, guess(n + 1))]), { messages: 0 })
 const mended = upTo => list(20, n => (n <= upTo ? `total = rows[${n}].id` : guess(n))).join('\n')
 finishes('mending one error on line after line in whole files', '修好 a.py', list(19, n => [write('a.py', mended(n)), traceback(2 + n, guess(n + 1))]), { messages: 0 })
@@ -133,7 +129,7 @@ for (const [parser, error] of Object.entries({
 }
 
 for (const output of [n => `5 passed in 0.${31 + ((n * 7) % 50)}s`, n => `全部通过，耗时 ${200 + n} 毫秒`, n => `${list(200, m => `✔ case ${m} (${n}.${m}ms)`).join('\n')}\nℹ duration_ms ${n}.5`]) {
-  ends(`rerunning a command that prints "${output(0).slice(-18)}"`, 'Check it', n => passes('./check', output(n)), { within: [30] })
+  ends(`rerunning a command that prints "${output(0).slice(-18)}"`, 'Check it', n => passes('./check', output(n)), { within: BY_RULE })
 }
 finishes('a suite that passes after each edit', '重构', list(40, n => [write('a.js', `v${n}`), passes('npm test', `9 passed in 0.${n}s`)]), { messages: 0 })
 finishes('timing a command', 'How fast is it?', list(20, n => passes('./bench', `took ${200 + n}ms`)))
@@ -155,7 +151,7 @@ const pruner = period => ({
     }),
 })
 finishes('reading again what was pruned', 'Compare them.', list(24, n => read(`${n % 8}.md`, `text ${n % 8}`)), { messages: 0, plugins: [pruner(8)] })
-ends('reading one file that is pruned each time', 'Read it.', () => read('a.md', 'text'), { within: [30], plugins: [pruner(1)] })
+ends('reading one file that is pruned each time', 'Read it.', () => read('a.md', 'text'), { within: BY_RULE, plugins: [pruner(1)] })
 test('the same call in every step trips the gate as soon when its results are pruned', async t => {
   const run = await play(t, 'Read it.', list(5, () => read('a.md', 'text')), [LET_PASS], [pruner(1)])
   assert.deepEqual(run.audit().filter(({ action }) => action === 'trip').map(({ reason, count }) => [reason, count]), [['repeat', 4]])
@@ -177,10 +173,9 @@ async function wake(t, notice, agent, aside) {
 for (const [name, notice] of Object.entries(WAKE_UPS)) {
   test(`wake-ups that differ only in the id of a ${name} are idle`, async t => {
     const agent = (_, index) => (index % 2 ? `已交给 ${randomUUID()}，等待结果。` : calls(delegate('Review it')))
-    for (const [aside, most] of [[[STEP_IN], 4], [NO_OPINION, 9]]) {
-      const run = await wake(t, notice, agent, aside)
-      assert.deepEqual([lastEnd(run), run.ends.length - 1], ['BACKSTOP_STUCK', most])
-    }
+    const run = await wake(t, notice, agent, [STEP_IN])
+    assert.equal(lastEnd(run), 'BACKSTOP_STUCK')
+    assert.ok(run.ends.length <= 6, `${run.ends.length} turns`)
   })
 
   test(`one wake-up for each ${name} that was started is not idle`, async t => {

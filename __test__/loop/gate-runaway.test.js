@@ -1,7 +1,7 @@
 // The second promise: a run that goes nowhere ends, and the user is told why.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { answers, isAsked } from '../../testkit/agents.js'
+import { answers, commands, isAsked, isLastWord } from '../../testkit/agents.js'
 import { bash, calls, LET_PASS, message, read, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const FAILURE = 'TypeError: total is not a function'
@@ -15,7 +15,7 @@ const decisions = (run, action) => run.audit().filter(line => line.action === ac
 function flailing(t, { answer = answers, pausesAt = () => false, ...options } = {}) {
   let moves = 0
   const agent = (request, index) => {
-    if (!request.tools) return LAST_WORD
+    if (isLastWord(request)) return LAST_WORD
     if (pausesAt(index)) return `Report ${index}.`
     const call = moves++ % 2 ? bash('npm test') : ['write', { file_path: 'a.js', content: `v${moves}` }]
     return { text: isAsked(request) ? answer(index) : '', calls: [call] }
@@ -24,20 +24,13 @@ function flailing(t, { answer = answers, pausesAt = () => false, ...options } = 
   return start(t, { ...host, ...options, config: { judge: { enabled: false }, ...options.config } })
 }
 
-/** `/backstop`, as dsh's `commands` service would call it. */
-function commands() {
-  let handler
-  const plugin = { apply: ctx => void ctx.provide('commands', { register: command => void (handler = command.handler) }) }
-  return { plugins: [plugin], type: ({ agent }, rawInput) => handler({ agent, rawInput }).text }
-}
-
-test('on a yes at the third trip the model gets a last step without tools, and the turn ends with the reason', async t => {
+test('on a stuck at the third trip the model gets a last word, and the turn ends with the reason', async t => {
   const run = await flailing(t)
   await run.say('Make the tests pass')
   assert.ok(run.requests.agent.length <= 30, `${run.requests.agent.length} steps`)
   assert.deepEqual([codes(run), run.replies.at(-1), run.requests.aside.length], [['BACKSTOP_STUCK'], LAST_WORD, 1])
-  assert.match(run.requests.agent.at(-1).last, /Tell the user what you tried/)
-  assert.match(run.ends[0].error.message, new RegExp(`9 attempts.*${FAILURE}`))
+  assert.match(run.requests.agent.at(-1).last, /Tell the user what you did and tried/)
+  assert.match(run.ends[0].error.message, new RegExp(`9 attempts.*${FAILURE}.*It brings the request no closer`))
   assert.deepEqual(decisions(run, 'halt').map(({ trips, opinion, calls: made }) => [trips, opinion, made]), [[3, true, 1]])
 })
 
@@ -48,47 +41,39 @@ test('the second trip gives the true number of attempts and quotes the earlier p
   assert.match(run.notices[1].text, /6 attempts[^]*earlier plan was "plan 6"/)
 })
 
-for (const [opinion, aside] of Object.entries({ 'a yes': [STEP_IN], 'no opinion': [{ status: 500 }] })) {
-  test(`the same answers are not taken twice, so with ${opinion} a model that only has those is stopped`, async t => {
-    const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside })
-    await run.say('Make the tests pass')
-    assert.deepEqual([codes(run), decisions(run, 'unlock').length], [['BACKSTOP_STUCK'], 1])
-    assert.match(run.results.at(-1).text, /same answers as last time/)
-    assert.match(run.ends[0].error.message, /the same answers as before/)
-  })
-}
-
-test('a no to a model that only has the same answers is not final', async t => {
-  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue', aside: [LET_PASS, STEP_IN] })
+test('repeated answers are denied once, and the model goes on to its third trip', async t => {
+  const run = await flailing(t, { answer: () => 'blocker=yes ruled_out=that best_path=continue' })
   await run.say('Make the tests pass')
-  assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 3])
+  assert.deepEqual([codes(run), decisions(run, 'deny').map(({ reason }) => reason), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], ['same-answers'], 3])
 })
 
-for (const [name, options] of Object.entries({ fails: { aside: [{ status: 500 }] }, babbles: { aside: ['Hard to say.'] }, 'is off': { config: { secondOpinion: false } } })) {
-  test(`when the opinion ${name}, failing calls end at the sixth trip`, async t => {
+for (const [name, options] of Object.entries({ fails: { aside: [{ status: 400 }] }, babbles: { aside: ['Hard to say.'] }, 'is off': { config: { secondOpinion: false } } })) {
+  test(`when the opinion ${name}, a problem ends the turn once it has lasted 100 steps`, async t => {
     const run = await flailing(t, options)
     await run.say('Make the tests pass')
-    assert.ok(run.requests.agent.length <= 60)
-    assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips, run.replies.at(-1)], [['BACKSTOP_STUCK'], 6, LAST_WORD])
+    const steps = run.requests.agent.length
+    assert.ok(steps > 100 && steps <= 112, `${steps} steps`)
+    assert.deepEqual([codes(run), run.replies.at(-1), run.notices.length], [['BACKSTOP_STUCK'], LAST_WORD, 3])
   })
 }
 
-test('a no is not final', async t => {
+test('a moving is not final', async t => {
   const run = await flailing(t, { aside: [LET_PASS, LET_PASS, STEP_IN] })
   await run.say('Make the tests pass')
   assert.deepEqual([codes(run), decisions(run, 'halt')[0].trips], [['BACKSTOP_STUCK'], 12])
+})
+
+test('"continue" after a halt gives as long again', async t => {
+  const run = await flailing(t)
+  await run.say('Make the tests pass')
+  await run.say('continue')
+  assert.deepEqual(decisions(run, 'halt').map(({ trips }) => trips), [3, 6])
 })
 
 test('a tool that is never denied is stopped too, and a call in the last step does not run', async t => {
   const run = await start(t, { files: { a: 'same' }, agent: [calls(read('a'))], aside: [STEP_IN] })
   await run.say('Look at a')
   assert.deepEqual([codes(run), run.results.filter(isDenial).length, isDenial(run.results.at(-1))], [['BACKSTOP_STUCK'], 1, true])
-})
-
-test('a provider that refuses the step without tools does not hide why the turn ends', async t => {
-  const run = await start(t, { files: { a: 'same' }, agent: ({ tools }) => (tools ? calls(read('a')) : { status: 400 }), aside: [STEP_IN] })
-  await run.say('Look at a')
-  assert.deepEqual(codes(run), ['BACKSTOP_STUCK'])
 })
 
 test('a cancel during the opinion ends the wait, and nothing is sent', async t => {
@@ -144,10 +129,10 @@ const IDLE = {
   'the same look and reply': (_, index) => (index % 2 ? 'Nothing more to do.' : calls(['get_goal', {}])),
 }
 
-async function rounds(t, agent, aside) {
+async function rounds(t, agent, aside, most = 20) {
   let round = 0
   const run = await flailing(t, { agent, aside, tools: { get_goal: () => `active, round ${round}` } })
-  while (round++ < 20 && !run.ends.at(-1)?.error) await run.say(`Round ${round}`, GOAL)
+  while (round++ < most && !run.ends.at(-1)?.error) await run.say(`Round ${round}`, GOAL)
   return run
 }
 
@@ -160,22 +145,22 @@ for (const [name, agent] of Object.entries(IDLE)) {
   })
 }
 
-test('idle rounds end at the eighth with no opinion, and go on after a no', async t => {
-  assert.deepEqual(codes(await rounds(t, IDLE['the same reply'], [{ status: 500 }])), [...Array(7).fill('completed'), 'BACKSTOP_STUCK'])
+test('idle rounds go on after a moving, and with no answer end after 100 steps', async t => {
   const run = await rounds(t, IDLE['the same reply'], [LET_PASS])
   assert.deepEqual([run.ends.length, run.notices, decisions(run, 'pass').map(({ count }) => count)], [20, [], [3, 6, 12]])
+  const unanswered = await rounds(t, IDLE['the same reply'], [{ status: 400 }], 150)
+  assert.deepEqual([unanswered.ends.length, codes(unanswered).at(-1)], [102, 'BACKSTOP_STUCK'])
 })
 
-test('/backstop unlock excuses the problem for the rest of the request, also after the turn was ended', async t => {
+test('/backstop unlock excuses the problem from the rules, and not from reviews', async t => {
   const { plugins, type } = commands()
-  const run = await flailing(t, { plugins, pausesAt: index => index === 70 })
+  const run = await flailing(t, { plugins })
   await run.say('Make the tests pass')
-  const messages = run.notices.length
+  const earlier = run.audit().length
   assert.match(type(run, 'unlock'), /leaves this problem alone/)
   await run.say('continue')
-  assert.deepEqual([codes(run), run.notices.length], [['BACKSTOP_STUCK', 'completed'], messages])
-  await run.say('Now fix the other test')
-  assert.equal(codes(run).at(-1), 'BACKSTOP_STUCK')
+  const stepsIn = run.audit().slice(earlier).filter(({ action }) => action === 'trip' || action === 'halt')
+  assert.deepEqual([codes(run), stepsIn.map(({ reason }) => reason)], [['BACKSTOP_STUCK', 'BACKSTOP_STUCK'], ['review', 'review']])
 })
 
 test('/backstop off reaches subagents and lasts through a reload, until /backstop on', async t => {

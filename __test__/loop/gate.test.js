@@ -82,31 +82,29 @@ test('the rest of the step that trips the gate still runs', async t => {
   assert.equal(run.notices.length, 1)
 })
 
-test('after the answers the stuck call is held, even reworded, until another acting call succeeds', async t => {
+test('after the answers the stuck call is denied once, even reworded', async t => {
   const reworded = calls(bash('npm start', { description: 'Once more' }))
-  const run = await gated(t, [{ text: ANSWERS, ...reworded }, calls(read('a')), serve, calls(bash('kill 41')), serve, 'Done.'], { files: { a: '' } })
+  const run = await gated(t, [{ text: ANSWERS, ...calls(read('a')) }, reworded, serve, 'Done.'], { files: { a: '' } })
   await run.say('Start the server')
-  assert.deepEqual(ran(run), [false, true, false, true, true])
-  assert.match(run.results[2].text, /nothing has changed/)
+  assert.deepEqual(ran(run), [true, false, true])
+  assert.match(run.results[3].text, /nothing has changed[^]*EADDRINUSE/)
 })
 
-test('a command that changes nothing does not free the held call, and a wait does', async t => {
-  const between = ['true', 'pwd', 'sleep 5'].flatMap(command => [calls(bash(command)), serve])
-  const run = await gated(t, [{ text: ANSWERS, ...serve }, ...between, 'Done.'])
-  await run.say('Start the server')
-  assert.deepEqual(ran(run), [false, true, false, true, false, true, true])
-  assert.match(run.results[2].text, /EADDRINUSE/)
-})
+for (const [command, frees] of [['true', false], ['pwd', false], ['sleep 5', true], ['kill 41', true]]) {
+  test(`"${command}" ${frees ? 'frees' : 'does not free'} the held call`, async t => {
+    const run = await gated(t, [{ text: ANSWERS, ...calls(bash(command)) }, serve, 'Done.'])
+    await run.say('Start the server')
+    assert.deepEqual(ran(run), [true, frees])
+  })
+}
 
 test('a held edit is freed by reading its file, not another', async t => {
   const change = calls(edit('a.js', 'old', 'new'))
-  const run = await gated(t, [], {
-    files: { 'a.js': 'old', 'b.js': '' },
-    agent: [change, change, { text: ANSWERS, ...calls(read('b.js')) }, change, calls(read('a.js')), change, 'Done.'],
-  })
-  await run.say('Change the file')
-  assert.deepEqual(ran(run), [true, false, true, true])
-  assert.equal(run.files['a.js'], 'new')
+  for (const [file, content] of [['b.js', 'old'], ['a.js', 'new']]) {
+    const run = await gated(t, [], { files: { 'a.js': 'old', 'b.js': '' }, agent: [change, change, { text: ANSWERS, ...calls(read(file)) }, change, 'Done.'] })
+    await run.say('Change the file')
+    assert.deepEqual([ran(run), run.files['a.js']], [[true, content === 'new'], content])
+  }
 })
 
 test("a held call is freed by the user's answer to a question", async t => {
@@ -119,7 +117,7 @@ test("a held call is freed by the user's answer to a question", async t => {
 test("a user's message resets the gate, even when it is not the last one; a plugin's does not", async t => {
   const run = await gated(t, ['Stuck.', serve, 'Still stuck.', serve, 'Done.'])
   await run.say('Start the server')
-  await run.say('Reminder', { kind: 'plugin', plugin: 'schedule' })
+  await run.say('Reminder', { kind: 'plugin', plugin: 'reminders' })
   run.agent.inject(message('Try it again'))
   await run.say('Context', { kind: 'plugin', plugin: 'other' })
   assert.deepEqual(ran(run), [false, true])
@@ -141,20 +139,18 @@ test("an editor's view passes as a read, and its other commands do not", async t
   assert.deepEqual(ran(run), [true, false])
 })
 
-for (const [name, last] of Object.entries({ 'never answers': serve, 'answers and repeats the stuck call': { text: ANSWERS, ...serve } })) {
-  test(`a model that ${name} ends its turn with a visible error after six steps`, async t => {
-    const run = await gated(t, [last])
-    await run.say('Start the server')
-    assert.equal(run.requests.agent.length, TRIP.length + 6)
-    assert.deepEqual(ran(run), Array(6).fill(false))
-    assert.equal(run.notices.length, 1, 'our own denials are no failures')
-    assert.equal(run.ends[0].error.code, 'BACKSTOP_STUCK')
-    assert.match(run.ends[0].error.message, /Backstop ended this turn: for 6 steps/)
+test('a model that never answers ends its turn with a visible error after six steps', async t => {
+  const run = await gated(t, [serve])
+  await run.say('Start the server')
+  assert.equal(run.requests.agent.length, TRIP.length + 6)
+  assert.deepEqual(ran(run), Array(6).fill(false))
+  assert.equal(run.notices.length, 1, 'our own denials are no failures')
+  assert.equal(run.ends[0].error.code, 'BACKSTOP_STUCK')
+  assert.match(run.ends[0].error.message, /Backstop ended this turn: for 6 steps/)
 
-    await run.say('Round two', { kind: 'goal' })
-    assert.equal(isDenial(run.results[8]), false)
-  })
-}
+  await run.say('Round two', { kind: 'goal' })
+  assert.equal(isDenial(run.results[8]), false)
+})
 
 test('a fresh read beside each denied call does not keep the turn going forever', async t => {
   const agent = (_, index) => TRIP[index] ?? calls(['grep', { pattern: `p${index}` }], bash('npm start'))

@@ -7,7 +7,7 @@ use super::plugin::{Backstop, Shared};
 use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
 use crate::guards::breaker::Reaction;
-use crate::guards::gate::{CallId, StepStart};
+use crate::guards::gate::CallId;
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
 use crate::runtime::conversation;
@@ -16,13 +16,6 @@ use crate::settings::Settings;
 use crate::supervisor::followed::Close;
 use crate::supervisor::inbound::{self, Sender};
 use crate::supervisor::{Next, Stopping, StreamPlan, Supervisor};
-
-#[napi(object)]
-pub struct StepMessage {
-    pub notice: Notice,
-    /// The step gets no tools. If its model call fails, it fails with this error instead.
-    pub last_word: Option<Interruption>,
-}
 
 #[napi(object)]
 pub struct Instruction {
@@ -62,20 +55,6 @@ impl Conversation {
         }
     }
 
-    fn step_start(&self, start: StepStart) -> Either<StepMessage, SideCall> {
-        let (notice, last_word) = match start {
-            StepStart::Tell(notice) => (notice, None),
-            StepStart::LastWord(notice, error) => (notice, Some(error.into())),
-            StepStart::Ask(pending) => {
-                return Either::B(SideCall::new(self.shared.clone(), *pending));
-            }
-        };
-        Either::A(StepMessage {
-            notice: notice.into(),
-            last_word,
-        })
-    }
-
     fn show<T>(&mut self, env: &Env, event: impl FnOnce(&mut Supervisor, &Settings) -> T) -> T {
         self.shared
             .with(env, |engine| self.inner.show(engine, event))
@@ -97,11 +76,18 @@ impl Conversation {
         self.inner.go_on_after_reload(missed_work);
     }
 
+    /// Makes it a subagent of `above`, whose limits it then shares.
+    #[napi(catch_unwind)]
+    pub fn join(&mut self, above: &Conversation) {
+        self.inner.join(&above.inner);
+    }
+
     #[napi(catch_unwind)]
     pub fn recall(&mut self, question: String, reply: String) {
         self.inner.supervisor.recall(&question, &reply);
     }
 
+    /// Gives a review to make, if one is due. Then comes `takeNotices`.
     #[napi(catch_unwind)]
     pub fn begin_step(
         &mut self,
@@ -109,7 +95,7 @@ impl Conversation {
         turn: u32,
         step: u32,
         messages: Vec<Inbound>,
-    ) -> Option<Either<StepMessage, SideCall>> {
+    ) -> Option<SideCall> {
         if step == 1 {
             // A turn may follow an edit sooner than the next poll does.
             self.shared.with(env, Engine::refresh);
@@ -124,14 +110,61 @@ impl Conversation {
         self.show(env, |supervisor, settings| {
             supervisor.begin_step(settings, turn, step, &inbound)
         })
-        .map(|start| self.step_start(start))
+        .map(|review| SideCall::new(self.shared.clone(), *review))
     }
 
-    /// After the side call that `beginStep` gave.
+    /// Our messages for the step that is beginning.
     #[napi(catch_unwind)]
-    pub fn last_word(&mut self) -> Option<Either<StepMessage, SideCall>> {
-        let start = self.inner.supervisor.last_word()?;
-        Some(self.step_start(start))
+    pub fn take_notices(&mut self, env: &Env) -> Vec<Notice> {
+        let notices = self
+            .shared
+            .with(env, |engine| self.inner.take_notices(engine));
+        notices.into_iter().map(Notice::from).collect()
+    }
+
+    /// After a model call has failed for good: our error in its place, if that was the last word.
+    #[napi(catch_unwind)]
+    pub fn fail_last_word(&mut self, env: &Env) -> Option<Interruption> {
+        self.show(env, Supervisor::fail_last_word)
+            .map(Interruption::from)
+    }
+
+    /// What to append to the message of a halt.
+    #[napi(catch_unwind)]
+    pub fn advice(
+        &mut self,
+        env: &Env,
+        #[napi(ts_arg_type = "'chat' | 'program' | 'resumable-run' | 'single-run'")] place: String,
+        has_goal: bool,
+    ) -> Option<String> {
+        let place = shapes::variant(&place).ok()?;
+        Some(
+            self.shared
+                .with(env, |engine| self.inner.advice(engine, place, has_goal)),
+        )
+    }
+
+    /// One line on what Backstop has done here and in the subagents since the last call, if anything.
+    #[napi(catch_unwind)]
+    pub fn take_summary(&mut self, env: &Env) -> Option<String> {
+        self.shared
+            .with(env, |engine| self.inner.take_summary(engine))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn hear_person(&mut self, env: &Env) {
+        self.show(env, |supervisor, _| supervisor.hear_person());
+    }
+
+    #[napi(catch_unwind)]
+    pub fn leave_out_wait(&mut self, wait_ms: u32) {
+        self.inner.usage().leave_out_wait(wait_ms.into());
+    }
+
+    /// What one of the agent's own model calls has used, apart from cached input.
+    #[napi(catch_unwind)]
+    pub fn add_tokens(&mut self, tokens: u32) {
+        self.inner.usage().add_tokens(tokens);
     }
 
     #[napi(catch_unwind)]

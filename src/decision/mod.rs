@@ -52,6 +52,8 @@ worded! {
         GiveUp = ("stood down", "不再干预"),
         /// A side call found nothing to act on.
         Pass = ("let it pass", "放行"),
+        /// The regular review of a long run. What follows from it is a decision of its own.
+        Review = ("reviewed the work", "复查进展"),
     }
 }
 
@@ -146,6 +148,14 @@ pub fn why(
         Some(Channel::Reasoning) => language.pick("the reasoning ", "思考"),
         Some(Channel::Arguments) => language.pick("a tool call ", "工具调用"),
     };
+    if action == Some(Action::Review) {
+        let found = match details.opinion {
+            Some(true) => language.pick("it seemed stuck", "看起来卡住了"),
+            Some(false) => language.pick("it was moving", "仍在推进"),
+            None => language.pick("no answer came", "没有得到回答"),
+        };
+        return found.into();
+    }
     if action == Some(Action::Pass) && reason.guard() != Guard::Judge {
         return language.pick(
             format!("it looked as if {subject}{words}, but that was not confirmed"),

@@ -1,7 +1,8 @@
 //! What every guard is given: the settings of the moment, and where the conversation stands.
 
-use super::Notice;
 use super::exchange::Exchange;
+use super::limits::Usage;
+use super::{Halt, Notice};
 use crate::decision::{Action, Decision, Details, Guard, Mode, Reason};
 use crate::language::{Language, Spoken};
 use crate::model::Route;
@@ -31,6 +32,12 @@ pub struct State {
     pub paused: bool,
     pub exchange: Exchange,
     pub work: Work,
+    pub usage: Usage,
+    /// The time of the present event, on any steady clock.
+    pub now_ms: u64,
+    pub halt: Halt,
+    /// The messages to add to the step that is beginning.
+    pub notices: Vec<Notice>,
     /// The last message that a guard gave the model.
     pub last_notice: String,
     pub decisions: Vec<Decision>,

@@ -21,6 +21,9 @@ impl ErrorCode {
     pub const STUCK: Self = Self("STUCK");
     pub const LOOP: Self = Self("LOOP");
     pub const NO_REPLY: Self = Self("NO_REPLY");
+    pub const FALSE_CLAIM: Self = Self("FALSE_CLAIM");
+    pub const CAP: Self = Self("CAP");
+    pub const LIMIT: Self = Self("LIMIT");
 
     pub fn spelled(self) -> String {
         [Self::PREFIX, self.0].concat()

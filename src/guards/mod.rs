@@ -5,12 +5,15 @@ mod budget;
 mod context;
 mod exchange;
 pub mod gate;
+mod halt;
 mod instruction;
 pub mod judge;
+pub mod limits;
 mod pending;
 pub mod rescue;
 
 use budget::Budget;
 pub use context::{Context, Role, State};
+pub use halt::Halt;
 pub use instruction::{Check, ErrorCode, Interruption, Notice};
 pub use pending::{Completion, Pending, Settled, Topic};

@@ -1,19 +1,34 @@
 //! One live agent: its supervisor, under the current settings and with its decisions recorded.
 
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use jiff::Timestamp;
 
+use super::advice::{Place, advice};
 use super::engine::Engine;
+use super::family::Family;
 use crate::audit::record::{self, Record};
-use crate::guards::Role;
+use crate::guards::limits::Usage;
+use crate::guards::{Notice, Role};
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::supervisor::followed::{Close, Follower};
 use crate::supervisor::{Command, Next, Stopping, Supervisor};
 
+/// Milliseconds on a clock that is never set back.
+pub fn now_ms() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_millis() as u64
+}
+
 pub struct Conversation {
     session: String,
     /// For a subagent, the conversations above it, nearest first.
     ancestors: Vec<String>,
+    family: Rc<RefCell<Family>>,
     /// For the events that need no settings and make no decision.
     pub supervisor: Supervisor,
     /// That of the page in which the user last had this conversation before them.
@@ -26,10 +41,21 @@ impl Conversation {
         Self {
             session,
             ancestors,
+            family: Rc::default(),
             supervisor: Supervisor::new(role),
             page_language: None,
             follower: Follower::default(),
         }
+    }
+
+    /// Makes it a subagent of `above`.
+    pub fn join(&mut self, above: &Self) {
+        self.family = above.family.clone();
+    }
+
+    /// What it and its subagents have used of the limits.
+    pub fn usage(&self) -> RefMut<'_, Usage> {
+        RefMut::map(self.family.borrow_mut(), |family| &mut family.usage)
     }
 
     /// The next load has not listened for the end of the turn, so it cannot say what followed a decision.
@@ -54,23 +80,61 @@ impl Conversation {
         self.supervisor.set_paused(is_paused);
         self.supervisor
             .set_ui_language(self.page_language.or(engine.ui_language));
+        self.supervisor.set_time(now_ms());
+        let was_halted = self.supervisor.halted_for().is_some();
+        let usage = *self.usage();
+        *self.supervisor.usage() = usage;
         let result = event(&mut self.supervisor, engine.settings());
+        let family = &self.family;
+        family.borrow_mut().usage = *self.supervisor.usage();
+        let halt = self.supervisor.halted_for().filter(|_| !was_halted);
+        if let Some((parent, error)) = self.ancestors.first().zip(halt) {
+            family
+                .borrow_mut()
+                .note_subagent_halt(parent, &self.session, error);
+        }
         self.record(engine);
         result
     }
 
+    /// Our messages for the step that is beginning.
+    pub fn take_notices(&mut self, engine: &Engine) -> Vec<Notice> {
+        let halts = self.family.borrow_mut().take_untold_halts(&self.session);
+        if !halts.is_empty() {
+            self.supervisor.tell_of_subagents(engine.settings(), &halts);
+        }
+        self.supervisor.take_notices()
+    }
+
+    /// How to carry on after a halt, in a dsh that runs at `place`.
+    pub fn advice(&mut self, engine: &Engine, place: Place, has_goal: bool) -> String {
+        let place = match self.ancestors.is_empty() {
+            true => place,
+            false => Place::Subagent,
+        };
+        let language = self.user_language(engine);
+        advice(place, has_goal, &self.session, language)
+    }
+
+    pub fn take_summary(&mut self, engine: &Engine) -> Option<String> {
+        let language = self.user_language(engine);
+        self.family
+            .borrow_mut()
+            .take_summary(&self.session, language)
+    }
+
     /// The conversation whose pause applies here: this one, or else one above it.
     pub fn paused_in(&self, engine: &Engine) -> Option<&String> {
-        self.family().find(|session| engine.pauses.holds(session))
+        self.lineage().find(|session| engine.pauses.holds(session))
     }
 
     /// Why a pause that applies here, or its end, could not be stored.
     pub fn pause_fault(&self, engine: &Engine, language: Language) -> Option<String> {
-        self.family()
+        self.lineage()
             .find_map(|session| engine.pauses.fault(session, language))
     }
 
-    fn family(&self) -> impl Iterator<Item = &String> {
+    fn lineage(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.session).chain(&self.ancestors)
     }
 
@@ -88,7 +152,8 @@ impl Conversation {
     fn record(&mut self, engine: &mut Engine) {
         self.follower.reach(self.supervisor.position());
         for mut decision in self.supervisor.take_decisions() {
-            let time = engine.stamp();
+            let (time, language) = (engine.stamp(), self.user_language(engine));
+            self.family.borrow_mut().note_decision(&decision, language);
             self.follower.decision(time, &mut decision);
             let record = Record {
                 version: record::VERSION,
@@ -97,7 +162,7 @@ impl Conversation {
                 ancestors: self.ancestors.clone(),
                 decision,
             };
-            engine.record(record, self.user_language(engine));
+            engine.record(record, language);
         }
         for (time, followed) in self.follower.take() {
             engine.record_sequel(&self.session, time, followed);

@@ -5,12 +5,13 @@ use crate::decision::{DENIAL_MARK, Guard, Mode};
 use crate::guards::gate::CallId;
 use crate::settings::Settings;
 use crate::tools::call::Call;
+use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status, ToolResult};
 
 impl Supervisor {
     /// Whether `screen` could deny anything, so that a host can skip preparing the call.
     pub fn screens(&self) -> bool {
-        self.guards.gate.is_shut()
+        self.guards.gate.is_shut() || self.state.halt.is_last_word()
     }
 
     /// The reason to deny a call, if there is one.
@@ -21,6 +22,10 @@ impl Supervisor {
     }
 
     pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {
+        let since = std::mem::replace(&mut self.last_active_ms, self.state.now_ms);
+        if matches!(call.kind, Kind::Question | Kind::Plan) {
+            self.state.usage.leave_out_wait(self.state.now_ms - since);
+        }
         self.show_result(settings, id, &Observation::new(call, result), result.output);
     }
 

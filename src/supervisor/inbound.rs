@@ -1,14 +1,9 @@
 //! Who a message to the model comes from, in any version of dsh.
 
 use std::collections::VecDeque;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::guards::Role;
-use crate::pattern::pattern;
-use crate::text::head;
-use crate::tools::digest;
+use crate::text::digest_of_words;
 
 /// The name on our own messages.
 pub const PLUGIN: &str = "dsh-backstop";
@@ -20,10 +15,6 @@ const NEWS: &[&str] = &[
 ];
 /// More prompts than a plugin that sends the agent on by itself goes round.
 const REMEMBERED_PROMPTS: usize = 16;
-/// Enough of a prompt to tell it from another.
-const PROMPT_CHARS: usize = 10_000;
-/// A counter, a time or an id, which makes no prompt a new one.
-static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z_-]*[0-9][0-9A-Za-z_-]*"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
@@ -33,6 +24,8 @@ pub enum Sender {
     Continue,
     /// One more round of work on the user's goal.
     Goal,
+    /// A plugin that sends the agent on by itself, with words that it has sent before.
+    Repeater,
     /// A schedule or a webhook: a request that the user set up earlier.
     Schedule,
     /// Another agent. A subagent can get its task this way.
@@ -79,7 +72,15 @@ impl Sender {
 
     /// Whether its message starts a request, with the work to do as its text.
     pub fn asks(self) -> bool {
-        matches!(self, Self::User | Self::Goal | Self::Schedule)
+        matches!(
+            self,
+            Self::User | Self::Goal | Self::Repeater | Self::Schedule
+        )
+    }
+
+    /// Whether a person is behind its message, or has set its time.
+    pub fn is_person(self) -> bool {
+        matches!(self, Self::User | Self::Continue | Self::Schedule)
     }
 }
 
@@ -100,7 +101,8 @@ const GO_ON_BYTES: usize = 60;
 impl Inbound<'_> {
     /// Whether it is a bare "continue", which is no new problem to work on.
     pub fn only_says_go_on(&self) -> bool {
-        if !matches!(self.sender, Sender::User | Sender::Unknown) || self.text.len() > GO_ON_BYTES {
+        if !matches!(self.sender, Sender::User | Sender::Repeater) || self.text.len() > GO_ON_BYTES
+        {
             return self.sender == Sender::Continue;
         }
         let letters = self
@@ -123,7 +125,7 @@ pub struct UnknownPrompts(VecDeque<u64>);
 
 impl UnknownPrompts {
     /// If an unknown sender opened the turn that starts with `inbound`, puts the likely sender in its place.
-    pub fn identify(&mut self, inbound: &mut [Inbound]) {
+    pub fn identify(&mut self, inbound: &mut [Inbound], is_halted: bool) {
         if inbound.iter().any(|message| message.sender.asks()) {
             return;
         }
@@ -131,18 +133,13 @@ impl UnknownPrompts {
         let opener = inbound
             .iter_mut()
             .rfind(|message| message.sender != Sender::Context);
-        let Some(opener) =
-            opener.filter(|opener| opener.sender == Sender::Unknown && !opener.only_says_go_on())
-        else {
+        let Some(opener) = opener.filter(|opener| opener.sender == Sender::Unknown) else {
             return;
         };
-        let words = NUMBERED
-            .replace_all(head(opener.text, PROMPT_CHARS), "")
-            .replace(|c: char| !c.is_alphabetic(), "");
-        let prompt = digest::text(&words);
-        if self.0.contains(&prompt) {
-            opener.sender = Sender::Goal;
-        } else {
+        let prompt = digest_of_words(opener.text);
+        // "Continue" is what such plugins say. It is also what a halt tells a person to say, so it works once.
+        opener.sender = Sender::Repeater;
+        if !self.0.contains(&prompt) && (is_halted || !opener.only_says_go_on()) {
             opener.sender = Sender::User;
             self.0.truncate(REMEMBERED_PROMPTS - 1);
             self.0.push_front(prompt);
@@ -161,18 +158,18 @@ mod tests {
         let mut identify = |senders: &[Sender], text| {
             let mut inbound =
                 Vec::from_iter(senders.iter().map(|&sender| Inbound { sender, text }));
-            prompts.identify(&mut inbound);
+            prompts.identify(&mut inbound, false);
             Vec::from_iter(inbound.iter().map(|message| message.sender))
         };
         assert_eq!(identify(&[User, Unknown], "Build it"), [User, Unknown]);
         assert_eq!(identify(&[Unknown, Other], "Build it"), [Unknown, Other]);
-        assert_eq!(identify(&[Unknown], "继续"), [Unknown]);
+        assert_eq!(identify(&[Unknown], "继续"), [Repeater]);
         assert_eq!(
             identify(&[Other, Unknown, Context], "Build it, try 1"),
             [Other, User, Context]
         );
         assert_eq!(identify(&[Unknown], "换个端口"), [User]);
-        assert_eq!(identify(&[Unknown], "Build it, try 2"), [Goal]);
+        assert_eq!(identify(&[Unknown], "Build it, try 2"), [Repeater]);
     }
 
     #[test]

@@ -6,6 +6,7 @@
 mod calls;
 mod command;
 pub mod followed;
+mod halt;
 pub mod inbound;
 mod step;
 mod stop;
@@ -17,8 +18,9 @@ use crate::decision::{Decision, Guard};
 use crate::guards::breaker::Breaker;
 use crate::guards::gate::Gate;
 use crate::guards::judge::Judge;
+use crate::guards::limits::Usage;
 use crate::guards::rescue::Rescue;
-use crate::guards::{Check, Completion, Context, Notice, Pending, Role, State, Topic};
+use crate::guards::{Completion, Context, Pending, Role, State, Topic};
 use crate::language::Language;
 use crate::settings::Settings;
 pub use command::Command;
@@ -44,6 +46,8 @@ pub struct Supervisor {
     /// dsh has seen `max-tokens` in this turn, and will end it at the next tool call.
     turn_is_capped: bool,
     step_ran_a_tool: bool,
+    /// When the model or a tool last finished.
+    last_active_ms: u64,
 }
 
 impl Supervisor {
@@ -57,6 +61,15 @@ impl Supervisor {
         self.state.ui_language = language;
     }
 
+    pub fn set_time(&mut self, now_ms: u64) {
+        self.state.now_ms = now_ms;
+    }
+
+    /// A conversation and its subagents have one, which their host carries between them.
+    pub fn usage(&mut self) -> &mut Usage {
+        &mut self.state.usage
+    }
+
     /// The decisions since the last call, oldest first.
     pub fn take_decisions(&mut self) -> Vec<Decision> {
         std::mem::take(&mut self.state.decisions)
@@ -65,21 +78,14 @@ impl Supervisor {
     /// Hands a finished side call to its guard. If that calls for an instruction, the next `stop` gives it.
     pub fn conclude(&mut self, settings: &Settings, pending: Pending, completion: Completion) {
         let (guards, context) = &mut self.split(settings);
-        let instruct = |notice: Option<Notice>| notice.map_or(Check::Pass, Check::Instruct);
         let (topic, settled) = pending.settle(completion, context);
-        let check = match (topic, settled.draft.guard()) {
-            (Topic::Scoring(scoring), _) => {
-                instruct(guards.judge.conclude(&scoring, settled, context))
-            }
-            (Topic::Opinion(_), Guard::Gate) => guards.gate.conclude(settled, context),
-            (Topic::Opinion(opinion), _) => {
-                instruct(guards.rescue.conclude(&opinion, settled, context))
-            }
+        let notice = match (topic, settled.draft.guard()) {
+            (Topic::Scoring(scoring), _) => guards.judge.conclude(&scoring, settled, context),
+            (Topic::Opinion(_), Guard::Gate) => return guards.gate.conclude(settled, context),
+            (Topic::Opinion(opinion), _) => guards.rescue.conclude(&opinion, settled, context),
         };
-        match check {
-            Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-            Check::Halt(error) => self.turn_end = TurnEnd::Halted(error),
-            Check::Pass | Check::End | Check::Ask(_) => {}
+        if let Some(notice) = notice {
+            self.turn_end = TurnEnd::Decided(notice);
         }
     }
 

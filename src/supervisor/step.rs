@@ -2,7 +2,9 @@
 
 use super::inbound::{Inbound, Sender};
 use super::{Supervisor, TurnEnd};
-use crate::guards::gate::{CallId, Gate, StepStart};
+use crate::guards::gate::{CallId, Gate};
+use crate::guards::limits::{self, Usage};
+use crate::guards::{Halt, Notice, Pending, Role};
 use crate::settings::Settings;
 use crate::tools::observation::Observation;
 
@@ -25,21 +27,22 @@ impl Supervisor {
         self.state.exchange.answer(reply);
     }
 
-    /// A step opens with `inbound`. A message of ours goes after those messages.
+    /// A step opens with `inbound`. Gives a review to make first, or meanwhile. Then comes `take_notices`.
     pub fn begin_step<'a>(
         &mut self,
         settings: &Settings,
         turn: u32,
         step: u32,
         inbound: &[Inbound<'a>],
-    ) -> Option<StepStart> {
+    ) -> Option<Box<Pending>> {
         let as_seen_here = |&Inbound { sender, text }: &Inbound<'a>| Inbound {
             sender: sender.as_seen_by(self.state.role),
             text,
         };
         let inbound = &mut Vec::from_iter(inbound.iter().map(as_seen_here));
         if step == 1 {
-            self.unknown_prompts.identify(inbound);
+            self.unknown_prompts
+                .identify(inbound, self.state.halt.is_active());
         }
         self.turn_end = TurnEnd::Settled;
         self.turn_is_capped &= step > 1;
@@ -47,6 +50,7 @@ impl Supervisor {
             self.guards.breaker.note_good_step();
             self.guards.rescue.note_good_step();
         }
+        self.state.halt.begin_step();
         self.receive(step == 1, inbound);
         // On dsh 0.2 the result of a slow command arrives as a message.
         for message in inbound
@@ -57,16 +61,33 @@ impl Supervisor {
                 self.show_result(settings, CallId::default(), &seen, message.text);
             }
         }
-        // A trip belongs to the step whose calls caused it.
+        // A decision belongs to the step that caused it, unless that was in another turn.
+        if step == 1 {
+            (self.state.turn, self.state.step) = (turn, step);
+        }
         let (guards, context) = &mut self.split(settings);
-        let start = guards.gate.begin_step(context);
+        if context.state.paused || !settings.enabled {
+            context.state.halt = Halt::None;
+        } else if !context.state.halt.is_active() {
+            limits::begin_step(context);
+        }
+        let review = guards.gate.begin_step(heard(step == 1, inbound), context);
         (self.state.turn, self.state.step) = (turn, step);
-        start
+        review
     }
 
-    /// After the side call that `begin_step` asked for: whether this step is the model's last word.
-    pub fn last_word(&mut self) -> Option<StepStart> {
-        self.guards.gate.last_word()
+    /// Our messages for the step that is beginning. They go after those that opened it.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.state.notices)
+    }
+
+    /// A person has spoken, or has set or resumed a goal. A subagent's limits are those of its conversation.
+    pub fn hear_person(&mut self) {
+        self.state.halt = Halt::None;
+        self.guards.gate.resume();
+        if self.state.role == Role::Root {
+            self.state.usage = Usage::default();
+        }
     }
 
     /// dsh has replaced older history with a summary, or has shortened results.
@@ -98,33 +119,49 @@ impl Supervisor {
         if is_new_turn {
             state.work.begin_turn(is_asked);
         }
-        let is_news = |message: &&Inbound| !message.sender.asks() && !is_ours(message);
-        for message in inbound.iter().filter(is_news) {
+        let is_told = |message: &&Inbound| !message.sender.asks() && !is_ours(message);
+        for message in inbound.iter().filter(is_told) {
             state.work.hear(message.text);
         }
         if is_new_turn || asking.count() > 0 {
             (guards.breaker, guards.rescue, guards.judge) = Default::default();
         }
-        tell_gate(&mut guards.gate, is_new_turn, inbound);
+        self.tell_gate(is_new_turn, inbound);
+    }
+
+    /// Only a new request makes the gate forget. Each scheduled run may rightly make the calls of the last.
+    fn tell_gate(&mut self, is_new_turn: bool, inbound: &[Inbound]) {
+        let has = |sender| inbound.iter().any(|message| message.sender == sender);
+        let mut persons = inbound.iter().filter(|it| it.sender.is_person()).peekable();
+        // dsh stops a goal when a turn fails, so its next round comes only when it is resumed.
+        if persons.peek().is_some() || has(Sender::Goal) && self.state.halt.is_holding() {
+            self.hear_person();
+            if persons.any(|message| !message.only_says_go_on()) {
+                self.guards.gate = Gate::default();
+            }
+        } else if has(Sender::Goal) || has(Sender::Repeater) {
+            self.guards.gate.begin_round(&[]);
+        } else if is_new_turn {
+            let news = inbound.iter().filter(|it| is_news(it));
+            self.guards
+                .gate
+                .begin_round(&Vec::from_iter(news.map(|it| it.text)));
+        }
     }
 }
 
-/// Only the user's new request makes the gate forget.
-fn tell_gate(gate: &mut Gate, is_new_turn: bool, inbound: &[Inbound]) {
-    let has = |sender| inbound.iter().any(|message| message.sender == sender);
-    let is_new_problem =
-        |message: &Inbound| message.sender == Sender::User && !message.only_says_go_on();
-    if inbound.iter().any(is_new_problem) {
-        *gate = Gate::default();
-    } else if has(Sender::User) || has(Sender::Continue) {
-        gate.resume();
-    } else if has(Sender::Schedule) {
-        gate.begin_scheduled_run();
-    } else if has(Sender::Goal) {
-        gate.begin_round([]);
-    } else if is_new_turn {
-        // A job's notice counts as a call, whose id is no news.
-        let texts = inbound.iter().map(|message| message.text);
-        gate.begin_round(texts.map(|text| Observation::of_job_notice(text).map_or(text, |_| "")));
+fn is_news(message: &Inbound) -> bool {
+    !matches!(message.sender, Sender::Context | Sender::Backstop)
+}
+
+/// What a review is shown of the messages that opened a step. Reminders along the way are left out.
+fn heard<'a>(opens_turn: bool, inbound: &[Inbound<'a>]) -> &'a str {
+    let asking = inbound.iter().rfind(|message| message.sender.asks());
+    let opener = inbound
+        .iter()
+        .find(|message| opens_turn && is_news(message));
+    match asking.or(opener) {
+        Some(message) if message.sender == Sender::Goal => "(the next automatic round of its goal)",
+        message => message.map_or("", |message| message.text),
     }
 }

@@ -12,7 +12,7 @@ use crate::settings::Settings;
 type EndOfTurnCheck = fn(&mut Guards, &ModelOutput, Stopping, &mut Context) -> Check;
 
 const CHECKS: &[EndOfTurnCheck] = &[
-    |guards, output, _, context| guards.gate.check(output, context),
+    |guards, output, _, context| guards.gate.check(output.said(), context),
     |guards, output, stopping, context| {
         guards
             .rescue
@@ -80,7 +80,6 @@ pub(super) enum TurnEnd {
     /// The checks that have yet to look at it.
     Checking(ModelOutput, &'static [EndOfTurnCheck]),
     Decided(Notice),
-    Halted(Interruption),
 }
 
 impl TurnEnd {
@@ -96,6 +95,11 @@ impl TurnEnd {
 impl Supervisor {
     pub fn stop(&mut self, settings: &Settings, stopping: Stopping) -> Option<Next> {
         loop {
+            if !stopping.overtaken
+                && let Some(error) = self.fail(settings)
+            {
+                return Some(Next::Halt(error));
+            }
             let (output, checks) = match std::mem::take(&mut self.turn_end) {
                 TurnEnd::Settled => return None,
                 _ if stopping.overtaken => return None,
@@ -103,7 +107,6 @@ impl Supervisor {
                     return Some(Next::FollowUp(notice));
                 }
                 TurnEnd::Decided(notice) => return Some(Next::Steer(notice)),
-                TurnEnd::Halted(error) => return Some(Next::Halt(error)),
                 TurnEnd::Checking(output, checks) => (output, checks),
             };
             let (check, later) = checks.split_first()?;
@@ -112,7 +115,10 @@ impl Supervisor {
                 Check::End => return None,
                 Check::Pass => self.turn_end = TurnEnd::Checking(output, later),
                 Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-                Check::Halt(error) => return Some(Next::Halt(error)),
+                Check::Halt(error) => {
+                    self.hold_if_final(&error);
+                    return Some(Next::Halt(error));
+                }
                 Check::Ask(mut pending) => {
                     self.turn_end = TurnEnd::Checking(output, later);
                     pending.blocks |= stopping.one_shot;

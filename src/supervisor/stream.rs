@@ -1,7 +1,6 @@
 //! One attempt of the model: `begin_attempt`, its `delta`s, and `end_attempt` or a cut.
 
 use super::{Supervisor, TurnEnd};
-use crate::decision::{Action, Details, GateReason, Guard, Mode, Reason};
 use crate::guards::breaker::{Alarm, Reaction};
 use crate::guards::{Completion, Interruption, Pending};
 use crate::model::{Channel, Finish, ModelOutput, Route};
@@ -21,11 +20,15 @@ pub enum StreamPlan {
 impl Supervisor {
     pub fn begin_attempt(&mut self, settings: &Settings, route: Option<Route>) -> StreamPlan {
         self.state.route = route;
+        if !self.state.halt.is_last_word()
+            && let Some(error) = self.fail(settings)
+        {
+            return StreamPlan::Halt(error);
+        }
         let (guards, context) = &mut self.split(settings);
-        match guards.gate.halt() {
-            Some(halt) => StreamPlan::Halt(halt),
-            None if guards.breaker.begin_attempt(context) => StreamPlan::Watch,
-            None => StreamPlan::Pass,
+        match guards.breaker.begin_attempt(context) {
+            true => StreamPlan::Watch,
+            false => StreamPlan::Pass,
         }
     }
 
@@ -47,7 +50,11 @@ impl Supervisor {
     /// An interruption replaces the rest of the stream, and the end of a side call is put to `hear`.
     pub fn respond(&mut self, settings: &Settings, alarm: &Alarm) -> Option<Reaction> {
         let (guards, context) = &mut self.split(settings);
-        guards.breaker.respond(alarm, context)
+        let reaction = guards.breaker.respond(alarm, context)?;
+        if let Reaction::Cut(cut) = &reaction {
+            self.hold_if_final(cut);
+        }
+        Some(reaction)
     }
 
     /// Takes back the side call of an alarm, at its end or at the end of the attempt, whichever is first.
@@ -59,24 +66,9 @@ impl Supervisor {
     ) -> Option<Interruption> {
         let (guards, context) = &mut self.split(settings);
         let (_, settled) = pending.settle(completion, context);
-        guards.breaker.hear(settled.draft, context)
-    }
-
-    /// A log shows that the attempt was cut, for `reason`.
-    pub fn note_cut(&mut self, settings: &Settings, reason: Reason, details: Details) {
-        let (guards, context) = &mut self.split(settings);
-        if context.mode(Guard::Breaker) != Mode::Off {
-            let draft = context.draft(Action::Cut, reason, details);
-            guards.breaker.cut(draft, context);
-        }
-    }
-
-    /// A log shows that the gate ended the turn, for `reason`.
-    pub fn note_gate_halt(&mut self, settings: &Settings, reason: GateReason) {
-        let (_, context) = &mut self.split(settings);
-        if context.mode(Guard::Gate) != Mode::Off {
-            context.record(context.draft(Action::Halt, reason, Details::default()));
-        }
+        let cut = guards.breaker.hear(settled.draft, context)?;
+        self.hold_if_final(&cut);
+        Some(cut)
     }
 
     /// The stream has finished. Returns the finish that dsh should see.
@@ -84,6 +76,7 @@ impl Supervisor {
     /// `max-tokens` stays with a turn and would end it at the rescue's first tool call, so it
     /// becomes `stop` when a rescue will follow and no half-written call would run.
     pub fn end_attempt(&mut self, settings: &Settings, output: ModelOutput) -> Finish {
+        self.last_active_ms = self.state.now_ms;
         let (guards, context) = &mut self.split(settings);
         guards.breaker.end_attempt();
         let mut finish = output.finish;
@@ -92,7 +85,8 @@ impl Supervisor {
         }
         guards.gate.read_reply(output.said(), context);
         context.state.exchange.answer(output.said());
-        let will_rescue = guards.rescue.read_output(&output, context);
+        let is_ending = context.state.halt.is_active();
+        let will_rescue = !is_ending && guards.rescue.read_output(&output, context);
         if will_rescue && output.is_capped() && !output.began_tool_call {
             finish = Finish::Stop;
         }

@@ -24,6 +24,11 @@ worded! {
         User = ("at your request", "由你手动解除"),
         IdleRounds = ("automatic rounds did nothing new and said the same", "自动轮次毫无新进展，回复也一再重复"),
         NoWayForward = ("the model found no way forward", "模型始终找不到出路"),
+        Review = ("a review found no progress", "复查认为没有进展"),
+        StepLimit = ("the limit on steps was reached", "达到了步数上限"),
+        TokenLimit = ("the limit on tokens was reached", "达到了 token 上限"),
+        TimeLimit = ("the limit on time was reached", "达到了时间上限"),
+        SubagentHalted = ("a subagent was stopped", "一个子智能体被停止"),
     }
 }
 

@@ -1,6 +1,5 @@
 //! The gate and tool calls: which it denies, and what it learns from those that run.
 
-use super::patience::Patience;
 use super::stuck::{Limits, Stuck};
 use super::{Gate, Phase, tool_name, wording};
 use crate::decision::{Action, Details, GateReason, Guard, Mode};
@@ -21,13 +20,23 @@ pub struct CallId<'a> {
 pub(super) struct StepCalls {
     /// The rest of the step was written before the model saw this, so it still runs.
     pub tripped: Option<Stuck>,
-    pub ran_a_call: bool,
+    ran: u32,
+    /// The calls that waited on purpose, and did not fail.
+    waited: u32,
     denied: Vec<String>,
     /// For each call that a Code Mode program made: its parent, and whether it succeeded.
     nested: Vec<(String, bool)>,
 }
 
 impl StepCalls {
+    pub fn ran_a_call(&self) -> bool {
+        self.ran > 0
+    }
+
+    pub fn only_waited(&self) -> bool {
+        self.ran_a_call() && self.waited == self.ran
+    }
+
     pub fn has_denials(&self) -> bool {
         !self.denied.is_empty()
     }
@@ -42,31 +51,21 @@ impl StepCalls {
 impl Gate {
     /// The reason to deny `call`, if there is one.
     pub fn screen(&mut self, id: &str, call: &Call, context: &mut Context) -> Option<String> {
-        if context.mode(Guard::Gate) != Mode::On {
-            return None;
-        }
         let language = context.language();
         let (reason, message) = match &mut self.phase {
-            Phase::Halting(_) => (GateReason::LastWord, wording::no_more_tools(language)),
-            _ if is_allowed(call, context) => return None,
+            _ if context.state.halt.is_last_word() => {
+                (GateReason::LastWord, wording::no_more_tools(language))
+            }
+            _ if context.mode(Guard::Gate) != Mode::On || is_allowed(call, context) => return None,
             Phase::Open => (
                 GateReason::Unchanged,
                 wording::unchanged(self.hold.find(call)?, language),
             ),
-            Phase::Asking {
-                answers,
-                repeated_itself,
-                ..
-            } => {
-                let denial = match repeated_itself {
-                    true => (GateReason::SameAnswers, wording::same_answers(language)),
-                    false => (
-                        GateReason::Unanswered,
-                        wording::unanswered(&answers.missing(), language),
-                    ),
-                };
-                answers.note_denial(&denial.1);
-                denial
+            Phase::Repeated => (GateReason::SameAnswers, wording::same_answers(language)),
+            Phase::Asking { answers, .. } => {
+                let denial = wording::unanswered(&answers.missing(), language);
+                answers.note_denial(&denial);
+                (GateReason::Unanswered, denial)
             }
         };
         self.step.denied.push(id.to_owned());
@@ -74,7 +73,10 @@ impl Gate {
             tool: Some(tool_name(call)),
             ..Details::default()
         };
-        context.decide(Action::Deny, reason, details);
+        let mut denial = context.draft(Action::Deny, reason, details);
+        // A limit has its last word whatever the gate's mode.
+        denial.dry_run = false;
+        context.record(denial);
         Some(message)
     }
 
@@ -93,32 +95,15 @@ impl Gate {
         {
             return;
         }
-        self.step.ran_a_call = true;
-        if seen.call.acts() && !is_allowed(&seen.call, context) {
-            self.patience = Patience::default();
-        }
+        self.step.ran += 1;
+        self.step.waited += u32::from(seen.call.waits && seen.status != Status::Failed);
+        let limits = Limits::from(&context.settings.gate);
+        let stuck = self.detector.record(self.steps, seen, &limits);
+        self.step.tripped = self.step.tripped.take().or(stuck);
         self.hold.release(seen);
         self.problems.forget_solved(seen);
-        self.rounds.observe(seen, output);
-        self.history.add(seen, output);
-        self.ground.record(self.steps, &seen.call);
-        if self.step.tripped.is_none() {
-            let limits = Limits::from(&context.settings.gate);
-            let stuck = self.detector.record(self.steps, seen, &limits);
-            self.step.tripped = stuck.or_else(|| self.overdue());
-        }
-    }
-
-    /// A trip on a known failure that comes round too slowly for the detector to report it in time.
-    fn overdue(&mut self) -> Option<Stuck> {
-        if self.detector.saw_progress() {
-            self.problems.note_progress();
-        }
-        let stuck = self
-            .problems
-            .follow(self.detector.latest()?, &self.ground)?;
-        self.detector.count_afresh();
-        Some(stuck)
+        self.rounds.observe(seen, output, &mut self.detector);
+        self.excerpt.add_call(seen, output);
     }
 }
 

@@ -1,43 +1,29 @@
-//! The failed calls that tripped the gate, which stay denied until something changes.
-
-use std::collections::VecDeque;
+//! The failed calls that tripped the gate. Each is denied once, unless something changes first.
 
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status};
 
-/// More commands than an agent runs in turn to see which of them is flaky.
-const MAX_PASSED: usize = 8;
-
 #[derive(Default)]
-pub struct Hold {
-    held: Vec<Observation>,
-    /// The calls that have succeeded since a file last changed, latest first.
-    passed: VecDeque<u64>,
-}
+pub struct Hold(Vec<Observation>);
 
 impl Hold {
-    /// A failure that passes by itself is worth another try, as is one that the call waits out.
-    /// So is that of a flaky call, which has succeeded with the files as they are.
-    pub fn set<'a>(&mut self, culprits: impl Iterator<Item = &'a Observation>) {
+    /// A transient failure is worth another try, as is one that the call waits out.
+    pub fn of<'a>(culprits: impl Iterator<Item = &'a Observation>) -> Self {
         let lasts = |seen: &&Observation| {
-            seen.status == Status::Failed
-                && !seen.fails_in_passing()
-                && !seen.call.waits
-                && !self.passed.contains(&seen.call.identity)
+            seen.status == Status::Failed && !seen.fails_in_passing() && !seen.call.waits
         };
-        self.held = culprits.filter(lasts).cloned().collect();
+        Self(culprits.filter(lasts).cloned().collect())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.held.is_empty()
+        self.0.is_empty()
     }
 
     /// How `call` failed, if it is held.
     pub fn find(&self, call: &Call) -> Option<&Observation> {
-        self.held
-            .iter()
-            .find(|held| held.call.identity == call.identity)
+        let mut held = self.0.iter();
+        held.find(|held| held.call.identity == call.identity)
     }
 
     /// Frees each call for which `seen` may have changed something.
@@ -46,21 +32,12 @@ impl Hold {
             return;
         }
         let call = &seen.call;
-        if call.edits() {
-            self.passed.clear();
-        } else if call.acts() && seen.has_passed() && !self.passed.contains(&call.identity) {
-            self.passed.truncate(MAX_PASSED - 1);
-            self.passed.push_front(call.identity);
+        if call.acts() || call.waits || matches!(call.kind, Kind::Question | Kind::Plan) {
+            self.0.clear();
         }
-        let changes_all =
-            call.acts() || call.waits || matches!(call.kind, Kind::Question | Kind::Plan);
-        self.held.retain(|held| {
-            !changes_all
-                && !held
-                    .call
-                    .target
-                    .as_ref()
-                    .is_some_and(|file| call.reads(file))
+        self.0.retain(|held| {
+            let file = held.call.target.as_ref();
+            !file.is_some_and(|file| call.reads(file))
         });
     }
 }

@@ -1,35 +1,33 @@
-//! The gate: stops an agent that keeps attacking one problem the same way.
+//! The gate: stops an agent whose work goes nowhere.
 //!
-//! It is gentle first and firm later. Two trips on a problem ask three questions (`questions`,
-//! `calls`). Only a second opinion, or the lack of one for long, then ends the turn (`halting`).
+//! Rules (`stuck`, `rounds`) and reviews (`review`) say that it may. The `ladder` says what follows,
+//! and `responses` carries that out: three `questions`, denied `calls`, or the end of the turn.
 
-mod allowance;
 mod calls;
-mod halting;
+mod excerpt;
 mod hold;
-mod leash;
-mod opinion;
-mod pace;
-mod patience;
+mod ladder;
 mod problems;
 pub mod questions;
+mod responses;
+mod review;
 mod rounds;
+#[allow(dead_code, unused_imports)]
 pub mod stuck;
 pub mod wording;
 
-use super::{Context, Interruption, Notice, Pending};
-use crate::decision::{Action, Details, Excerpts, GateReason, Guard, Mode};
+use super::{Context, Halt};
+use crate::decision::{Action, Details, GateReason, Guard, Mode};
 use crate::text::one_line;
 use crate::tools::call::Call;
 pub use calls::CallId;
-use calls::{StepCalls, is_allowed};
-use halting::{Doubt, Halting};
+use calls::StepCalls;
+use excerpt::Excerpt;
 use hold::Hold;
-use opinion::History;
-use pace::Ground;
-use patience::Patience;
-use problems::{Escalation, Problem, Problems, Standing};
+use ladder::Ladder;
+use problems::Problems;
 use questions::{Answers, Question, Reading};
+use responses::{Finding, OpenReview};
 use rounds::Rounds;
 use stuck::{Stuck, StuckDetector};
 
@@ -40,38 +38,30 @@ const TOOL_NAME_CHARS: usize = 64;
 enum Phase {
     #[default]
     Open,
-    /// Acting tools are denied until the questions about this trip are answered.
+    /// Acting tools are denied until the questions are answered.
     Asking {
-        about: Box<Stuck>,
+        /// The trip that they are about, unless a review brought them.
+        about: Option<Box<Stuck>>,
         answers: Answers,
-        /// The latest reply gave only the answers of an earlier trip.
-        repeated_itself: bool,
     },
-    Halting(Halting),
-}
-
-/// What the gate wants before a step.
-pub enum StepStart {
-    /// Add this message to it.
-    Tell(Notice),
-    /// Add this message, give the model no tools, and fail with this error if its call does.
-    LastWord(Notice, Interruption),
-    /// Make this side call, and then ask `Gate::last_word`.
-    Ask(Box<Pending>),
+    /// The model gave only the answers of an earlier trip, so one step's acting calls are denied.
+    Repeated,
 }
 
 #[derive(Default)]
 pub struct Gate {
     phase: Phase,
     hold: Hold,
-    patience: Patience,
+    ladder: Ladder,
     detector: StuckDetector,
     problems: Problems,
-    ground: Ground,
     rounds: Rounds,
-    history: History,
-    /// What a second opinion is being asked about.
-    doubt: Option<Doubt>,
+    excerpt: Excerpt,
+    /// The model's latest answers to the questions.
+    answers: Vec<String>,
+    open_review: Option<OpenReview>,
+    /// A `stuck` from the background, which the next step responds to.
+    finding: Option<Box<Finding>>,
     steps: u64,
     step: StepCalls,
 }
@@ -90,28 +80,17 @@ impl Gate {
         !matches!(self.phase, Phase::Open) || !self.hold.is_empty()
     }
 
-    /// A goal round or a wake-up, with any `news` that came with it. The gate remembers everything.
-    pub fn begin_round<'a>(&mut self, news: impl IntoIterator<Item = &'a str>) {
-        self.patience = Patience::default();
-        self.rounds.begin(news);
-        // The turn that was to end is over, however that came about.
-        if let Phase::Halting(_) = self.phase {
-            self.lift();
-        }
+    /// A goal round or a wake-up, with the `messages` that came with it. The gate remembers everything.
+    pub fn begin_round(&mut self, messages: &[&str]) {
+        self.rounds.begin(messages, &mut self.detector);
     }
 
-    /// Each scheduled run may rightly make the calls of the last one. Open questions stay open.
-    pub fn begin_scheduled_run(&mut self) {
-        let phase = std::mem::take(self).phase;
-        if let Phase::Asking { .. } = phase {
-            self.phase = phase;
-        }
-    }
-
-    /// The user said no more than "continue": every denial is lifted, and every count is kept.
+    /// A person said no more than "continue": every denial is lifted, and the trips are remembered.
     pub fn resume(&mut self) {
         self.lift();
         self.rounds.leave();
+        self.ladder.hear_person();
+        (self.open_review, self.finding) = (None, None);
     }
 
     /// The model no longer has what it read, so it may have to read it again.
@@ -122,19 +101,14 @@ impl Gate {
     /// Lifts the gate for the user, who thereby excuses the latest problem. False if there was none.
     pub fn unlock(&mut self, context: &mut Context) -> bool {
         if let Some(stuck) = self.step.tripped.take() {
-            self.problems.add_trip(stuck, &self.ground);
+            self.problems.add_trip(stuck, &self.ladder);
         }
-        let excuse =
-            |problem: &mut Problem| std::mem::replace(&mut problem.standing, Standing::Excused);
-        let was_pending = self
-            .problems
-            .latest()
-            .map(excuse)
-            .is_some_and(|was| was != Standing::Excused);
-        let was_pending = was_pending || self.is_shut();
+        let latest = self.problems.latest();
+        let was_pending = latest
+            .is_some_and(|problem| !std::mem::replace(&mut problem.is_excused, true))
+            || self.is_shut();
         if was_pending {
-            self.lift();
-            self.doubt = None;
+            self.resume();
             context.decide(Action::Unlock, GateReason::User, Details::default());
         }
         was_pending
@@ -146,86 +120,32 @@ impl Gate {
             context.decide(Action::Unlock, GateReason::User, Details::default());
         }
         *self = Self::default();
-    }
-
-    /// Responds to what the last step came to.
-    pub fn begin_step(&mut self, context: &mut Context) -> Option<StepStart> {
-        self.steps += 1;
-        let step = std::mem::take(&mut self.step);
-        let mode = context.mode(Guard::Gate);
-        if mode != Mode::On {
-            self.lift();
-        }
-        if let Phase::Halting(halting) = &mut self.phase {
-            halting.begin_step();
-            return None;
-        }
-        if step.has_denials()
-            && self.is_shut()
-            && let Some(steps) = self.patience.spend(step.ran_a_call)
-        {
-            return self.lose_patience(steps, context);
-        }
-        let stuck = step.tripped.filter(|_| mode != Mode::Off)?;
-        let problem = self.problems.add_trip(stuck, &self.ground);
-        let request = context.state.exchange.request();
-        problem.is_requested = allowance::covers(request, &problem.stuck, problem.tries);
-        match problem.escalation() {
-            Escalation::Nothing => None,
-            Escalation::Opinion => {
-                let (stuck, details) = (problem.stuck.clone(), evidence(problem));
-                Some(StepStart::Ask(self.ask(
-                    Doubt::Stuck(stuck),
-                    details,
-                    context,
-                )))
-            }
-            Escalation::Questions => {
-                let trip = context.draft(Action::Trip, problem.stuck.rule, evidence(problem));
-                let notice = context.instruct(trip, wording::trip(problem, context.language()))?;
-                let is_wanted = problem.is_requested || problem.stuck.is_waiting();
-                if problem.standing == Standing::Suspect && !is_wanted {
-                    self.hold.set(
-                        problem
-                            .stuck
-                            .culprits
-                            .iter()
-                            .filter(|seen| !is_allowed(&seen.call, context)),
-                    );
-                }
-                self.phase = Phase::Asking {
-                    about: Box::new(problem.stuck.clone()),
-                    answers: Answers::new(&notice.text, &problem.answers),
-                    repeated_itself: false,
-                };
-                Some(StepStart::Tell(notice))
-            }
-        }
+        context.state.halt = Halt::None;
     }
 
     pub fn read_reply(&mut self, reply: &str, context: &mut Context) {
-        let Phase::Asking {
-            about,
-            answers,
-            repeated_itself,
-        } = &mut self.phase
-        else {
+        if context.mode(Guard::Gate) == Mode::Off {
+            return;
+        }
+        self.excerpt.add_words(reply);
+        let Phase::Asking { about, answers } = &mut self.phase else {
             return;
         };
         match answers.read(reply) {
+            Reading::Incomplete => {}
+            Reading::SameAgain => self.phase = Phase::Repeated,
             Reading::Complete(given) => {
-                if let Some(problem) = self.problems.find(about) {
-                    problem.answers.extend(given);
+                if let Some(problem) = about.as_ref().and_then(|it| self.problems.find(it)) {
+                    problem.answers.clone_from(&given);
                 }
-                self.phase = Phase::Open;
+                (self.phase, self.answers) = (Phase::Open, given);
                 context.decide(Action::Unlock, GateReason::Answered, Details::default());
             }
-            reading => *repeated_itself = reading == Reading::SameAgain,
         }
     }
 
     fn lift(&mut self) {
-        (self.phase, self.hold, self.patience) = Default::default();
+        (self.phase, self.hold) = Default::default();
     }
 }
 
@@ -237,19 +157,4 @@ fn tool_name(call: &Call) -> String {
 pub fn tried(stuck: &Stuck) -> Vec<String> {
     let line = |call: &Call| format!("{} {}", tool_name(call), call.preview);
     stuck.tried.iter().map(line).collect()
-}
-
-fn evidence(problem: &Problem) -> Details {
-    let stuck = &problem.stuck;
-    Details {
-        tool: stuck.culprits.last().map(|seen| tool_name(&seen.call)),
-        count: Some(problem.tries),
-        trips: Some(problem.trips),
-        text: Some(Excerpts {
-            tried: tried(stuck),
-            failure: stuck.failure.clone(),
-            ..Excerpts::default()
-        }),
-        ..Details::default()
-    }
 }

@@ -9,7 +9,6 @@ use std::collections::VecDeque;
 
 use self::ledger::Ledger;
 use crate::decision::{Action, Decision, Excerpts, GateReason, Guard};
-use crate::guards::gate::StepStart;
 use crate::guards::{Completion, Pending, Role};
 use crate::model::Route;
 use crate::replay::Options;
@@ -171,7 +170,7 @@ impl<'a> Playback<'a> {
         let start = self
             .supervisor
             .begin_step(self.settings, turn, step, &inbound);
-        if let Some(StepStart::Ask(unasked)) = start {
+        if let Some(unasked) = start {
             self.leave_unasked(*unasked);
         }
         self.collect();

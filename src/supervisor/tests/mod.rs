@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::inbound::{Inbound, Sender};
 use super::{Next, Stopping, StreamPlan, Supervisor};
 use crate::decision::word;
-use crate::guards::gate::{CallId, StepStart};
-use crate::guards::{Completion, Pending};
+use crate::guards::gate::CallId;
+use crate::guards::{Completion, Notice, Pending};
 use crate::model::{Finish, ModelOutput};
 use crate::settings::Settings;
 use crate::side_call::Task;
@@ -38,15 +38,16 @@ impl Run {
         run
     }
 
-    fn new_turn(&mut self, sender: Sender, text: &str) -> Option<StepStart> {
+    fn new_turn(&mut self, sender: Sender, text: &str) -> Option<Notice> {
         (self.turn, self.step) = (self.turn + 1, 0);
         self.begin_step(&[Inbound { sender, text }])
     }
 
-    fn begin_step(&mut self, inbound: &[Inbound]) -> Option<StepStart> {
+    fn begin_step(&mut self, inbound: &[Inbound]) -> Option<Notice> {
         self.step += 1;
         self.supervisor
-            .begin_step(&self.settings, self.turn, self.step, inbound)
+            .begin_step(&self.settings, self.turn, self.step, inbound);
+        self.supervisor.take_notices().pop()
     }
 
     fn begin_attempt(&mut self) -> StreamPlan {
