@@ -557,7 +557,11 @@ export type Spent = {
 /**
  * Retries included.
  */
-calls: number, inputTokens: number, outputTokens: number, durationMs: number, };
+calls: number, inputTokens: number, outputTokens: number,
+/**
+ * Some of those tokens are estimated.
+ */
+estimated: boolean, durationMs: number, };
 
 export type Summary = {
 /**

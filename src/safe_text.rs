@@ -13,22 +13,26 @@ use crate::text::{head, one_line};
 static CONTROL_TOKEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<(/?(?:(?i-u:think(?:ing)?)>|[|｜][A-Za-z|｜]))"));
 
-/// What introduces a secret, and the secret.
+/// What introduces a secret, and the secret. A parser's "unexpected token" introduces none.
 static NAMED_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?<lead> (?: (?i-u:key|token|secret|password|credentials?|authorization) | 密钥 | 令牌 )
-                    (?: (?:\ [a-z]+){0,3} ["']? \ * (?<colon>[:=：]) | \ is)? \ * (?i-u:bearer\ |basic\ )?
+        r#"(?<lead> (?<parser>(?i-u:unexpected)\ )?
+                    (?: (?i-u:key|token|secret|passw(?:or)?d|_pass|_pwd|credentials?|authorization|cookie) | 密钥 | 令牌 | 密码 )
+                    (?: (?:\ [a-z]+){0,3} \\?["']? \ * (?<colon>[:=：]) \ * | \ is\ + | \ + | [为是] \ *) (?i-u:bearer\ |basic\ )?
                   | (?i-u:bearer) \ + )
-           (?<open>["'`“(\[（]?) (?<secret>[-A-Za-z0-9_.*+/=]+)"#,
+           (?<open>\\?["'`“(\[（]?) (?<secret>[[!-~]--["'`\\,;&)\]}]]+)"#,
     )
 });
-/// A secret by its look: a known prefix, a long run of letters and digits, a masked key, or a login in a URL.
+/// A secret by its look: a known prefix, a long run of letters and digits, a masked key, or a login, after
+/// `-u` or in a URL, of which an excerpt may have cut off the end.
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:sk|pk|ak|xai|gsk|hf)[-_][-A-Za-z0-9_.*]{3,}
-        | [-A-Za-z0-9_.+]* (?:[A-Za-z0-9]{24}|\*{3}) [-A-Za-z0-9_.+=*]*
+        r"\b(?:(?:sk|pk|ak|xai|gsk|hf|gh[opsu]|glpat|xox[bp])[-_]|AKIA|AIza)[-A-Za-z0-9_.*]{3,}
+        | [-A-Za-z0-9_.+]* (?:(?<run>[A-Za-z0-9]{24,})|\*{3}) [-A-Za-z0-9_.+=*]*
         | [0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}
-        | [^/\s:@]+:[^/\s@]+@",
+        | (?<url>://) [^/\s:@]* : [0-9]* (?: @ | [^/\s0-9] (?:\S*@|[^/\s]*…) )
+        | (?<flag>\ (?:-u|--user)\ ) [^\s:]+:\S+
+        | [-A-Za-z0-9_.]+:[^/\s@]+@",
     )
 });
 
@@ -52,17 +56,31 @@ pub fn shown(text: &str, chars: usize) -> String {
 /// `text` with `***` for whatever may be a secret.
 pub fn masked(text: &str) -> String {
     let text = NAMED_SECRET.replace_all(text, |found: &Captures| {
-        let is_word = found["secret"]
-            .trim_end_matches('.')
-            .chars()
-            .all(|c| c.is_ascii_alphabetic());
-        if is_word && found["open"].is_empty() && found.name("colon").is_none() {
+        let secret = found["secret"].trim_end_matches(['.', ':']);
+        let is_word = secret.chars().all(|c| c.is_ascii_alphabetic());
+        let is_prose = is_word && found["open"].is_empty() && found.name("colon").is_none();
+        if is_prose || found.name("parser").is_some() {
             found[0].to_owned()
         } else {
             format!("{}{}***", &found["lead"], &found["open"])
         }
     });
-    SECRET.replace_all(&text, "***").into_owned()
+    let text = SECRET.replace_all(&text, |found: &Captures| {
+        let is_name =
+            found.name("run").is_some() && !found[0].contains(|c: char| c.is_ascii_digit());
+        if is_name {
+            found[0].to_owned()
+        } else {
+            format!(
+                "{}***",
+                found
+                    .name("url")
+                    .or(found.name("flag"))
+                    .map_or("", |lead| lead.as_str())
+            )
+        }
+    });
+    text.into_owned()
 }
 
 /// Marks that have no width, or turn the direction of the text.
@@ -100,6 +118,24 @@ mod tests {
             ),
             ("无效的令牌：abc123，请检查", "无效的令牌：***，请检查"),
             ("bad 0123456789abcdef0123456789abcdef.AbCd", "bad ***"),
+            (
+                "no route to postgres://app:p@ss/w0rd@db:5432/x",
+                "no route to postgres://***db:5432/x",
+            ),
+            ("redis://:12345@cache refused", "redis://***cache refused"),
+            ("psql postgres://app:hunt…", "psql postgres://***"),
+            ("PGPASSWORD=p@ss!word psql", "PGPASSWORD=*** psql"),
+            (
+                r#"run --password \"letmein\" now"#,
+                r#"run --password \"***\" now"#,
+            ),
+            ("DB_PASS=hunter make", "DB_PASS=*** make"),
+            (
+                "curl -u me:hunter2 -H 'X-Api-Key: abc'",
+                "curl -u *** -H 'X-Api-Key: ***'",
+            ),
+            ("denied for AKIAIOSFODNN7EXAMPLE", "denied for ***"),
+            ("密码为hunter2，请重试", "密码为***，请重试"),
         ] {
             assert_eq!(shown(message), expected);
         }
@@ -112,6 +148,11 @@ mod tests {
             "The API key is invalid.",
             "max_tokens is too large",
             "The model claude-3-5-sonnet-20241022 does not exist",
+            "SyntaxError: Unexpected token 'export'",
+            "KeyError: 'name' in src/keyboard.test.js and tests/test_token.py",
+            "java.lang.UnsupportedOperationException at ParserTest.java:42",
+            "GET http://localhost:4873/@scope/name failed",
+            "make: *** No rule to make target 'all'",
         ] {
             assert_eq!(shown(message), message);
         }

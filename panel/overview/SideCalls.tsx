@@ -7,14 +7,15 @@ import { say } from '../host.ts'
 import { Card } from '../ui/controls.tsx'
 import { Table } from '../ui/Table.tsx'
 
-const cells = ({ calls, inputTokens, outputTokens }: Spent): string[] => [compact(calls), compact(inputTokens + outputTokens)]
+const tokens = ({ inputTokens, outputTokens, estimated }: Spent) => (estimated ? '≈' : '') + compact(inputTokens + outputTokens)
+const cells = (spent: Spent): string[] => [compact(spent.calls), tokens(spent)]
 
 export function SideCalls({ summary: { sideCalls } }: { summary: Summary }) {
   const { total, guards, models } = sideCalls
   const [input, output] = [compact(total.inputTokens), compact(total.outputTokens)]
   const each = duration(total.durationMs / Math.max(total.calls, 1))
   const figures = [
-    [compact(total.inputTokens + total.outputTokens), say('tokens', '词元'), say(`${input} in, ${output} out`, `输入 ${input}，输出 ${output}`)],
+    [tokens(total), total.estimated ? say('tokens, partly estimated', '词元（部分为估算）') : say('tokens', '词元'), say(`${input} in, ${output} out`, `输入 ${input}，输出 ${output}`)],
     [duration(total.durationMs), say('in all', '总耗时'), counted(total.calls, 'call', 'calls', '次调用') + say(`, ${each} each`, `，平均 ${each}`)],
   ]
   const heads = [say('Calls', '调用'), say('Tokens', '词元')]

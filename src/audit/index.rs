@@ -48,6 +48,7 @@ pub struct Entry {
     pub total: Option<u32>,
     pub calls: u32,
     pub tokens: Tokens,
+    pub estimated: bool,
     pub duration_ms: u32,
     /// Its line in its file.
     bytes: Range<u64>,
@@ -81,6 +82,7 @@ impl Entry {
             total: decision.details.total,
             calls: cost.map_or(0, |cost| cost.calls),
             tokens: cost.map(|cost| cost.tokens).unwrap_or_default(),
+            estimated: cost.is_some_and(|cost| cost.estimated),
             duration_ms: cost.map_or(0, |cost| cost.duration_ms),
             bytes: 0..0,
         }

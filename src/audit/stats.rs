@@ -52,6 +52,8 @@ pub struct Spent {
     pub calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// Some of those tokens are estimated.
+    pub estimated: bool,
     pub duration_ms: u64,
 }
 
@@ -60,6 +62,7 @@ impl Spent {
         self.calls += u64::from(entry.calls);
         self.input_tokens += u64::from(entry.tokens.input);
         self.output_tokens += u64::from(entry.tokens.output);
+        self.estimated |= entry.estimated;
         self.duration_ms += u64::from(entry.duration_ms);
     }
 }

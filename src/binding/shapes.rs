@@ -5,6 +5,7 @@ use napi_derive::napi;
 use serde::de::{Deserialize, IntoDeserializer, value};
 use serde_json::value::RawValue;
 
+use crate::safe_text::{disarmed, masked};
 use crate::tools::call::{Arg, Call};
 use crate::tools::observation;
 use crate::{guards, model};
@@ -16,6 +17,7 @@ pub struct Notice {
     pub text: String,
 }
 
+/// Every message for a model leaves here, and may quote the output of a tool.
 impl From<guards::Notice> for Notice {
     fn from(
         guards::Notice {
@@ -27,7 +29,7 @@ impl From<guards::Notice> for Notice {
         Self {
             mark: mark.to_string(),
             summary,
-            text,
+            text: disarmed(&text).into_owned(),
         }
     }
 }
@@ -40,6 +42,7 @@ pub struct Interruption {
     pub retry: Option<Notice>,
 }
 
+/// Every error leaves here, for stderr and so for the logs of a CI.
 impl From<guards::Interruption> for Interruption {
     fn from(
         guards::Interruption {
@@ -52,7 +55,7 @@ impl From<guards::Interruption> for Interruption {
         Self {
             mark: mark.to_string(),
             code: code.spelled(),
-            message,
+            message: masked(&message),
             retry: retry.map(Notice::from),
         }
     }

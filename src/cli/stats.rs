@@ -142,10 +142,17 @@ fn render(run: &Run, language: Language) -> String {
     );
     let cost_cells = |spent: &Spent| {
         let tenths = spent.duration_ms.saturating_add(50) / 100;
+        let tokens = |count| {
+            format!(
+                "{}{}",
+                if spent.estimated { "~" } else { "" },
+                number(count)
+            )
+        };
         vec![
             number(spent.calls),
-            number(spent.input_tokens),
-            number(spent.output_tokens),
+            tokens(spent.input_tokens),
+            tokens(spent.output_tokens),
             format!("{}.{}", number(tenths / 10), tenths % 10),
         ]
     };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::audit::history::Row;
 
 /// A column's heading, and where in the audit line its value is.
-const COLUMNS: [(&str, &str); 29] = [
+const COLUMNS: [(&str, &str); 32] = [
     ("time", "/time"),
     ("session", "/session"),
     ("turn", "/turn"),
@@ -36,6 +36,9 @@ const COLUMNS: [(&str, &str); 29] = [
     ("tried", "/text/tried"),
     ("failure", "/text/failure"),
     ("fix", "/text/fix"),
+    ("opinionReason", "/text/reason"),
+    ("noAnswer", "/noAnswer"),
+    ("estimated", "/estimated"),
 ];
 
 /// What starts a formula. Chinese and Japanese spreadsheets take the full-width forms too.

@@ -1,5 +1,6 @@
 //! The conversations in which the user has paused Backstop. Each has an empty file, so that the
-//! pause outlasts a restart, reaches every dsh process, and none writes over another.
+//! pause outlasts a restart, reaches every dsh process, and none writes over another. When the pause ends,
+//! the time is added to the file's name, so that what was said until then is never recalled.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
@@ -7,9 +8,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use jiff::Timestamp;
+
 use crate::files::Cause;
 use crate::language::Language;
 use crate::tools::digest;
+
+/// Between a file's name and the milliseconds at which its pause ended.
+const ENDED: &str = ".ended-";
 
 /// The names of the files.
 pub type Names = HashSet<OsString>;
@@ -17,6 +23,15 @@ pub type Names = HashSet<OsString>;
 /// A session id may hold anything, and a file name may not.
 fn file_name(session: &str) -> OsString {
     format!("{:016x}", digest::text(session)).into()
+}
+
+/// The files that tell of ended pauses of the conversation with the file name `name`, each with its time.
+fn ends<'a>(names: &'a Names, name: &OsString) -> impl Iterator<Item = (&'a OsString, Timestamp)> {
+    let start = format!("{}{ENDED}", name.display());
+    names.iter().filter_map(move |name| {
+        let ms = name.to_str()?.strip_prefix(&start)?.parse().ok()?;
+        Some((name, Timestamp::from_millisecond(ms).ok()?))
+    })
 }
 
 /// A pause, or its end.
@@ -113,7 +128,14 @@ impl PauseFolder {
             fs::create_dir_all(&self.path)?;
             fs::write(file, "")
         } else if file.exists() {
-            fs::remove_file(file)
+            let mut ended = pause.name.clone();
+            ended.push(format!("{ENDED}{}", Timestamp::now().as_millisecond()));
+            fs::rename(file, self.path.join(&ended))?;
+            for (earlier, _) in ends(&self.names, &pause.name).filter(|(name, _)| **name != ended) {
+                // One that stays only takes up a name.
+                let _ = fs::remove_file(self.path.join(earlier));
+            }
+            Ok(())
         } else {
             Ok(())
         }

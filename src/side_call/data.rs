@@ -40,7 +40,7 @@ pub fn tagged(sections: &[Section]) -> String {
 }
 
 /// The start and end of a long text, with a note of what lay between.
-fn clip(text: &str, chars: usize) -> Cow<'_, str> {
+pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
     let omitted = text.chars().count().saturating_sub(chars);
     if omitted == 0 {
         return text.into();

@@ -238,7 +238,7 @@ fn the_summary_counts_what_falls_between_its_edges() {
     );
     assert_eq!(
         summary["sideCalls"]["total"],
-        json!({ "calls": 4, "inputTokens": 200, "outputTokens": 14, "durationMs": 60 })
+        json!({ "calls": 4, "inputTokens": 200, "outputTokens": 14, "estimated": false, "durationMs": 60 })
     );
     assert_eq!(summary["sessions"], json!(["b", "a"]));
 }
@@ -292,9 +292,10 @@ fn the_csv_opens_as_utf8_and_holds_no_formula() {
     });
     let text = host.export("csv");
     assert!(text.starts_with("\u{feff}time,session,") && text.ends_with("\r\n"));
-    let rows = csv::Reader::from_reader(text.as_bytes()).into_records();
-    let fixes: Vec<_> = rows
-        .map(|row| row.unwrap().iter().next_back().unwrap().to_owned())
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let column = reader.headers().unwrap().iter().position(|e| e == "fix");
+    let fixes: Vec<_> = (reader.into_records())
+        .map(|row| row.unwrap()[column.unwrap()].to_owned())
         .collect();
     assert!(
         fixes.iter().rev().eq(cells.iter().map(|(_, safe)| safe)),
