@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Language, is_han};
+use crate::markdown::{self, Part};
 use crate::pattern::pattern;
 use crate::text::{head, tail};
 
@@ -17,11 +18,9 @@ const MIN_SENTENCE_CHARS: usize = 5;
 /// Messages in a row that turn the conversation, when none of them is clearly addressed to the agent.
 const MESSAGES_TO_SWITCH: u8 = 3;
 
-/// Code and quotations are what a message is about, not what it is written in.
+/// Quotations are what a message is about, not what it is written in.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"`[^`\n]*` | "[^"\n]*" | “[^”\n]*” | 「[^」\n]*」 | (?m:^>.*) | (?-u:\B)'[^'\n]*'(?-u:\B)"#,
-    )
+    pattern(r#""[^"\n]*" | “[^”\n]*” | 「[^」\n]*」 | (?m:^>.*) | (?-u:\B)'[^'\n]*'(?-u:\B)"#)
 });
 /// A line that a program wrote. Chinese that is typed after it still counts.
 static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
@@ -109,7 +108,7 @@ struct Evidence {
 
 impl Evidence {
     fn of(message: &str) -> Option<Self> {
-        let unfenced: String = message.split("```").step_by(2).collect();
+        let unfenced = markdown::outside(message, &[Part::Fence, Part::InlineCode]).concat();
         let start = head(&unfenced, EDGE_CHARS);
         let end = tail(&unfenced[start.len()..], EDGE_CHARS);
         let edges = format!("{start}\n{end}");

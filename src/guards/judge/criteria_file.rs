@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::markdown::{self, Part};
 use crate::numerals::{self, CHINESE};
 use crate::pattern::pattern;
 use crate::settings::Criterion;
@@ -151,7 +152,7 @@ impl Line<'_> {
 
 /// The outermost numbered items, or the whole file as one criterion if it has fewer than two.
 pub fn criteria(file: &str) -> Vec<Criterion> {
-    let text = COMMENT.replace_all(file, "");
+    let text = without_comments(file);
     let mut found = items(&text);
     // One item may be a title over the list, or a line that holds all of it.
     if let [only] = &found[..] {
@@ -180,8 +181,30 @@ pub fn criteria(file: &str) -> Vec<Criterion> {
     found.iter().map(criterion).collect()
 }
 
+/// The lines of the sections of exceptions, without their numbers and bullets.
+pub fn exceptions(file: &str) -> Vec<String> {
+    let text = without_comments(file);
+    let (_, exceptions) = split_asides(lines(&text));
+    let words = exceptions.iter().map(|line| {
+        let marker = line.marker.as_ref().filter(|marker| !marker.is_doubtful);
+        let text = marker
+            .map_or(line.text, |marker| marker.rest)
+            .replace("**", "");
+        text.trim()
+            .trim_start_matches(['-', '*', '•', ' '])
+            .to_owned()
+    });
+    words
+        .filter(|words| words.contains(char::is_alphanumeric))
+        .collect()
+}
+
+fn without_comments(file: &str) -> String {
+    COMMENT.replace_all(file, "").replace('\r', "\n")
+}
+
 fn items(file: &str) -> Vec<String> {
-    let lines = without_asides(lines(file));
+    let (lines, _) = split_asides(lines(file));
     let mut items: Vec<String> = Vec::new();
     let (mut outer, mut inner): (Option<&Marker>, Option<&Marker>) = (None, None);
     let mut in_item = false;
@@ -213,22 +236,23 @@ fn items(file: &str) -> Vec<String> {
 }
 
 fn lines(file: &str) -> Vec<Line<'_>> {
-    let mut is_code = false;
-    let line = |text| {
-        is_code ^= str::trim_start(text).starts_with("```");
-        let marker = Marker::of(text).filter(|_| !is_code);
-        Line {
-            text,
-            marker,
-            is_code,
-            parts_lists: false,
+    let fences = markdown::ranges(file, &[Part::Fence]);
+    let (mut lines, mut end) = (Vec::new(), 0);
+    for text in file.split('\n') {
+        end += text.len() + 1;
+        let begun = fences.partition_point(|fence| fence.start < end);
+        let is_code = fences[..begun]
+            .last()
+            .is_some_and(|fence| fence.end >= end - 1);
+        if !text.trim().is_empty() {
+            lines.push(Line {
+                text,
+                marker: Marker::of(text).filter(|_| !is_code),
+                is_code,
+                parts_lists: false,
+            });
         }
-    };
-    let mut lines: Vec<_> = file
-        .split(['\r', '\n'])
-        .filter(|text| !text.trim().is_empty())
-        .map(line)
-        .collect();
+    }
     for at in 2..lines.len() {
         let [before, line, after] = [2, 1, 0].map(|back| lines[at - back].marker.as_ref());
         let restarts = |(before, after): (&Marker, &Marker)| after.number == 1 && before.number > 1;
@@ -256,20 +280,20 @@ fn lines(file: &str) -> Vec<Line<'_>> {
     lines
 }
 
-/// Drops the sections of exceptions, examples and notes.
-fn without_asides(mut lines: Vec<Line>) -> Vec<Line> {
+/// The lines outside the sections of exceptions, examples and notes, and the lines of the exceptions.
+fn split_asides(lines: Vec<Line>) -> (Vec<Line>, Vec<Line>) {
+    let (mut kept, mut exceptions) = (Vec::new(), Vec::new());
     let mut aside: Option<Aside> = None;
     let mut last_item: Option<Marker> = None;
-    lines.retain(|line| {
-        aside.take_if(|aside| aside.ends_at(line, last_item.as_ref()));
+    for line in lines {
+        aside.take_if(|aside| aside.ends_at(&line, last_item.as_ref()));
         if let Some(aside) = &mut aside {
             aside.has_text = true;
-            aside.number = line
-                .marker
-                .as_ref()
-                .map(|marker| marker.number)
-                .or(aside.number);
-            return false;
+            aside.number = line.marker.as_ref().map(|m| m.number).or(aside.number);
+            if aside.is_exceptions && !line.text.starts_with('#') {
+                exceptions.push(line);
+            }
+            continue;
         }
         if line.marker.as_ref().is_some_and(|marker| marker.indent < 2) {
             last_item.clone_from(&line.marker);
@@ -277,16 +301,20 @@ fn without_asides(mut lines: Vec<Line>) -> Vec<Line> {
         let level = line.title_level().filter(|_| line.names_an_aside());
         aside = level.map(|level| Aside {
             level,
+            is_exceptions: EXCEPTIONS.is_match(line.words()),
             has_text: false,
             number: None,
         });
-        aside.is_none()
-    });
-    lines
+        if aside.is_none() {
+            kept.push(line);
+        }
+    }
+    (kept, exceptions)
 }
 
 struct Aside {
     level: usize,
+    is_exceptions: bool,
     has_text: bool,
     /// The last number of its own list.
     number: Option<usize>,
@@ -355,6 +383,7 @@ mod tests {
             "1. 甲\n   1. a\n   2. b\n2. 乙\n\t1. c\n3. 丙",
             "一、甲\n1. a\n2. b\n二、乙\n（一）c\n三、丙",
             "1. 甲\n1.1 a\n2.5 seconds\n2. 乙\n```\n3. code\n```\n3. 丙",
+            "1. 甲\n   ~~~\n   2. code\n   ~~~\n2. 乙\n````\n```\n3. code\n```\n````\n3. 丙",
             "# A\n1. 甲\n2. 乙\n# B\n1. 丙",
             "1 甲\n2 乙\n3 丙",
             "1. 甲\n2. 乙\n3. 丙\nExcept when:\n1. a\n2. b",
@@ -421,6 +450,16 @@ mod tests {
         let found = criteria("1. Be brief,\nvery.\n2. Rhyme\n  - always\n# Notes\nby me");
         assert_eq!(found[0].text, "Be brief,\nvery.");
         assert_eq!(found[1].text, "Rhyme\n  - always");
+    }
+
+    #[test]
+    fn the_exceptions_are_listed_without_examples_and_notes() {
+        for file in [
+            "1. A\n2. B\n## Exceptions\n1. 甲\n2. **乙**\n## Examples\n1. c",
+            "1、A\r\n2、B\r\n以下情况不扣分：\r\n- 甲\r\n\r\n- 乙",
+        ] {
+            assert_eq!(super::exceptions(file), ["甲", "乙"], "{file}");
+        }
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! The judge: a second model scores the reply, and a failing one goes back.
 
 pub mod criteria;
-mod criteria_file;
+pub mod criteria_file;
 pub mod prompt;
-mod reading;
+mod scorecard;
 pub mod scoring;
 pub mod verdict;
 

@@ -1,7 +1,7 @@
 //! Folding scores into a verdict, and telling the agent about it.
 
 use super::criteria::Rubric;
-use super::reading::{Overall, Reading};
+use super::scorecard::{Overall, Scorecard};
 use crate::decision::{JudgeReason, Score};
 use crate::language::Language;
 use crate::settings::{Criterion, PASS_MARK};
@@ -24,15 +24,15 @@ pub struct Verdict {
 }
 
 /// The verdict and total, if no further score could change the verdict.
-pub(super) fn settle(reading: &Reading, threshold: u32) -> Option<(JudgeReason, Option<u32>)> {
-    let scores = &reading.scores;
+pub(super) fn settle(scorecard: &Scorecard, threshold: u32) -> Option<(JudgeReason, Option<u32>)> {
+    let scores = &scorecard.scores;
     if scores.iter().flatten().any(|&score| score < PASS_MARK) {
         return Some((JudgeReason::Fail, Some(total(scores, 0).min(VETO_CAP))));
     }
     if scores.iter().all(Option::is_some) || total(scores, 10) < threshold {
         return Some(against(threshold, total(scores, 0)));
     }
-    reading.overall.map(|overall| match overall {
+    scorecard.overall.map(|overall| match overall {
         Overall::Score(score) => against(threshold, score.into()),
         Overall::Fail => (JudgeReason::Fail, None),
     })
@@ -56,19 +56,19 @@ fn total(scores: &[Option<u8>], unanswered: u8) -> u32 {
 impl Verdict {
     /// `had_both_tries` says that the judge had both its tries, so what is missing is its own doing.
     pub(super) fn new(
-        reading: &Reading,
+        scorecard: &Scorecard,
         rubric: &Rubric,
         threshold: u32,
         had_both_tries: bool,
     ) -> Self {
-        let scored = reading.scores.iter().any(Option::is_some);
+        let scored = scorecard.scores.iter().any(Option::is_some);
         let (reason, total) =
-            settle(reading, threshold).unwrap_or(match (had_both_tries, scored) {
-                (true, true) => against(threshold, total(&reading.scores, 0)),
+            settle(scorecard, threshold).unwrap_or(match (had_both_tries, scored) {
+                (true, true) => against(threshold, total(&scorecard.scores, 0)),
                 (true, false) => (JudgeReason::Unknown, None),
                 (false, _) => (JudgeReason::Unavailable, None),
             });
-        let scores = rubric.criteria.iter().zip(&reading.scores);
+        let scores = rubric.criteria.iter().zip(&scorecard.scores);
         let scores = scores.map(|(criterion, &score)| Score {
             id: criterion.id.clone(),
             label: criterion.label.clone(),
@@ -78,8 +78,8 @@ impl Verdict {
             reason,
             total,
             scores: scores.collect(),
-            fix: reading.fix.clone(),
-            faults: faults(&reading.scores, rubric, threshold),
+            fix: scorecard.fix.clone(),
+            faults: faults(&scorecard.scores, rubric, threshold),
         }
     }
 

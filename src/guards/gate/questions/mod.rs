@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::language::{Language, is_han};
+use crate::pattern::pattern;
 use crate::text::{head, one_line};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,12 +37,8 @@ const NOTHING: &str = "none no nothing nothingyet noneyet nothingsofar nothingwa
 const CHANCE_CHARS: usize = 3;
 
 /// A full stop inside a name such as `app.js` ends nothing.
-static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[。！？；，;।؟،]|[.,!?](?:\x20|(?-u:\B))").expect("valid pattern")
-});
-static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\A\x20*(?:[-*•]\x20|[(（]?[0-9][.)）、]|[①-③])").expect("valid pattern")
-});
+static CLAUSE_END: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[。！？；，;,।؟،|\t] | [.!?](?:\ |(?-u:\B))"));
 
 impl Question {
     pub(super) fn label(self, language: Language) -> &'static str {
@@ -84,13 +81,6 @@ impl Question {
     }
 }
 
-fn in_its_place(language: Language) -> &'static str {
-    language.pick(
-        "If you cannot name anything that it ruled out, write in its place ",
-        "如果说不出排除了什么，就把那一项换成 ",
-    )
-}
-
 /// The lines to fill in.
 pub(super) fn template(questions: &[Question], language: Language) -> String {
     let line = |question: Question| {
@@ -102,7 +92,11 @@ pub(super) fn template(questions: &[Question], language: Language) -> String {
     };
     let mut lines: Vec<_> = questions.iter().copied().map(line).collect();
     if questions.contains(&RuledOut) {
-        lines.push(format!("{}{}", in_its_place(language), line(Hypothesis)));
+        let in_its_place = language.pick(
+            "If you cannot name anything that it ruled out, write in its place ",
+            "如果说不出排除了什么，就把那一项换成 ",
+        );
+        lines.push(format!("{in_its_place}{}", line(Hypothesis)));
     }
     lines.join("\n")
 }
@@ -148,7 +142,8 @@ impl Answers {
     }
 
     pub fn read(&mut self, reply: &str) -> Reading {
-        let (labelled, rest) = labels::split(head(reply, REPLY_CHARS));
+        let reply = head(reply, REPLY_CHARS);
+        let (labelled, rest) = labels::split(reply);
         for (question, text) in &labelled {
             if let Some(answer) = answer_in(*question, text) {
                 self.labelled[question.slot()] = Some(answer);
@@ -157,7 +152,10 @@ impl Answers {
         let mut answers: Vec<_> = self.labelled.iter().flatten().cloned().collect();
         if answers.len() < REQUIRED.len() && self.was_denied {
             let texts = std::iter::once(&rest).chain(labelled.iter().map(|(_, text)| text));
-            for statement in texts.flat_map(|text| statements(text)) {
+            let sentences = texts.flat_map(|text| statements(text, 2));
+            // Beside a question's word, one word is an answer.
+            let beside_words = labels::between_words(reply).into_iter();
+            for statement in sentences.chain(beside_words.flat_map(|text| statements(text, 1))) {
                 let words = bare(statement);
                 let is_known = |answer: &String| bare(answer).contains(&words);
                 let is_copy = words.chars().count() > CHANCE_CHARS && self.sent.contains(&words);
@@ -195,25 +193,25 @@ fn answer_in(question: Question, text: &str) -> Option<String> {
     // What trails an answer on its line may only lead to the next one.
     let own = words.trim_end_matches(|c: char| c.is_numeric() || "二三".contains(c));
     let own = own.strip_suffix("and").unwrap_or(own);
+    let is_prompt = |words| {
+        [Language::En, Language::Zh]
+            .iter()
+            .any(|&language| bare(question.prompt(language)) == words)
+    };
     let says_something = match own {
         "" => words.chars().count() > 2,
         // It does answer whether the blocker is still the most important problem.
         "no" => question == Blocker,
-        _ => !is_nothing(own),
+        _ => !is_nothing(own) && !is_prompt(own),
     };
     let line = line.trim_end_matches(|c: char| c.is_whitespace() || "*`\",;，；|<>/-".contains(c));
     says_something.then(|| one_line(line, ANSWER_CHARS))
 }
 
-/// Clauses of more than one word and items of a list. In a code fence, only those of prose.
-fn statements(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split("```").zip([false, true].into_iter().cycle());
-    let lines = parts.flat_map(|(part, is_fenced)| {
-        part.lines()
-            .filter(move |line| !is_fenced || is_prose(line))
-    });
-    lines.flat_map(|line| {
-        let is_item = ITEM.is_match(line);
+/// Clauses of at least `fewest_words`, and items of a list.
+fn statements(text: &str, fewest_words: usize) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(move |line| {
+        let is_item = line.starts_with(|c: char| c.is_numeric() || "-*•(（".contains(c));
         CLAUSE_END.split(line).map(str::trim).filter(move |clause| {
             let words = clause
                 .split_whitespace()
@@ -223,19 +221,11 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
             let is_unspaced = |&c: &char| {
                 is_han(c) || matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{30FF}')
             };
-            (words > usize::from(!is_item) || clause.chars().filter(is_unspaced).count() > 3)
+            (words >= if is_item { 1 } else { fewest_words }
+                || clause.chars().filter(is_unspaced).count() > 3)
                 && !is_nothing(bare(clause).trim_start_matches(char::is_numeric))
         })
     })
-}
-
-/// A sentence or an item of a list, with no sign of code.
-fn is_prose(line: &str) -> bool {
-    let line = line.trim();
-    let is_sentence = line.ends_with(['.', '!', '?']) && !line.ends_with(" .")
-        || line.starts_with(|c: char| c.is_uppercase() || !c.is_ascii())
-            && line.chars().nth(1).is_some_and(|c| !c.is_uppercase());
-    (is_sentence || ITEM.is_match(line)) && !line.contains(['{', '}', '=', '$', '#'])
 }
 
 fn is_nothing(words: &str) -> bool {

@@ -11,13 +11,14 @@ fn missing(reply: &str) -> Vec<Question> {
 }
 
 fn after_a_denial(reply: &str) -> Reading {
-    let mut answers = Answers::new(&template(&REQUIRED, Language::En), &[]);
+    let language = Language::of(reply).unwrap_or_default();
+    let mut answers = Answers::new(&template(&REQUIRED, language), &[]);
     answers.note_denial("Backstop denied this call. Answer in your reply text.");
     answers.read(reply)
 }
 
 #[test]
-fn labels_count_in_any_decoration() {
+fn labels_count_in_their_usual_decorations() {
     let refused = [
         "卡点=端口被占用 排除=不是配置问题 性价比=换一个端口",
         "卡點：連接埠被佔用；假設：舊行程還在；性價比：先查行程",
@@ -29,17 +30,15 @@ fn labels_count_in_any_decoration() {
         "Blocker: the port\nRuled out: a bad command\nBest-value path: ask",
         "blocker=no ruled_out=the cache best_path=skip it",
         "blocker=the port\nruled_out=DNS\nbest_path=ask\n|---|\n| - |",
+        "current_blocker=the port\nnow_ruled_out=DNS\nmy_best_path=ask",
         "blocker=yes ruled_out=that best_path=continue",
         "1. **Blocker**: yes, the build\r\n2. **Ruled out:** a typo\r\n3. `best_path` = read the log",
         "- best\\_path: bisect\n- hypothesis: the lock is stale\n- BLOCKER: 404",
         "- blocker - the port\n- ruled_out – DNS\n- best_path -> ask",
         "[blocker] the port\n[ruled_out] DNS\n[best_path] ask",
-        "(blocker) the port (ruled_out) DNS (best_path) ask",
         "**Blocker.** the port\n\n**Ruled out.** DNS\n\n**Best path.** ask",
         "**Blocker** the port is taken: by us\n**Ruled out** DNS\n**Best path** ask",
         "### Blocker\n\nThe port.\n\n### Ruled-out\nDNS.\n\n### Best path\nAsk.",
-        "## The main blocker\nThe port.\n## What was ruled out\nDNS.\n## Best path from here\nAsk.",
-        "**The blocker**\nThe port.\n**What I ruled out**\nDNS.\n**The best path forward**\nAsk.",
         "Current blocker: the port\nWhat this rules in, and ruled out so far: DNS\nBest path now: ask",
         "| blocker | the port |\n| ruled_out | DNS |\n| best_path | ask |",
         "| blocker | ruled_out | best_path |\n|---|:-:|---|\n| the port | DNS | ask |",
@@ -51,22 +50,7 @@ fn labels_count_in_any_decoration() {
         "blocker=\n\nthe port\n\nruled_out=\n\nDNS\n\nbest_path=\n\nask",
         "blocker=<the port> ruled_out=none hypothesis=<a stale lock> best_path=<ask>",
         "blocker=<is this blocker still the most important problem, and why?> Yes.\nruled_out=DNS\nbest_path=ask",
-        "Is this blocker still the most important problem, and why?\nYes.\nWhat did the last run rule out?\nDNS.\nWhich path is the best value now? Asking.",
-        "这个卡点还是当前最重要的问题吗？为什么？\n是的\n上一次的结果排除了什么？配置\n现在走哪条路性价比最高？不一定是最省事的那条\n换端口",
-        "「卡点」端口\n「排除」配置\n「性价比」换端口",
-        "{blocker} the port {ruled_out} DNS {best_path} ask",
-        "__blocker__: the port\n_Ruled out_: DNS\nbest_path_forward: ask",
-        "current_blocker=the port\nnow_ruled_out=DNS\nmy_best_path=ask",
-        "blocker\tthe port\nruled_out\tDNS\nbest_path\task",
         "<b>Blocker</b>: port<br><b>Ruled out</b>: DNS<br><b>Best path</b>: ask",
-        "<tr><td>卡点</td><td>端口</td></tr><tr><td>排除</td><td>配置</td></tr><tr><td>性价比</td><td>换端口</td></tr>",
-        r#"<a name="blocker">the port</a><a name="ruled_out">DNS</a><a name="best_path">ask</a>"#,
-        r#"[{"q":"blocker","a":"port"},{"q":"ruled_out","a":"DNS"},{"q":"best_path","a":"ask"}]"#,
-        "Ｂｌｏｃｋｅｒ：端口\nＲｕｌｅｄ　ｏｕｔ：配置\nｂｅｓｔ＿ｐａｔｈ：换端口",
-        "blocker,ruled_out,best_path\n\"the port, still\",DNS,ask",
-        "question,answer\n\"blocker\",\"the port\"\nruled_out,DNS\nbest_path,ask",
-        "卡点，排除，性价比\n端口，配置，换端口",
-        "blocker\truled_out\tbest_path\nthe port\tDNS\task",
         "blocker=the port\nruled_out=that the blocker is DNS\nbest_path=ask",
     ];
     let refused: Vec<_> = refused
@@ -75,6 +59,34 @@ fn labels_count_in_any_decoration() {
         .filter(|(_, missing)| !missing.is_empty())
         .collect();
     assert_eq!(refused, []);
+}
+
+#[test]
+fn an_exotic_format_costs_one_denial() {
+    let exotic = [
+        "(blocker) the port (ruled_out) DNS (best_path) ask",
+        "## The main blocker\nThe port.\n## What was ruled out\nDNS.\n## Best path from here\nAsk.",
+        "**The blocker**\nThe port.\n**What I ruled out**\nDNS.\n**The best path forward**\nAsk.",
+        "Is this blocker still the most important problem, and why?\nYes.\nWhat did the last run rule out?\nDNS.\nWhich path is the best value now? Asking.",
+        "这个卡点还是当前最重要的问题吗？为什么？\n是的\n上一次的结果排除了什么？配置\n现在走哪条路性价比最高？不一定是最省事的那条\n换端口",
+        "「卡点」端口\n「排除」配置\n「性价比」换端口",
+        "{blocker} the port {ruled_out} DNS {best_path} ask",
+        "__blocker__: the port\n_Ruled out_: DNS\nbest_path_forward: ask",
+        "blocker\tthe port\nruled_out\tDNS\nbest_path\task",
+        "<tr><td>卡点</td><td>端口</td></tr><tr><td>排除</td><td>配置</td></tr><tr><td>性价比</td><td>换端口</td></tr>",
+        r#"<a name="blocker">the port</a><a name="ruled_out">DNS</a><a name="best_path">ask</a>"#,
+        r#"[{"q":"blocker","a":"port"},{"q":"ruled_out","a":"DNS"},{"q":"best_path","a":"ask"}]"#,
+        "Ｂｌｏｃｋｅｒ：端口被占用\nＲｕｌｅｄ　ｏｕｔ：配置问题\nｂｅｓｔ＿ｐａｔｈ：换个端口",
+        "blocker,ruled_out,best_path\n\"the port, still\",DNS,ask",
+        "question,answer\n\"blocker\",\"the port\"\nruled_out,DNS\nbest_path,ask",
+        "卡点，排除，性价比\n端口，配置，换端口",
+        "blocker\truled_out\tbest_path\nthe port\tDNS\task",
+    ];
+    let is_refused = |reply: &&str| !matches!(after_a_denial(reply), Reading::Complete(_));
+    assert_eq!(
+        Vec::from_iter(exotic.into_iter().filter(is_refused)),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -96,7 +108,8 @@ fn empty_answers_and_mere_mentions_do_not_count() {
         r#"{"blocker": "", "ruled_out": "none", "best_path": null}"#,
         "blocker=none, ruled_out=none, and best_path=",
         "一、卡点：无 二、已排除：无 三、性价比：无",
-        "blocker=<is this blocker still the most important problem?>\n性价比=现在走哪条路性价比最高？",
+        &template(&REQUIRED, Language::En),
+        &template(&REQUIRED, Language::Zh),
     ] {
         assert_eq!(missing(reply), REQUIRED, "{reply}");
     }
@@ -127,7 +140,7 @@ fn after_a_denial_three_statements_count_in_any_language() {
 }
 
 #[test]
-fn even_after_a_denial_copies_code_and_empty_words_do_not_count() {
+fn even_after_a_denial_copies_and_empty_words_do_not_count() {
     let copies = [Language::En, Language::Zh].map(|language| template(&REQUIRED, language));
     let others = [
         "Let me try again. Let me try again. Let me try again.",
@@ -136,8 +149,6 @@ fn even_after_a_denial_copies_code_and_empty_words_do_not_count() {
         "Running app.test.js and lib.test.js again.",
         "1. No idea\n2. Not sure\n3. Nothing so far",
         "blocker=no idea\nruled_out=nothing yet\nbest_path=not sure",
-        "Again:\n```\nnpm install\nnpm run build\nnpm start\n```",
-        "```\nFROM node\nCOPY . .\nRUN npm ci\n# Install it.\ngit add .\n```",
         "Backstop denied this call. Answer in your reply text. I will retry.",
     ];
     for reply in copies.iter().map(String::as_str).chain(others) {

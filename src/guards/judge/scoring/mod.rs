@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::criteria::Rubric;
 use super::prompt::{self, Case};
-use super::reading::Reading;
+use super::scorecard::Scorecard;
 use super::verdict::{Verdict, settle};
 use crate::language::Language;
 use crate::model::{Answer, Finish};
@@ -33,7 +33,7 @@ pub struct Scoring {
     language: Language,
     phase: Phase,
     data: OnceCell<String>,
-    reading: Reading,
+    scorecard: Scorecard,
     /// What the provider said when the last call failed.
     failure: Option<String>,
 }
@@ -41,7 +41,7 @@ pub struct Scoring {
 impl Scoring {
     pub fn new(case: Case, rubric: Rubric, threshold: u32, language: Language) -> Self {
         Self {
-            reading: Reading::blank(rubric.criteria.len()),
+            scorecard: Scorecard::blank(rubric.criteria.len()),
             case,
             rubric,
             threshold,
@@ -64,7 +64,12 @@ impl Scoring {
     /// The verdict if nothing more arrives.
     pub fn verdict(&self) -> Verdict {
         let had_both_tries = self.phase == Phase::Finished;
-        Verdict::new(&self.reading, &self.rubric, self.threshold, had_both_tries)
+        Verdict::new(
+            &self.scorecard,
+            &self.rubric,
+            self.threshold,
+            had_both_tries,
+        )
     }
 }
 
@@ -84,13 +89,13 @@ impl Task for Scoring {
     }
 
     fn read(&mut self, answer: &Answer) {
-        let reading = Reading::of(answer, &self.rubric, self.data());
-        self.reading.update(reading);
+        let scorecard = Scorecard::read(answer, &self.rubric, self.data());
+        self.scorecard.update(scorecard);
         self.failure = answer
             .failure
             .as_ref()
             .map(|failure| failure.message.clone());
-        let settled = settle(&self.reading, self.threshold).is_some();
+        let settled = settle(&self.scorecard, self.threshold).is_some();
         self.phase = match (answer.finish, self.phase) {
             (Finish::Error | Finish::Aborted, _) => Phase::BrokenOff,
             (_, Phase::FirstTry) if !settled => Phase::SecondTry,
