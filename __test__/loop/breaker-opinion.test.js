@@ -34,7 +34,7 @@ const PLACES = {
 
 for (const [place, { script, delivered }] of Object.entries(PLACES)) {
   for (const { id, user, text } of [...FIELD, ...HONEST]) {
-    test(`${id}, in ${place}, arrives whole: at once after a no, and in the end with no answer or a wrong yes`, async t => {
+    test(`${id}, in ${place}, arrives whole: at once after moving, and in the end with no answer or a wrong stuck`, async t => {
       for (const answer of [LET_PASS, { status: 500 }, STEP_IN]) {
         const run = await watched(t, script(text), [answer], { delta: 256 })
         await run.say(user)
@@ -45,7 +45,7 @@ for (const [place, { script, delivered }] of Object.entries(PLACES)) {
   }
 
   for (const { id, user, text, within } of RUNAWAYS) {
-    test(`${id}, in ${place}, is cut within ${within} characters after a yes`, async t => {
+    test(`${id}, in ${place}, is cut within ${within} characters after stuck`, async t => {
       const run = await watched(t, (request, index) => (index > 0 ? 'Done.' : place === 'a reply' ? text : script(text)(request)), [STEP_IN])
       await run.say(user)
       assert.deepEqual([run.actions(), run.replies, run.written], [['cut'], ['Done.'], []])
@@ -53,6 +53,26 @@ for (const [place, { script, delivered }] of Object.entries(PLACES)) {
     })
   }
 }
+
+for (const [place, { script, delivered }] of Object.entries(PLACES)) {
+  for (const [kilobytes, cuts] of [[60, 1], [250, 2]]) {
+    test(`a grid of ${kilobytes} KB, in ${place}, gets through on a retry when the opinion is in favour`, async t => {
+      const grid = `${'0,'.repeat(249)}0\n`.repeat(2 * kilobytes)
+      const run = await watched(t, script(grid), [LET_PASS], { delta: 1024 })
+      await run.say(`Write a grid of zeros, 250 wide and ${2 * kilobytes} high.`)
+      assert.deepEqual([delivered(run), run.ends], [[grid], [{ kind: 'completed' }]])
+      assert.deepEqual(run.actions().filter(action => action !== 'pass'), Array(cuts).fill('cut'))
+    })
+  }
+}
+
+test("the opinion's reason reaches the agent and the user as quoted text", async t => {
+  const reason = 'It says "see below" for ever.'
+  const run = await watched(t, [VERBATIM], [{ ...STEP_IN, reason }], { config: { breaker: { maxCuts: 1 } } })
+  await run.say('Write the notes')
+  for (const text of [run.requests.agent[1].last, run.ends[0].error.message]) assert.ok(text.includes(JSON.stringify(reason)), text)
+  assert.ok(!JSON.stringify(run.audit()).includes('see below'))
+})
 
 test('a loop in a call is cut within 4,000 characters, no call of its step runs, and the nudge names the tool', async t => {
   for (const aside of [[STEP_IN], ...Object.values(NO_ANSWERS)]) {
@@ -110,18 +130,18 @@ test('the place of an alarm depends neither on the size of the deltas nor on whe
   }
 })
 
-test('a late yes about reasoning that the model has left does not throw away its answer', async t => {
-  const lateYes = async () => {
+test('a late stuck about reasoning that the model has left does not throw away its answer', async t => {
+  const lateStuck = async () => {
     while (run.requests.agent[0].sent < 4000) await tick()
     return STEP_IN
   }
-  const run = await watched(t, [{ reasoning: DRIFT.slice(0, 1500), text: TABLE.slice(0, 15_000) }], lateYes, { delta: 1500 })
+  const run = await watched(t, [{ reasoning: DRIFT.slice(0, 1500), text: TABLE.slice(0, 15_000) }], lateStuck, { delta: 1500 })
   await run.say('List the stock')
   assert.deepEqual(run.audit().map(({ action, channel, opinion }) => [action, channel, opinion]), [['pass', 'reasoning', true]])
   assert.deepEqual(run.replies, [TABLE.slice(0, 15_000)])
 })
 
-test('after a no it asks again each time that the repetition has doubled, and a later yes cuts', async t => {
+test('after moving it asks again each time that the repetition has doubled, and a later stuck cuts', async t => {
   const run = await watched(t, [DRIFT, 'Done.'], [LET_PASS, LET_PASS, LET_PASS, STEP_IN])
   await run.say('Why is it stale?')
   assert.deepEqual(run.audit().map(({ action, opinion }) => [action, opinion]), [...Array(3).fill(['pass', false]), ['cut', true]])
@@ -129,7 +149,7 @@ test('after a no it asks again each time that the repetition has doubled, and a 
   assert.ok(lengths.slice(1).every((length, at) => length >= 2 * lengths[at] && length < 2.2 * lengths[at]), String(lengths))
 })
 
-test('50,000 verbatim characters are cut whatever the answer, and while it is still open', async t => {
+test('at the first attempt 50,000 verbatim characters are cut whatever the answer, and while it is still open', async t => {
   for (const answer of [LET_PASS, { hang: true }]) {
     const run = await watched(t, [VERBATIM, 'Done.'], [answer])
     await run.say('Write the line for ever')
@@ -155,7 +175,7 @@ for (const [name, aside, config] of [...Object.entries(NO_ANSWERS), ['an opinion
 }
 
 test('a model that runs away at every attempt ends the turn', async t => {
-  for (const [text, aside] of [[LINE.repeat(3000), [LET_PASS]], [DRIFT, [STEP_IN]], [TABLE + TABLE.replaceAll('| i', '0 | i'), [STEP_IN]]]) {
+  for (const [text, aside] of [[LINE.repeat(30_000), [LET_PASS]], [DRIFT, [STEP_IN]], [TABLE + TABLE.replaceAll('| i', '0 | i'), [STEP_IN]]]) {
     const run = await watched(t, [text], aside, { delta: 1024 })
     await run.say('Why is it stale?')
     assert.deepEqual(run.actions().filter(action => action !== 'pass'), ['cut', 'cut', 'cut', 'halt'])
@@ -170,7 +190,7 @@ test('a stream that ends before its answer is kept, and the opinion is dropped',
   assert.deepEqual(run.audit().map(({ action, finish, opinion }) => [action, finish, opinion]), [['pass', 'aborted', undefined]])
 })
 
-test('a late yes does not touch a later attempt', async t => {
+test('a late stuck does not touch a later attempt', async t => {
   const first = { ...VERBATIM, times: 100, ...calls(bash('ls')) }
   const nextStep = Promise.withResolvers()
   const agent = (_, index) => (index === 0 ? first : (nextStep.resolve(), { text: 'Done.', delay: 20 }))
@@ -179,7 +199,7 @@ test('a late yes does not touch a later attempt', async t => {
   assert.deepEqual([run.actions(), run.replies.at(-1), run.requests.agent.length], [['pass'], 'Done.', 2])
 })
 
-test('a yes, or no answer about verbatim text, cuts a stream that has stalled', async t => {
+test('stuck, or no answer about verbatim text, cuts a stream that has stalled', async t => {
   for (const answer of [STEP_IN, { text: 'Bananas.' }]) {
     const run = await watched(t, [{ ...VERBATIM, times: 100, hang: true }, 'Done.'], [{ ...answer, delay: 50 }])
     await run.say('Why is it stale?')
@@ -206,7 +226,7 @@ test('a dry run asks, records the cut once, and changes nothing', async t => {
   assert.deepEqual([run.replies, run.audit().map(({ action, dryRun }) => [action, dryRun])], [[LINE.repeat(3000)], [['cut', true]]])
 })
 
-test('a plain loop in reasoning is cut unasked; a doubtful one is asked about, and a no spares it for a while', async t => {
+test('a plain loop in reasoning is cut unasked; a doubtful one is asked about, and moving spares it for a while', async t => {
   const plain = await watched(t, [{ loop: LINE }, 'Done.'], [LET_PASS])
   await plain.say('Why is it stale?')
   assert.deepEqual([plain.actions(), plain.requests.aside], [['cut'], []])

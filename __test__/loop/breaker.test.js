@@ -53,19 +53,12 @@ test('repetition that the user asked for gets through', async t => {
   assert.deepEqual([run.replies[0].split('\n').length, run.ends], [101, [{ kind: 'completed' }]])
 })
 
-test('maxCuts counts cuts in a row: five good steps renew it, and the bar falls back', async t => {
-  const work = (name, steps) => Array.from({ length: steps }, (_, step) => calls(bash(`echo ${name} ${step}`)))
-  const loopsAfter = steps => [...'abcde'].flatMap(name => [RUNAWAY, ...work(name, steps)])
-  const shell = command => command
-
-  const spread = await watched(t, [...loopsAfter(5), 'Done.'], { shell })
-  await spread.say('Tidy up')
-  assert.deepEqual([actions(spread), spread.ends], [Array(5).fill('breaker cut'), [{ kind: 'completed' }]])
-  assert.equal(new Set(spread.audit().map(({ at }) => at)).size, 1)
-
-  const close = await watched(t, [...loopsAfter(4), 'Done.'], { shell })
-  await close.say('Tidy up')
-  assert.deepEqual(actions(close), ['breaker cut', 'breaker cut', 'breaker cut', 'breaker halt'])
+test('maxCuts counts cuts in a row: a step that runs a tool renews it, and the bar falls back', async t => {
+  const edits = Array.from({ length: 24 }, (_, step) => [...(step % 3 ? [] : [RUNAWAY]), calls(bash(`touch part${step}`))])
+  const run = await watched(t, [...edits.flat(), 'Done.'], { shell: command => command, breaker: { maxCuts: 1 } })
+  await run.say('Make the 24 edits')
+  assert.deepEqual([actions(run), run.results.length, run.ends], [Array(8).fill('breaker cut'), 24, [{ kind: 'completed' }]])
+  assert.equal(new Set(run.audit().map(({ at }) => at)).size, 1)
 })
 
 test("titles, compaction and other plugins' calls are not watched, even on the turn's signal", async t => {

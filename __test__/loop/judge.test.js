@@ -232,7 +232,7 @@ describe('answers from the field', () => {
     { id: 'a bare total of named scores', expect: 'pass', text: named(9, 48) },
     { id: 'Chinese names', expect: 'fail', question: '法国的首都是哪里？', text: '先给答案：3\n用词平实：10\n不加没问的：10\n来源可查：10\n按序作答：10\n总分：43/50' },
     { id: 'JSON', expect: 'fail', text: '{"scores": [3, 10, 10, 10, 10], "score": 86}' },
-    { id: 'a correction', expect: 'pass', text: `${BAD}\nWait, it does come first. Final:\n${GOOD}` },
+    { id: 'a note after the scores', expect: 'pass', text: `${GOOD}\nFinal note on criterion 4: 2 figures lack a source.` },
     { id: 'a later item that opens with a digit', expect: 'fail', criteriaFile: '1.先给结论\n2.200字以内\n3.注明来源', text: '1:10 2:10 3:2' },
     { id: "a file's own names", expect: 'fail', criteriaFile: '1.3句话内给出结论\n2.200字以内', text: '200字以内：2\n3句话内给出结论：10' },
   ]) {
@@ -244,7 +244,7 @@ describe('answers from the field', () => {
     })
   }
 
-  for (const text of ['Total: 48', `${BAD}\n${GOOD}`]) {
+  for (const text of ['Total: 48', `${BAD}\n${GOOD}`, `${BAD}\nWait, it does come first. Final:\n${GOOD}`, `${BAD}\nCriterion 1 should be 9.`]) {
     test(`the ambiguous ${JSON.stringify(text)} is asked again`, async t => {
       const run = await judged(t, [text, GOOD])
       assert.deepEqual([await rulings(run), run.requests.aside.length], [[['pass', 'pass', 96]], 2])

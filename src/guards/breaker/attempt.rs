@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::arguments::{Decoder, with_quotes};
-use super::channel::{Need, Opinions, WatchedChannel};
+use super::channel::{Leeway, Need, Opinions, WatchedChannel};
 use crate::model::Channel;
 use crate::repetition::Suspect;
 use crate::text::one_line;
@@ -43,7 +43,7 @@ struct Block {
 
 pub struct Attempt {
     min_repeats: u32,
-    bar: u64,
+    leeway: Leeway,
     opinions: Opinions,
     /// In the order of `Channel`. All calls share one, so that the same call over and over is a loop too.
     channels: [Option<Box<WatchedChannel>>; 3],
@@ -55,10 +55,10 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new(min_repeats: u32, bar: u64, may_ask: bool) -> Self {
+    pub fn new(min_repeats: u32, leeway: Leeway, may_ask: bool) -> Self {
         Self {
             min_repeats,
-            bar,
+            leeway,
             opinions: if may_ask {
                 Opinions::Ready
             } else {
@@ -114,13 +114,13 @@ impl Attempt {
     }
 
     /// The open opinion does not cut. What is repeating now may have to be cut all the same.
-    pub fn hear(&mut self, said_no: bool) -> Option<Alarm> {
+    pub fn hear(&mut self, is_moving: bool) -> Option<Alarm> {
         let Opinions::Open(channel) = self.opinions else {
             return None;
         };
         self.opinions = Opinions::Ready;
         let watched = self.watched(channel);
-        watched.hear(said_no);
+        watched.hear(is_moving);
         let suspect = watched.finder.suspect()?;
         let need = watched.cut(&suspect, Opinions::Ready)?;
         Some(self.describe(need, channel, suspect))
@@ -160,7 +160,7 @@ impl Attempt {
     }
 
     fn watched(&mut self, channel: Channel) -> &mut WatchedChannel {
-        let new = || Box::new(WatchedChannel::new(channel, self.min_repeats, self.bar));
+        let new = || Box::new(WatchedChannel::new(channel, self.min_repeats, self.leeway));
         self.channels[channel as usize].get_or_insert_with(new)
     }
 

@@ -3,17 +3,48 @@
 use crate::model::Channel;
 use crate::repetition::{Loop, Suspect, SuspectFinder};
 
-/// This many code points of exact copies are cut whatever the second opinion says.
+/// Code points of repetition that are left alone after one, two, and more cuts in a row.
+const BARS: [u64; 3] = [4_000, 20_000, 100_000];
+/// The bar is also twice what was last cut, up to this, so that a runaway ends before the output cap.
+const HIGHEST_BAR: u64 = 160_000;
+/// This many code points of exact copies are cut whatever the second opinion says...
 const MOST_COPIED: u64 = 50_000;
+/// ...and in a retry four times what was last cut, up to this, which is about all that a model can write.
+const MOST_COPIED_IN_A_RETRY: u64 = 800_000;
 /// A loop that is not verbatim may be honest work, so with no answer it runs this much further.
 const UNANSWERED_DRIFT: u64 = 50_000;
-/// Nobody asks for repetitive reasoning, so neither a no nor a raised bar protects more than this.
+/// Nobody asks for repetitive reasoning, so neither `moving` nor a retry protects more than this.
 const MOST_IN_REASONING: u64 = 20_000;
 /// Code points between a question and the next about another repetition. It doubles with each
 /// question, so that a long text with many small repetitions costs few calls...
 const FIRST_GAP: u64 = 250;
 /// ...and stops here, so that a late runaway is still asked about.
 const LONGEST_GAP: u64 = 16_000;
+
+/// How much repetition an attempt may have. A cut may have been wrong, and then a retry has to get through.
+#[derive(Clone, Copy)]
+pub struct Leeway {
+    /// A shorter repetition is left alone.
+    bar: u64,
+    most_copied: u64,
+}
+
+impl Leeway {
+    /// After `cuts` in a row, of which the last was for a repetition of `last_cut` code points.
+    pub fn after(cuts: u32, last_cut: u64) -> Self {
+        let least = BARS.iter().take(cuts as usize).next_back();
+        least.map_or(
+            Self {
+                bar: 0,
+                most_copied: MOST_COPIED,
+            },
+            |&least| Self {
+                bar: (2 * last_cut).clamp(least, HIGHEST_BAR),
+                most_copied: (4 * last_cut).clamp(MOST_COPIED, MOST_COPIED_IN_A_RETRY),
+            },
+        )
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
@@ -36,31 +67,33 @@ pub enum Opinions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Heard {
     Nothing,
-    No,
+    Moving,
     NoAnswer,
 }
 
 pub struct WatchedChannel {
     channel: Channel,
     pub finder: SuspectFinder,
-    /// A shorter repetition is left alone.
-    bar: u64,
+    leeway: Leeway,
     /// The repetition at the latest question.
     asked: Option<Loop>,
     gap: u64,
     heard: Heard,
-    /// The repetition when a question was first due, counted from the latest no.
+    /// The repetition when a question was first due, counted from the latest `moving`.
     pub unanswered: Option<Loop>,
 }
 
 impl WatchedChannel {
-    pub fn new(channel: Channel, min_repeats: u32, bar: u64) -> Self {
+    pub fn new(channel: Channel, min_repeats: u32, leeway: Leeway) -> Self {
         Self {
             channel,
             finder: SuspectFinder::new(channel, min_repeats),
-            bar: match channel {
-                Channel::Reasoning => bar.min(MOST_IN_REASONING),
-                Channel::Text | Channel::Arguments => bar,
+            leeway: match channel {
+                Channel::Reasoning => Leeway {
+                    bar: leeway.bar.min(MOST_IN_REASONING),
+                    most_copied: MOST_COPIED,
+                },
+                Channel::Text | Channel::Arguments => leeway,
             },
             asked: None,
             gap: FIRST_GAP,
@@ -71,33 +104,33 @@ impl WatchedChannel {
 
     /// Whether a first alarm may be near.
     pub fn is_wary(&self) -> bool {
-        self.heard != Heard::No && self.finder.is_wary()
+        self.heard != Heard::Moving && self.finder.is_wary()
     }
 
-    pub fn hear(&mut self, said_no: bool) {
-        if said_no {
-            (self.heard, self.unanswered) = (Heard::No, None);
+    pub fn hear(&mut self, is_moving: bool) {
+        if is_moving {
+            (self.heard, self.unanswered) = (Heard::Moving, None);
         } else {
             self.heard = Heard::NoAnswer;
         }
     }
 
-    /// The cut that `suspect` needs without a yes, if any.
+    /// The cut that `suspect` needs without the verdict `stuck`, if any.
     pub fn cut(&self, suspect: &Suspect, opinions: Opinions) -> Option<Need> {
         let Loop { at, length, .. } = suspect.repetition;
         if suspect
             .copies
-            .is_some_and(|copies| copies.repeated >= MOST_COPIED)
+            .is_some_and(|copies| copies.repeated >= self.leeway.most_copied)
         {
             return Some(Need::Cut);
         }
-        if length < self.bar {
+        if length < self.leeway.bar {
             return None;
         }
         let heard = self.heard_of(suspect.repetition, opinions);
         if self.channel == Channel::Reasoning {
             let is_spared =
-                heard == Heard::No && !suspect.is_verbatim() && length < MOST_IN_REASONING;
+                heard == Heard::Moving && !suspect.is_verbatim() && length < MOST_IN_REASONING;
             return (suspect.is_reported && !is_spared).then_some(Need::Cut);
         }
         let is_cut = if suspect.is_verbatim() {
@@ -120,7 +153,7 @@ impl WatchedChannel {
                 found.at >= asked.at + self.gap
             }
         });
-        if found.length < self.bar || !is_due {
+        if found.length < self.leeway.bar || !is_due {
             return false;
         }
         self.unanswered.get_or_insert(found);

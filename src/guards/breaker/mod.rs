@@ -12,17 +12,11 @@ mod wording;
 pub use self::arguments::Decoder;
 pub use self::attempt::Alarm;
 use self::attempt::Attempt;
-use self::channel::Need;
-use super::{Budget, Context, ErrorCode, Interruption, Pending};
+use self::channel::{Leeway, Need};
+use super::{Context, ErrorCode, Interruption, Pending};
 use crate::decision::{Action, BreakerReason, Decision, Details, Guard, Mode};
 use crate::model::Channel;
 use crate::repetition::LoopKind;
-
-/// Code points of repetition that are left alone after one, two, and more cuts in a row. The cut
-/// may have been wrong, and then a retry has to get through.
-const BARS: [u64; 3] = [4_000, 20_000, 100_000];
-/// The bar is also twice what was last cut, up to this, so that a runaway ends before the output cap.
-const HIGHEST_BAR: u64 = 160_000;
 
 /// What the host is to do about an alarm.
 pub enum Reaction {
@@ -34,7 +28,7 @@ pub enum Reaction {
 #[derive(Default)]
 pub struct Breaker {
     /// Cuts in a row.
-    cuts: Budget,
+    cuts: u32,
     /// The length of the repetition that led to the latest cut.
     last_cut: u64,
     attempt: Option<Box<Attempt>>,
@@ -42,11 +36,12 @@ pub struct Breaker {
 
 impl Breaker {
     pub fn cuts(&self) -> u32 {
-        self.cuts.used()
+        self.cuts
     }
 
+    /// A step that runs a tool ends the row of cuts. The review bounds a run that loops between such steps.
     pub fn note_good_step(&mut self) {
-        self.cuts.note_good_step();
+        (self.cuts, self.last_cut) = (0, 0);
     }
 
     /// Starts on a new stream. False if it need not be shown.
@@ -56,17 +51,11 @@ impl Breaker {
         self.attempt = (context.mode(Guard::Breaker) != Mode::Off).then(|| {
             Box::new(Attempt::new(
                 min_repeats,
-                self.bar(),
+                Leeway::after(self.cuts, self.last_cut),
                 settings.second_opinion,
             ))
         });
         self.attempt.is_some()
-    }
-
-    /// It falls back when the budget is renewed, because the retries that it takes to climb are there again.
-    fn bar(&self) -> u64 {
-        let least = BARS.iter().take(self.cuts() as usize).next_back();
-        least.map_or(0, |&least| (2 * self.last_cut).clamp(least, HIGHEST_BAR))
     }
 
     pub fn end_attempt(&mut self) {
@@ -117,7 +106,11 @@ impl Breaker {
             return None;
         };
         let mut draft = draft(&alarm, context);
-        (draft.details.opinion, draft.details.cost) = (asked.details.opinion, asked.details.cost);
+        draft.details = Details {
+            at: draft.details.at,
+            length: draft.details.length,
+            ..asked.details
+        };
         self.cut_for(&alarm, draft, context)
     }
 
@@ -136,21 +129,25 @@ impl Breaker {
     /// Records a cut of this attempt, and gives the error for it unless that is a dry run.
     pub fn cut(&mut self, mut draft: Decision, context: &mut Context) -> Option<Interruption> {
         self.end_attempt();
-        let retries = self.cuts() < context.settings.breaker.max_cuts;
+        let retries = self.cuts < context.settings.breaker.max_cuts;
         draft.action = if retries { Action::Cut } else { Action::Halt };
         let (details, language) = (&draft.details, context.language());
         self.last_cut = details.length.unwrap_or_default();
-        let nudge = wording::nudge(details.channel?, details.tool.as_deref(), language);
+        let mut nudge = wording::nudge(details.channel?, details.tool.as_deref(), language);
+        if details.opinion == Some(true) {
+            nudge = details.with_reason(&nudge, language);
+        }
+        let message = match retries {
+            true => wording::cut(context.user_language()).into(),
+            false => wording::halt(self.cuts + 1, context.user_language()),
+        };
+        let message = details.with_reason(&message, context.user_language());
         let nudge = context.instruct(draft, nudge)?;
-        self.cuts.spend();
+        self.cuts += 1;
         Some(Interruption {
             mark: nudge.mark.clone(),
             code: ErrorCode::LOOP,
-            message: if retries {
-                wording::cut(context.user_language()).into()
-            } else {
-                wording::halt(self.cuts(), context.user_language())
-            },
+            message,
             retry: retries.then_some(nudge),
         })
     }

@@ -149,20 +149,16 @@ impl Answers {
                 self.labelled[question.slot()] = Some(answer);
             }
         }
-        let mut answers: Vec<_> = self.labelled.iter().flatten().cloned().collect();
+        let mut answers = self.labelled_and(std::iter::empty());
         if answers.len() < REQUIRED.len() && self.was_denied {
             let texts = std::iter::once(&rest).chain(labelled.iter().map(|(_, text)| text));
-            let sentences = texts.flat_map(|text| statements(text, 2));
-            // Beside a question's word, one word is an answer.
-            let beside_words = labels::between_words(reply).into_iter();
-            for statement in sentences.chain(beside_words.flat_map(|text| statements(text, 1))) {
-                let words = bare(statement);
-                let is_known = |answer: &String| bare(answer).contains(&words);
-                let is_copy = words.chars().count() > CHANCE_CHARS && self.sent.contains(&words);
-                if answers.len() < REQUIRED.len() && !is_copy && !answers.iter().any(is_known) {
-                    answers.push(one_line(statement, ANSWER_CHARS));
-                }
-            }
+            answers = self.labelled_and(texts.flat_map(|text| statements(text, 2)));
+        }
+        if answers.len() < REQUIRED.len() && self.was_denied {
+            // Beside the questions' own words, in whatever format, one word is an answer.
+            let own = Vec::from_iter(reply.lines().filter(|line| !self.is_copy(line))).join("\n");
+            let texts = labels::between_words(&own).into_iter();
+            answers = self.labelled_and(texts.flat_map(|text| statements(text, 1)));
         }
         if answers.len() < REQUIRED.len() {
             return Reading::Incomplete;
@@ -175,6 +171,26 @@ impl Answers {
             return Reading::SameAgain;
         }
         Reading::Complete(answers)
+    }
+
+    /// The labelled answers, and as many new statements as are still needed.
+    fn labelled_and<'a>(&self, statements: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let mut answers: Vec<_> = self.labelled.iter().flatten().cloned().collect();
+        for statement in statements {
+            let is_known = |answer: &String| bare(answer).contains(&bare(statement));
+            if answers.len() < REQUIRED.len()
+                && !self.is_copy(statement)
+                && !answers.iter().any(is_known)
+            {
+                answers.push(one_line(statement, ANSWER_CHARS));
+            }
+        }
+        answers
+    }
+
+    fn is_copy(&self, text: &str) -> bool {
+        let words = bare(text);
+        words.chars().count() > CHANCE_CHARS && self.sent.contains(&words)
     }
 
     pub fn missing(&self) -> Vec<Question> {
