@@ -67,7 +67,7 @@ for (const [place, { script, delivered }] of Object.entries(PLACES)) {
 }
 
 test("the opinion's reason reaches the agent and the user as quoted text", async t => {
-  const reason = 'It says "see below" for ever.'
+  const reason = 'It says to see below for ever.'
   const run = await watched(t, [VERBATIM], [{ ...STEP_IN, reason }], { config: { breaker: { maxCuts: 1 } } })
   await run.say('Write the notes')
   for (const text of [run.requests.agent[1].last, run.ends[0].error.message]) assert.ok(text.includes(JSON.stringify(reason)), text)

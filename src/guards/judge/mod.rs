@@ -10,14 +10,10 @@ pub mod verdict;
 use super::{Check, Context, Notice, Pending, Role, Settled, Topic};
 use crate::decision::{Action, Details, Excerpts, Guard, JudgeReason, Mode};
 use crate::model::ModelOutput;
-use crate::safe_text::shown;
 use crate::settings::OnUnknown;
 use crate::side_call::SideCall;
 use criteria::Rubric;
 use scoring::Scoring;
-
-/// Enough for a provider's message and its request id. More is an HTML page.
-const FAILURE_CHARS: usize = 300;
 
 #[derive(Default)]
 pub struct Judge {
@@ -90,12 +86,11 @@ impl Judge {
         draft.reason = verdict.reason.into();
         draft.details.total = verdict.total;
         draft.details.scores = verdict.scores;
-        let failure = scoring
-            .failure()
-            .filter(|_| verdict.reason == JudgeReason::Unavailable);
+        let cost = draft.details.cost.as_ref();
+        let failure = cost.and_then(|cost| cost.error_words.clone());
         let text = Excerpts {
             fix: verdict.fix,
-            failure: failure.map(|words| shown(words, FAILURE_CHARS)),
+            failure: failure.filter(|_| verdict.reason == JudgeReason::Unavailable),
             ..Excerpts::default()
         };
         draft.details.text = (text != Excerpts::default()).then_some(text);

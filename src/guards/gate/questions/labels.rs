@@ -25,10 +25,13 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// The pieces of `reply` around the questions' words, in whatever format, if it has several of those words.
-pub(super) fn between_words(reply: &str) -> Vec<&str> {
-    let pieces: Vec<_> = WORD.split(reply).collect();
-    if pieces.len() > 2 { pieces } else { Vec::new() }
+pub(super) fn has_several_words(reply: &str) -> bool {
+    WORD.find_iter(reply).nth(1).is_some()
+}
+
+/// The pieces of `line` around the questions' words.
+pub(super) fn between_words(line: &str) -> impl Iterator<Item = &str> {
+    WORD.split(line)
 }
 
 /// The text under each label, and the text before the first one.

@@ -154,10 +154,10 @@ impl Answers {
             let texts = std::iter::once(&rest).chain(labelled.iter().map(|(_, text)| text));
             answers = self.labelled_and(texts.flat_map(|text| statements(text, 2)));
         }
-        if answers.len() < REQUIRED.len() && self.was_denied {
+        if answers.len() < REQUIRED.len() && self.was_denied && labels::has_several_words(reply) {
             // Beside the questions' own words, in whatever format, one word is an answer.
-            let own = Vec::from_iter(reply.lines().filter(|line| !self.is_copy(line))).join("\n");
-            let texts = labels::between_words(&own).into_iter();
+            let own = reply.lines().filter(|line| !self.is_copy(line));
+            let texts = own.flat_map(labels::between_words);
             answers = self.labelled_and(texts.flat_map(|text| statements(text, 1)));
         }
         if answers.len() < REQUIRED.len() {

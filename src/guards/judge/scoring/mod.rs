@@ -34,8 +34,6 @@ pub struct Scoring {
     phase: Phase,
     data: OnceCell<String>,
     scorecard: Scorecard,
-    /// What the provider said when the last call failed.
-    failure: Option<String>,
 }
 
 impl Scoring {
@@ -48,17 +46,12 @@ impl Scoring {
             language,
             phase: Phase::FirstTry,
             data: OnceCell::new(),
-            failure: None,
         }
     }
 
     /// Built at the first prompt, which a dry run asks for only once the turn is over.
     fn data(&self) -> &str {
         self.data.get_or_init(|| self.case.data())
-    }
-
-    pub(super) fn failure(&self) -> Option<&str> {
-        self.failure.as_deref()
     }
 
     /// The verdict if nothing more arrives.
@@ -91,10 +84,6 @@ impl Task for Scoring {
     fn read(&mut self, answer: &Answer) {
         let scorecard = Scorecard::read(answer, &self.rubric, self.data());
         self.scorecard.update(scorecard);
-        self.failure = answer
-            .failure
-            .as_ref()
-            .map(|failure| failure.message.clone());
         let settled = settle(&self.scorecard, self.threshold).is_some();
         self.phase = match (answer.finish, self.phase) {
             (Finish::Error | Finish::Aborted, _) => Phase::BrokenOff,
