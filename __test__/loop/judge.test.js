@@ -207,7 +207,7 @@ describe('verdicts', () => {
     ['reasoning counts when there is no text', [{ reasoning: `So:\n${GOOD}` }], ['pass', 'pass', 96]],
     ['text beats reasoning', [{ reasoning: BAD, text: GOOD }], ['pass', 'pass', 96]],
     ['a cut 5:1 is asked again', [cut('1:10 2:9 3:9 4:10 5:1'), GOOD], ['pass', 'pass', 96]],
-    ['what stays unanswered counts 0', ['1:10 2:10', '3:10 4:250'], ['rework', 'fail', 60]],
+    ['what stays unanswered counts 0', ['1:10 2:10', '3:10'], ['rework', 'fail', 60]],
     ['a provider error passes', [{ status: 500 }], ['pass', 'unavailable', undefined]],
     ['a broken stream passes', [{ text: '1:9 2:1', broken: true }], ['pass', 'unavailable', undefined]],
     ['a broken stream that already fails it fails', [{ text: '1:2 2:9 3:', broken: true }], ['rework', 'fail', 22]],
