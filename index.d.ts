@@ -3,15 +3,6 @@ import type { Context } from '@deepseek-ai/cordis'
 
 export const name: 'dsh-backstop'
 
-/** The Standard Schema with which cordis checks the static config. */
-export const Config: {
-  readonly '~standard': {
-    readonly version: 1
-    readonly vendor: string
-    validate(value: unknown): { value: Config; issues?: undefined } | { issues: { message: string }[] }
-  }
-}
-
 export function apply(ctx: Context, config?: Config): void
 
 /** A line of the audit file, without conversation text. `docs/audit.md` lists each guard's reasons and other fields. */
@@ -109,29 +100,29 @@ export interface Config {
   auditText?: boolean
   /**
    * Stops an agent that keeps attacking one problem the same way.
-   * `false` is short for `{ enabled: false }`.
+   * `false` turns it off.
    */
   gate?: GateConfig | boolean
   /**
    * Cuts output that has fallen into repetition, and retries.
-   * `false` is short for `{ enabled: false }`.
+   * `false` turns it off.
    */
   breaker?: BreakerConfig | boolean
   /**
    * Gives one more step to a turn that ends with nothing said or done.
-   * `false` is short for `{ enabled: false }`.
+   * `false` turns it off.
    */
   rescue?: RescueConfig | boolean
   /**
    * Has a second model call score each reply, and sends a failing one back.
-   * `false` is short for `{ enabled: false }`.
+   * `false` turns it off.
    */
   judge?: JudgeConfig | boolean
   /**
    * Ends any run that has used this much since a person last spoke, its subagents included.
-   * Each key is optional.
+   * `false` turns it off.
    */
-  limits?: LimitsConfig
+  limits?: LimitsConfig | boolean
 }
 
 /** Stops an agent that keeps attacking one problem the same way. */
@@ -337,8 +328,8 @@ export interface LimitsConfig {
   tokens?: number
   /**
    * Minutes in the same span, without the time spent waiting for a person; 0 is off.
-   * Must be a whole number, 0 or more.
-   * @default 0
+   * Must be a number, 0 or more.
+   * @default 0.0
    */
   minutes?: number
 }

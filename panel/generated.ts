@@ -31,6 +31,8 @@ export const MAX_ROWS = 1000 as const
 
 export const MAX_TEXT_BYTES = 1048576 as const
 
+export const HEADLESS_OPT_IN = "judge.headless" as const
+
 export interface Endpoints {
   settings: [input: ViewRequest, output: Polled<SettingsView>]
   check: [input: Draft, output: null]
@@ -253,7 +255,7 @@ skipped: number, };
 
 export type FeedRequest = { cursor?: string, filter: Filter, limit: number, };
 
-export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } | { "type": "whole", min: number, max: number | null, } | { "type": "choice", options: Array<string>, } | { "type": "text" } | { "type": "texts" } | { "type": "names" } | { "type": "path", nullable: boolean, } | { "type": "route" } | { "type": "criteria" } | { "type": "section", fields: Array<Field>, });
+export type Field = { key: string, meaning: Meaning, } & ({ "type": "switch" } | { "type": "whole", min: number, max: number | null, } | { "type": "limit", whole: boolean, } | { "type": "choice", options: Array<string>, } | { "type": "text" } | { "type": "texts" } | { "type": "names" } | { "type": "path", nullable: boolean, } | { "type": "route" } | { "type": "criteria" } | { "type": "section", fields: Array<Field>, });
 
 export type FieldIssue = { key: string, message: string, };
 
@@ -337,6 +339,15 @@ text?: Excerpts, };
  */
 export type Finish = "stop" | "tool-calls" | "max-tokens" | "aborted" | "error";
 
+/**
+ * What is wrong in one place.
+ */
+export type Flaws = { issues: Array<string>,
+/**
+ * What is in force meanwhile, as a phrase.
+ */
+consequence: string, };
+
 export type Followed = "went-on" | "came-back" | "ended" | "overruled" | "not-known";
 
 export type Format = "csv" | "json";
@@ -358,9 +369,35 @@ export type Imported = { values: Values,
 /**
  * Each key that is left out, with the reason.
  */
-skipped: Array<string>, fromQualityGuard: boolean, };
+skipped: Array<string>, fromQualityGuard: boolean,
+/**
+ * The file states a key of the judge, which has it judge headless runs too.
+ */
+judgesHeadless: boolean, };
 
 export type Meaning = { en: string, zh: string, };
+
+/**
+ * What is wrong can be removed.
+ */
+export type MendOffer = {
+/**
+ * What can be written in its place, such as `gate.strict: true`.
+ */
+guess: string | null, };
+
+/**
+ * To be rid of one issue of the file.
+ */
+export type MendRequest = {
+/**
+ * Its index.
+ */
+issue: number,
+/**
+ * If not, what is wrong is only removed.
+ */
+takesGuess: boolean, };
 
 export type Mode = "off" | "dry-run" | "on";
 
@@ -516,7 +553,7 @@ revision: string, changes: Values,
 /**
  * A file that has issues is written anew.
  */
-replaceBroken?: boolean, };
+replaceBroken?: boolean, mend?: MendRequest, };
 
 export type Saved = { revision: string,
 /**
@@ -545,11 +582,19 @@ export type SettingsView = { fields: Array<Field>, defaults: Values, values: Val
 /**
  * What is in force while the file has issues.
  */
-consequence: string, faults: Array<string>,
+consequence: string,
+/**
+ * What the page can do about each of those issues.
+ */
+mends: Array<MendOffer | null>, config: Flaws,
+/**
+ * Whether the judge also scores the reply of a headless run.
+ */
+judgesHeadless: boolean, faults: Array<string>,
 /**
  * If not, one of the faults says why.
  */
-judgeWorks: boolean, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, };
+judgeWorks: boolean, builtInCriteria: Array<Criterion>, builtInExceptions: Array<string>, hasCriteriaFile: boolean, fileCriteria: Array<Criterion> | null, fileExceptions: Array<string>, };
 
 export type ShownCall = { call: string, result: string | null, };
 

@@ -18,24 +18,13 @@ export const name = 'dsh-backstop'
 const { addon, advice } = loadAddon()
 
 /**
- * Checked by Rust's definition of the settings.
- * @type {typeof Declared.Config}
+ * There is no `Config` schema, since dsh would run on unguarded after one mistyped key. The addon names each flaw.
+ * @type {typeof Declared.apply}
  */
-export const Config = {
-  '~standard': {
-    version: 1,
-    vendor: name,
-    validate(value) {
-      const messages = safely(() => addon?.checkConfig(JSON.stringify(value ?? {}))) ?? []
-      return messages.length > 0 ? { issues: messages.map(message => ({ message })) } : { value: /** @type {Declared.Config} */ (value) }
-    },
-  },
-}
-
-/** @type {typeof Declared.apply} */
 export function apply(ctx, config) {
   if (advice) warn(advice)
-  const backstop = addon && safely(() => new addon.Backstop(JSON.stringify(config ?? {}), dshHome(ctx)))
+  const json = safely(() => JSON.stringify(config ?? {})) ?? ''
+  const backstop = addon && safely(() => new addon.Backstop(json, dshHome(ctx)))
   if (!backstop) return registerPanel(ctx, () => undefined, advice)
 
   registerDisk(ctx, backstop)

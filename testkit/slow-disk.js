@@ -5,6 +5,8 @@ import { ROOT, run } from '../scripts/lib/run.js'
 
 /** Any path that holds this is on it. */
 export const SLOW_FOLDER = 'slow-disk'
+/** Any path that holds this does not answer while the file that `STALL_WHILE` names exists. */
+export const STALLED_FOLDER = 'stalled-disk'
 export const NO_SLOW_DISK = process.platform !== 'linux' && 'a slow disk needs Linux'
 
 /** Builds the library that slows the disk, and gives the environment for a process that is to load it. */

@@ -42,7 +42,7 @@ test('whichever export panics, dsh finishes the work and stderr names the fault'
     return dsh.run('Make test.cjs pass.', { agent: [...stuck, { text: ANSWERS, calls: [shell('echo acted')] }, 'Done.'], config: { judge: { enabled: true } } })
   }
   const reached = new Set(Array.from((await play('trace')).stderr.matchAll(/^entered (.*)/gm), ([, name]) => name))
-  for (const name of ['checkConfig', 'Conversation.delta', 'Conversation.screen', 'SideCall.read']) assert.ok(reached.has(name), name)
+  for (const name of ['Conversation.delta', 'Conversation.screen', 'SideCall.read']) assert.ok(reached.has(name), name)
 
   for (const name of reached) {
     await t.test(name, async () => {

@@ -74,18 +74,3 @@ test("the user's cordis.patch.yml overrides one key and leaves the other default
   assert.equal(run.requests.agent[1].last, 'Speak up.')
   assert.deepEqual([run.stdout.trim(), run.audit.map(({ guard, dryRun }) => [guard, dryRun])], ['Hello.', [['rescue', false]]])
 })
-
-const BAD_CONFIGS = [
-  ['a number out of range', 'judge: { maxReworks: 11 }', /judge\.maxReworks.*\b0\b.*\b10\b/],
-  ['a wrong type', 'gate: { strict: sometimes }', /gate\.strict.*true/],
-  ['an unknown key', 'gate: { failureTreshold: 3 }', /gate\.failureTreshold.*failureThreshold/],
-]
-
-for (const [fault, config, complaint] of BAD_CONFIGS) {
-  test(`${fault} stops the load, naming the key and what is allowed`, async () => {
-    const run = await (await withUserPatch(config)).run('Hi.')
-
-    assert.match(run.stderr, complaint)
-    assert.deepEqual([run.code, run.requests.agent], [1, []])
-  })
-}

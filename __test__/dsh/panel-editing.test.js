@@ -1,7 +1,7 @@
 // That nothing a user has set or typed is lost on the settings pages, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
 import { Dsh, write } from '../../testkit/dsh.js'
-import { browserTests, criterionNames, openPanel, press, save, savedBy, setMode, shows, upload } from '../../testkit/panel.js'
+import { browserTests, closePanel, criterionNames, openPanel, press, save, savedBy, setMode, shows, upload } from '../../testkit/panel.js'
 import { until } from '../../testkit/until.js'
 import { startWeb } from '../../testkit/web.js'
 
@@ -11,7 +11,7 @@ const test = browserTests(async () =>
 
 const writeSettings = (web, settings) => write(web.dsh.settingsFile, JSON.stringify(settings))
 const row = (panel, name) => panel.getByRole('row', { name }).waitFor()
-const hasFocus = panel => until(() => panel.locator('.bs-page').evaluate(page => page.matches(':focus-within')))
+const hasFocus = panel => until(() => panel.evaluate(page => page.matches(':focus-within')))
 const criterion = label => ({ id: label, label, enabled: true, text: `${label}!` })
 
 test('the banner says what is in force, and a save keeps the keys that it names', async ({ web, open }) => {
@@ -25,6 +25,8 @@ test('the banner says what is in force, and a save keeps the keys that it names'
   await save(panel)
   assert.deepEqual(savedBy(web), { version: 1, ...typed, gate: { strict: 'yes', allowlist: ['read', 'grep', 'mcp_*'] } })
 
+  writeSettings(web, {})
+  await panel.getByRole('alert').waitFor({ state: 'detached' })
   write(web.dsh.settingsFile, '{ "gate": ')
   await shows(panel.getByRole('alert'), 'keeping the last good settings')
 })
@@ -75,7 +77,7 @@ test('the user is asked before unsaved work is replaced, or the tab leaves it', 
   await until(() => asked.length === 3)
   assert.deepEqual(asked, [...Array(2).fill('This replaces your unsaved changes to:\nBreaker · Most cuts'), 'beforeunload'])
   assert.equal(await panel.getByLabel('Most cuts').inputValue(), '1')
-  await press(panel, 'Close')
+  await closePanel(panel)
   await page.getByRole('img', { name: 'Needs attention' }).waitFor()
 })
 
@@ -147,7 +149,7 @@ test('the Chinese pages have no English but names, even about a file with a synt
   await shows(panel.getByRole('alert'), '标点和引号必须是半角的')
   for (const name of ['防护', '评审标准']) {
     await panel.getByRole('tab', { name }).click()
-    const prose = await panel.locator('.bs-page').evaluate(page => {
+    const prose = await panel.evaluate(page => {
       const copy = page.cloneNode(true)
       for (const name of copy.querySelectorAll('code, textarea, optgroup')) name.remove()
       return copy.textContent

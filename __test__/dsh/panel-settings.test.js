@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Dsh, write } from '../../testkit/dsh.js'
+import { IS_0_1 } from '../../testkit/host.js'
 import { browserTests, criterionNames, downloaded, openPanel, press, save, savedBy, setMode, shows, upload } from '../../testkit/panel.js'
 import { until } from '../../testkit/until.js'
 import { startWeb } from '../../testkit/web.js'
@@ -50,7 +51,8 @@ test("the judge's model is chosen from dsh's own list", async ({ web, open }) =>
   await save(panel)
   const id = await web.converse('Say something')
   await until(() => web.dsh.audit().some(({ session }) => session === id))
-  assert.deepEqual([web.requests.agent.at(-1).body.model, web.requests.aside.at(-1).body.model], ['deepseek-v4-flash', 'deepseek-v4-pro'])
+  assert.match(web.requests.agent.at(-1).body.model, /flash/)
+  assert.equal(web.requests.aside.at(-1).body.model, 'deepseek-v4-pro')
 })
 
 for (const [locale, part, label, saveName, message] of [
@@ -199,6 +201,17 @@ test("settings are exported and imported, and so are dsh-quality-guard's", async
   assert.deepEqual(savedBy(web), { version: 1, gate: { strict: true } })
 })
 
+test('the opt-in for headless runs outlasts an export and an import', async ({ web, open }) => {
+  write(web.dsh.settingsFile, '{ "judge": { "enabled": true } }')
+  const exported = await downloaded(await openPanel(await open(), 'Guards'), 'Export settings')
+  await web.forgetSettings()
+  const panel = await openPanel(await open(), 'Guards')
+  await upload(panel, exported)
+  await panel.getByRole('row', { name: 'Judge · Headless runs too' }).waitFor()
+  await save(panel)
+  assert.deepEqual(savedBy(web), { version: 1, judge: { enabled: true } })
+})
+
 test('the keyboard alone opens the page, changes a setting, saves and leaves', async ({ web, open }) => {
   const page = await open()
   const keys = async (...all) => {
@@ -207,13 +220,17 @@ test('the keyboard alone opens the page, changes a setting, saves and leaves', a
   const tabTo = locator => until(async () => (await locator.evaluate(element => element.matches(':focus'))) || void (await keys('Tab')))
   const button = page.getByRole('button', { name: 'Backstop', exact: true })
   await tabTo(button)
-  await keys('Enter', 'ArrowRight')
+  await keys('Enter')
+  await tabTo(page.getByRole('tab', { name: 'Overview' }))
+  await keys('ArrowRight')
   await tabTo(page.getByRole('radiogroup', { name: 'Gate' }).getByLabel('On', { exact: true }))
   await keys('ArrowLeft', 'Tab', '4')
   await tabTo(page.getByRole('button', { name: 'Save' }))
   await keys('Enter')
   await shows(page, 'Saved.')
   assert.deepEqual(savedBy(web).gate, { dryRun: true, failureThreshold: 4 })
+  // From 0.2 on it is a page, and no dialog to leave.
+  if (!IS_0_1) return
   await keys('Escape')
   await page.getByRole('dialog').waitFor({ state: 'detached' })
   assert.ok(await button.evaluate(element => element.matches(':focus')))

@@ -57,10 +57,10 @@ test('dsh-backstop/core detects a loop from the installed copy', () => {
 
 test('its types compile in a project that has nothing else, and refuse a wrong config', () => {
   const consumer = `
-    import { apply, Config, name } from 'dsh-backstop'
+    import { apply, type Config, name } from 'dsh-backstop'
     import { LoopDetector } from 'dsh-backstop/core'
     const config: Config = { language: 'zh', rescue: false, judge: { model: null, criteria: [{ text: 'Rhyme' }] } }
-    export const used = [name, Config['~standard'].validate(config), apply, new LoopDetector('text')]
+    export const used = [name, config, apply, new LoopDetector('text')]
     // @ts-expect-error
     export const mistyped: Config = { gate: { failureTreshold: 3 } }
     // @ts-expect-error

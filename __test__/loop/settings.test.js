@@ -14,16 +14,33 @@ function stderr(t) {
   return () => mock.calls.map(call => call.arguments[0])
 }
 
-test('bad static config throws at load, naming the key and what is allowed', async t => {
-  const run = await start(t, { plugin: false })
-  for (const [config, expected] of [
-    [{ gate: { failureThreshold: 0 } }, /gate\.failureThreshold: must be a whole number, 1 or more, not 0/],
-    [{ judge: { timeoutMs: '5s' } }, /judge\.timeoutMs: must be a whole number from 1000 to 120000/],
-    [{ rescue: { retries: 1 } }, /rescue\.retries: unknown key; allowed here: .*maxContinuations/],
-    [{ language: 'zh-CN', debug: 2 }, /debug: 应为 true 或 false/],
-  ]) {
-    await assert.rejects(run.mount(config), expected)
-  }
+for (const [config, expected] of [
+  [{ gate: { failureThreshold: 0 } }, /cordis\.patch\.yml: gate\.failureThreshold: must be a whole number, 1 or more, not 0/],
+  [{ judge: { timeoutMs: '5s' } }, /judge\.timeoutMs: must be a whole number from 1000 to 120000/],
+  [{ rescue: { retries: 1 } }, /rescue\.retries: unknown key; allowed here: .*maxContinuations/],
+  [{ language: 'zh-CN', debug: 2 }, /debug: 应为 true 或 false/],
+  [{ rescue: { steerText: '\ud83d' } }, /holding judge\.enabled, secondOpinion off/],
+]) {
+  test(`the static config ${JSON.stringify(config)} is reported once, and the guards run`, async t => {
+    const printed = stderr(t)
+    const run = await start(t, { agent: [SILENT, 'Done.'], config })
+    await run.say('Why is that?')
+    assert.deepEqual([run.replies.at(-1), printed().length], ['Done.', 1])
+    assert.match(printed()[0], expected)
+  })
+}
+
+test('a pause that could not be stored outlasts a reload', async t => {
+  stderr(t)
+  const commands = new Map()
+  const run = await start(t, { agent: [SILENT], config: NO_JUDGE, plugins: [ctx => ctx.provide('commands', { register: command => void commands.set(command.name, command) })] })
+  mkdirSync(join(run.home, 'backstop'), { recursive: true })
+  writeFileSync(join(run.home, 'backstop', 'paused'), '')
+  await commands.get('backstop').handler({ agent: run.agent, rawInput: 'off' })
+  await run.unmount()
+  await run.mount()
+  await run.say('Why is that?')
+  assert.equal(run.requests.agent.length, 1)
 })
 
 test('settings.json applies from the next decision, in the middle of a turn', async t => {
@@ -138,7 +155,7 @@ test('reloading the plugin leaves no thread and no exit listener behind', { skip
   const listeners = process.listenerCount('exit')
   for (let reloads = 0; reloads < 5; reloads++) {
     await run.mount()
-    await until(() => threads() === 1)
+    await until(() => threads() > 0)
     await run.unmount()
   }
   await until(() => threads() === 0)

@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let defaults = Settings::default();
     let issues = match Reading::of_file(text) {
         Ok(reading) => {
-            let Reading { values, issues, .. } = reading.without_paths(&defaults);
+            let reading = reading.without_paths(&defaults);
+            let (values, issues) = (reading.over(Default::default()), reading.issues);
             assert_eq!(defaults.overridden(&values).audit_file, defaults.audit_file);
             let stored = Reading::of_file(&document::fresh(&values)).unwrap();
             assert_eq!(stored.faultless(), Ok(values));

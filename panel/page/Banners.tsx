@@ -7,6 +7,7 @@ import { notice } from '../notice.ts'
 import { useForm } from '../settings/form.ts'
 import { useStore } from '../store.ts'
 import { Banner } from '../ui/controls.tsx'
+import { once } from '../ui/once.ts'
 
 export function Unavailable({ error }: { error: Refusal }) {
   const title =
@@ -23,10 +24,18 @@ export function Unavailable({ error }: { error: Refusal }) {
 
 export function Banners() {
   const form = useForm()
-  const { file, fileIssues, consequence, faults } = form.settings
+  const { file, fileIssues, consequence, config, faults } = form.settings
   const news = useStore(notice)
   return (
     <>
+      {config.issues.length > 0 && (
+        <Banner
+          tone="error"
+          title={say(`The config in cordis.patch.yml has an error. Backstop is ${config.consequence}`, `cordis.patch.yml 中的配置有误，${config.consequence}`)}
+        >
+          {config.issues.map((issue, index) => <p key={index}>{issue}</p>)}
+        </Banner>
+      )}
       {fileIssues.length > 0 && (
         <Banner
           tone="error"
@@ -38,7 +47,7 @@ export function Banners() {
           }
         >
           <p><code>{file}</code></p>
-          {fileIssues.map((issue, index) => <p key={index}>{issue}</p>)}
+          {fileIssues.map((issue, index) => <FileIssue key={issue + index} index={index} />)}
         </Banner>
       )}
       {faults.map(fault => <Banner key={fault} tone="warn" title={capitalised(fault)} />)}
@@ -48,9 +57,25 @@ export function Banners() {
           title={news.title}
           actions={<Button variant="outline" size="sm" onClick={() => notice.set(undefined)}>{say('OK', '知道了')}</Button>}
         >
-          {typeof news.detail === 'string' ? <p>{news.detail}</p> : news.detail}
+          <div className="bs-notice">{typeof news.detail === 'string' ? <p>{news.detail}</p> : news.detail}</div>
         </Banner>
       )}
     </>
+  )
+}
+
+function FileIssue({ index }: { index: number }) {
+  const { settings, isSaving, mend } = useForm()
+  const offer = settings.mends[index]
+  // After the first click of two, another issue has this place.
+  const button = (takesGuess: boolean, label: string) => (
+    <Button variant="outline" size="sm" aria-disabled={isSaving} onClick={once(() => mend({ issue: index, takesGuess }))}>{label}</Button>
+  )
+  return (
+    <div className="bs-issue">
+      <p>{settings.fileIssues[index]}</p>
+      {offer?.guess && button(true, say(`Use ${offer.guess}`, `改为 ${offer.guess}`))}
+      {offer && button(false, say('Remove it', '删除此项'))}
+    </div>
   )
 }

@@ -6,6 +6,7 @@ import { download } from '../download.ts'
 import { MAX_TEXT_BYTES, type Values } from '../generated.ts'
 import { say } from '../host.ts'
 import { exportFailed, notice } from '../notice.ts'
+import { importedValues } from '../settings/changes.ts'
 import { preview } from '../settings/Comparison.tsx'
 import { useForm } from '../settings/form.ts'
 import { Icon, type IconName } from '../ui/Icon.tsx'
@@ -31,8 +32,9 @@ export function Transfer() {
     const { value, error } = await call('importSettings', { base64 })
     if (error) return refuse(error.message)
     const name = value.fromQualityGuard ? 'dsh-quality-guard' : file.name
-    const changes = preview(form.values, value.values)
-    if (!form.overwrite(value.values)) return
+    const values = importedValues(value, form.settings)
+    const changes = preview(form.values, values)
+    if (!form.overwrite(values)) return
     notice.set({
       tone: 'info',
       title: changes

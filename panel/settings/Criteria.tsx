@@ -1,12 +1,12 @@
 /** What the judge scores a reply by. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef } from 'react'
-import type { Criterion, Values } from '../generated.ts'
+import type { Criterion } from '../generated.ts'
 import { say } from '../host.ts'
 import { Card, IconButton, Switch } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { once } from '../ui/once.ts'
-import { CRITERIA, inheritedCriteria, same } from './changes.ts'
+import { CRITERIA, EXCEPTIONS, inheritedCriteria, same } from './changes.ts'
 import { sectionOf, useForm } from './form.ts'
 import { SavesOnEnter } from './SavesOnEnter.tsx'
 import { Setting } from './Setting.tsx'
@@ -17,7 +17,7 @@ const blank = (): Criterion => ({ id: Date.now().toString(36), label: '', enable
 export function Criteria() {
   const id = useId()
   const { settings, values, issues, set, overwrite } = useForm()
-  const { builtInCriteria, builtInExceptions, hasCriteriaFile } = settings
+  const { builtInCriteria, builtInExceptions, hasCriteriaFile, fileExceptions } = settings
   const own = values[CRITERIA] as Criterion[]
   const inherited = inheritedCriteria(settings)
   const list = own.length > 0 ? own : inherited
@@ -29,9 +29,19 @@ export function Criteria() {
     if (focusNext.current) document.getElementById(id + focusNext.current)?.focus()
     focusNext.current = undefined
   })
-  const change = (next: Criterion[], focus?: string, put: (values: Values) => unknown = set) => {
+  const asOwn = (next: Criterion[]) => (same(next, inherited) ? [] : next)
+  const change = (next: Criterion[], focus?: string) => {
     focusNext.current = focus
-    put({ [CRITERIA]: same(next, inherited) ? [] : next })
+    const criteria = asOwn(next)
+    // Criteria of one's own replace the whole file, so its exceptions are copied along with them.
+    const isCopied = criteria.length > 0
+    const others = (values[EXCEPTIONS] as string[]).filter(text => !fileExceptions.includes(text))
+    const moved = isCopied === own.length > 0 ? {} : { [EXCEPTIONS]: isCopied ? [...others, ...fileExceptions] : others }
+    set({ [CRITERIA]: criteria, ...moved })
+  }
+  const restore = () => {
+    focusNext.current = '0label'
+    overwrite({ [CRITERIA]: asOwn(builtInCriteria) })
   }
   const move = (from: number, to: number) =>
     list[to] && change(list.toSpliced(from, 1).toSpliced(to, 0, ...list.slice(from, from + 1)), `${to}${to < from ? 'up' : 'down'}`)
@@ -40,7 +50,10 @@ export function Criteria() {
   const remove = (index: number) => change(list.length > 1 ? list.toSpliced(index, 1) : [blank()], `${Math.max(index - 1, 0)}label`)
 
   const source = hasCriteriaFile
-    ? say('With none of your own switched on, those of criteriaFile apply.', '没有启用任何自定义标准时，使用标准文件中的标准。')
+    ? say(
+        'With none of your own switched on, those of criteriaFile apply. An edit makes a copy of them and of its exceptions.',
+        '没有启用任何自定义标准时，使用标准文件中的标准。一经修改，这些标准及文件中的例外会复制为你的自定义设置。',
+      )
     : say('With none of your own switched on, the built-in ones apply.', '没有启用任何自定义标准时，使用内置标准。')
 
   return (
@@ -91,7 +104,7 @@ export function Criteria() {
           )}
           <div className="bs-actions">
             <Button variant="outline" size="sm" icon={<Icon name="plus" size={14} />} onClick={once(add)}>{say('Add a criterion', '添加标准')}</Button>
-            <Button size="sm" disabled={same(list, builtInCriteria)} onClick={() => change(builtInCriteria, '0label', overwrite)}>
+            <Button size="sm" disabled={same(list, builtInCriteria)} onClick={restore}>
               {say('Restore the built-in ones', '恢复内置标准')}
             </Button>
           </div>

@@ -75,6 +75,8 @@ function Control({ field, ...props }: ControlProps & { field: Field }) {
     case 'route':
       return <ModelChoice {...props} />
     case 'whole':
+    case 'limit':
+      return <Typed type="whole" {...props} />
     case 'text':
     case 'texts':
     case 'names':

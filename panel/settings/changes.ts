@@ -1,7 +1,8 @@
 /** What differs between two sets of settings, and how the changes of two people combine. */
-import { GUARDS, type Criterion, type Guard, type Mode, type SettingsView, type Values } from '../generated.ts'
+import { GUARDS, HEADLESS_OPT_IN, type Criterion, type Guard, type Imported, type Mode, type SettingsView, type Values } from '../generated.ts'
 
 export const CRITERIA = 'judge.criteria'
+export const EXCEPTIONS = 'judge.exceptions'
 
 export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b)
 
@@ -29,6 +30,13 @@ export const shownKeys = (changes: Values): string[] => Object.keys(changes).fil
 /** With none of their own, the user edits a copy of these. */
 export const inheritedCriteria = ({ hasCriteriaFile, fileCriteria, builtInCriteria }: SettingsView): Criterion[] =>
   hasCriteriaFile ? (fileCriteria ?? []) : builtInCriteria
+
+/** What an import puts into the form. A key of the judge that is at its default is no change, and yet opts in to judging headless runs. */
+export function importedValues({ values, judgesHeadless }: Imported, settings: SettingsView): Values {
+  const changesJudge = (from: Values) => Object.keys(differing(values, from)).some(key => key.startsWith('judge.'))
+  const isKept = settings.judgesHeadless && !changesJudge(settings.values)
+  return judgesHeadless && !isKept && !changesJudge(settings.defaults) ? { ...values, [HEADLESS_OPT_IN]: true } : values
+}
 
 /** `changes`, which were made to `base`, for saving over what someone else has saved since. Lists are merged item by item. */
 export function onTop(changes: Values, base: Values, settings: SettingsView): Values {

@@ -1,7 +1,7 @@
 /** The settings as the page shows them: the saved ones, under the user's unsaved changes. */
 import { createContext, useContext, useEffect, useState } from 'react'
 import { call, type Refusal } from '../api.ts'
-import type { Field, Guard, SettingsView, Values } from '../generated.ts'
+import type { Field, Guard, MendRequest, SaveRequest, SettingsView, Values } from '../generated.ts'
 import { language, say } from '../host.ts'
 import { notice } from '../notice.ts'
 import { refresh } from '../poll.ts'
@@ -13,6 +13,9 @@ import { fullLabelOf } from './words.ts'
 /** A pause in typing, after which the host checks the changes. */
 const CHECK_MS = 250
 const SAVED_SHOWN_MS = 5000
+
+/** What a save also does about a file that has errors. */
+type Repair = Pick<SaveRequest, 'replaceBroken' | 'mend'>
 
 export type Form = NonNullable<ReturnType<typeof useFormOf>>
 
@@ -29,6 +32,8 @@ export function useFormOf(settings: SettingsView | undefined) {
   const [refusal, setRefusal] = useState<Refusal>()
   const [outcome, setOutcome] = useState<Refusal | 'saved'>()
   const [isSaving, setSaving] = useState(false)
+  /** That of a save which met a conflict. */
+  const [pendingRepair, setPendingRepair] = useState<Repair>()
 
   useEffect(() => {
     if (!unsaved) return setRefusal(undefined)
@@ -52,15 +57,17 @@ export function useFormOf(settings: SettingsView | undefined) {
   const changes = unsaved?.changes ?? {}
 
   const merged = onTop(changes, unsaved?.saved ?? settings.values, settings)
+  const changedElsewhere = differing(settings.values, unsaved?.saved ?? settings.values)
 
-  const write = async (revision: string, written: Values, replaceBroken = false) => {
+  const write = async (revision: string, written: Values, repair?: Repair) => {
     // The buttons are only marked as disabled meanwhile, since a disabled one loses the focus.
     if (isSaving) return
     setSaving(true)
-    const { value, error } = await call('save', { revision, changes: written, replaceBroken })
+    const { value, error } = await call('save', { revision, changes: written, ...repair })
     await refresh('settings')
     setSaving(false)
     setOutcome(error ?? 'saved')
+    setPendingRepair(error && repair)
     if (error) return error
     // Whatever was not part of this save, or was typed meanwhile, stays unsaved.
     const rest = draft.value
@@ -74,8 +81,8 @@ export function useFormOf(settings: SettingsView | undefined) {
   }
 
   /** For a button that is far from the save bar. */
-  const writeAtOnce = async (written: Values, replaceBroken?: boolean) => {
-    const error = await write(settings.revision, written, replaceBroken)
+  const writeAtOnce = async (written: Values, repair?: Repair) => {
+    const error = await write(settings.revision, written, repair)
     if (!error) return
     setOutcome(undefined)
     notice.set({ tone: 'error', title: error.message })
@@ -96,7 +103,7 @@ export function useFormOf(settings: SettingsView | undefined) {
     merged,
     values: { ...settings.values, ...changes },
     issues: Object.fromEntries(refusal?.issues?.map(({ key, message }) => [key, message]) ?? []),
-    changedElsewhere: differing(settings.values, unsaved?.saved ?? settings.values),
+    changedElsewhere,
     outcome,
     isSaving,
     set,
@@ -114,8 +121,13 @@ export function useFormOf(settings: SettingsView | undefined) {
       draft.set(null)
     },
     save: () => write(unsaved?.revision ?? settings.revision, changes),
-    saveOnTop: () => write(settings.revision, merged),
-    replaceBroken: () => writeAtOnce(merged, true),
+    saveOnTop: () => write(settings.revision, merged, pendingRepair),
+    /** A file that has only gained an error since the first change is no conflict. One with other values is. */
+    replaceBroken: () =>
+      unsaved && Object.keys(changedElsewhere).length > 0
+        ? write(unsaved.revision, changes, { replaceBroken: true })
+        : writeAtOnce(changes, { replaceBroken: true }),
+    mend: (mend: MendRequest) => writeAtOnce({}, { mend }),
     enforce: (guard: Guard) => writeAtOnce({ [`${guard}.dryRun`]: false }),
   }
 }

@@ -38,6 +38,7 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   criteria: ['Criteria', '评审标准'],
   exceptions: ['Exceptions', '例外'],
   builtInExceptions: ['Built-in exceptions', '内置例外'],
+  headless: ['Headless runs too', '也评审无界面运行'],
   limits: ['Limits', '用量上限'],
   steps: ['Most steps', '最多步数'],
   tokens: ['Most tokens', '最多 token 数'],
@@ -75,8 +76,10 @@ function routeName(route: Route | null, providers?: Provider[]): string {
 }
 
 export function spelledOut(key: string, value: unknown, providers?: Provider[]): string {
+  if (value === undefined) return '—'
   if (typeof value === 'boolean') return modeName(value ? 'on' : 'off')
-  if (typeof value === 'number') return number(value)
+  if (value === 0 && key.startsWith('limits.')) return modeName('off')
+  if (typeof value === 'number') return Number.isInteger(value) ? number(value) : String(value)
   if (key === 'judge.model' || key === 'opinionModel') return routeName(value as Route | null, providers)
   if (value === null || (key === CRITERIA && (value as unknown[]).length === 0)) return say('Built in', '内置')
   if (!Array.isArray(value)) return choiceName(String(value))

@@ -4,15 +4,14 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::files;
+use super::archives::Archives;
 use crate::files::lock::Lock;
+use crate::files::{self, folder_of, sharing};
 
 /// About 20,000 decisions: small enough to open in an editor.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// With the live file, 128 MiB in all.
 pub const KEPT_ARCHIVES: usize = 15;
-/// After this one the numbers start again, so that a year or a date is never one of ours.
-const LAST_NUMBER: usize = 999;
 
 #[derive(Clone)]
 pub struct AuditFile {
@@ -53,10 +52,9 @@ impl AuditFile {
         let (mut file, mut size) = self.open()?;
         if size + line.len() as u64 + 2 > self.max_bytes {
             // A rotation that fails must not cost the line; the next append tries again.
-            if self.rotate(size).is_ok() {
-                drop(file);
-                (file, size) = self.open()?;
-            }
+            let _ = self.rotate(size);
+            drop(file);
+            (file, size) = self.open()?;
         }
         let mut last = *b"\n";
         if size > 0 {
@@ -69,32 +67,8 @@ impl AuditFile {
 
     /// The rotated files, `<name>.1`, `<name>.2` and so on, oldest first. If the path is a link, they
     /// are beside its target.
-    ///
-    /// Ours are the longest series of close numbers. Any other file is a copy of the user's.
     pub fn archives(&self) -> io::Result<Vec<(usize, PathBuf)>> {
-        let live = files::follow_links(&self.path);
-        let prefix = format!("{}.", live.file_name().unwrap_or_default().display());
-        let numbered = |entry: fs::DirEntry| {
-            let name = entry.file_name();
-            let suffix = name.to_str()?.strip_prefix(&prefix)?;
-            let number: usize = suffix.parse().ok()?;
-            let is_ours = (1..=LAST_NUMBER).contains(&number) && number.to_string() == suffix;
-            (is_ours && entry.file_type().ok()?.is_file()).then(|| (number, entry.path()))
-        };
-        let mut found: Vec<_> = fs::read_dir(folder_of(&live))?
-            .flatten()
-            .filter_map(numbered)
-            .collect();
-        found.sort_unstable();
-        let series = found.chunk_by(|(earlier, _), (later, _)| later - earlier < KEPT_ARCHIVES);
-        // Ours count from 1, so one that stands alone further on is ours only if it was rotated for its size.
-        let is_full = |path| fs::metadata(path).is_ok_and(|file| file.len() > self.max_bytes / 2);
-        Ok(series
-            .filter(|series| !matches!(series, [(number, path)] if *number > KEPT_ARCHIVES && !is_full(path)))
-            .rev()
-            .max_by_key(|series| series.len())
-            .unwrap_or_default()
-            .into())
+        Archives::of(&files::follow_links(&self.path)).all(self.max_bytes)
     }
 
     fn rotate(&self, full_size: u64) -> io::Result<()> {
@@ -103,27 +77,7 @@ impl AuditFile {
         if fs::metadata(&live)?.len() < full_size {
             return Ok(()); // Another process got there first.
         }
-        let archives = self.archives()?;
-        let (expired, kept) = archives.split_at(archives.len().saturating_sub(KEPT_ARCHIVES - 1));
-        let mut newest = kept.last().map_or(0, |(number, _)| *number);
-        let archive = |file: &Path, after: &mut usize| {
-            let mut names = (*after + 1..)
-                .map(|number| (number, files::with_suffix(&live, &number.to_string())));
-            let (number, free) = names
-                .find(|(_, name)| name.symlink_metadata().is_err())
-                .unwrap_or_default();
-            *after = number;
-            fs::rename(file, free)
-        };
-        if newest == LAST_NUMBER {
-            newest = 0;
-            kept.iter()
-                .try_for_each(|(_, path)| archive(path, &mut newest))?;
-        }
-        archive(&live, &mut newest)?;
-        expired
-            .iter()
-            .try_for_each(|(_, path)| fs::remove_file(path))
+        Archives::of(&live).add_live_file(self.max_bytes)
     }
 
     fn open(&self) -> io::Result<(File, u64)> {
@@ -131,8 +85,7 @@ impl AuditFile {
             fs::create_dir_all(folder_of(&files::follow_links(&self.path)))?;
             open_private(&self.path)
         })?;
-        #[cfg(windows)]
-        crate::files::sharing::wait_for_other_writers(&file);
+        sharing::wait_for_other_writers(&file);
         let metadata = file.metadata()?;
         #[cfg(unix)]
         {
@@ -143,10 +96,6 @@ impl AuditFile {
         }
         Ok((file, metadata.len()))
     }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
 }
 
 fn open_private(path: &Path) -> io::Result<File> {
@@ -211,26 +160,68 @@ mod tests {
         let audit = audit(&home, 51);
         write_lines(&audit, 1);
         let copies = ["20261231", "2026", "0102", "+3", "0", "500", "bak", "1.bak"];
-        let copies = copies.map(|suffix| files::with_suffix(&audit.path, suffix));
+        let suffixes = copies
+            .map(String::from)
+            .into_iter()
+            .chain((120..140).map(|n| n.to_string()));
+        let copies =
+            Vec::from_iter(suffixes.map(|suffix| files::with_suffix(&audit.path, &suffix)));
         copies
             .iter()
             .for_each(|copy| fs::write(copy, "mine").unwrap());
-        write_lines(&audit, 500);
+        write_lines(&audit, 1500);
 
         assert!(copies.iter().all(|copy| fs::read(copy).unwrap() == b"mine"));
         assert!(!files(&audit).concat().contains("mine"));
         let all = fs::read_dir(folder_of(&audit.path)).unwrap().count();
-        assert_eq!(all, copies.len() + KEPT_ARCHIVES + 1);
+        assert_eq!(
+            all,
+            copies.len() + KEPT_ARCHIVES + 2,
+            "with the live file and the list"
+        );
     }
 
     #[test]
-    fn the_numbers_start_again_with_no_line_lost() {
+    fn a_file_that_took_the_place_of_an_archive_is_not_deleted() {
         let home = TempDir::new().unwrap();
         let audit = audit(&home, 6);
-        write_lines(&audit, LAST_NUMBER + 4);
-        let newest =
-            (LAST_NUMBER + 3 - KEPT_ARCHIVES..LAST_NUMBER + 4).map(|n| format!("{n:04}\n"));
-        assert_eq!(files(&audit), newest.collect::<Vec<_>>());
+        write_lines(&audit, 3);
+        let [ours, replaced] = ["1", "2"].map(|suffix| files::with_suffix(&audit.path, suffix));
+        fs::write(&replaced, "mine").unwrap();
+        write_lines(&audit, 2 * KEPT_ARCHIVES);
+        assert_eq!((ours.exists(), replaced.exists()), (false, true));
+    }
+
+    #[test]
+    fn archives_that_no_list_names_are_read_first_and_never_deleted() {
+        let home = TempDir::new().unwrap();
+        let audit = audit(&home, 6);
+        fs::create_dir(folder_of(&audit.path)).unwrap();
+        for number in ["39", "40"] {
+            fs::write(
+                files::with_suffix(&audit.path, number),
+                format!("old{number}\n"),
+            )
+            .unwrap();
+        }
+        write_lines(&audit, 1100);
+        let newest = (1099 - KEPT_ARCHIVES..1100).map(|n| format!("{n:04}\n"));
+        assert_eq!(
+            files(&audit).concat(),
+            format!("old39\nold40\n{}", String::from_iter(newest))
+        );
+    }
+
+    #[test]
+    fn writers_of_long_lines_leave_no_blank_line() {
+        let home = TempDir::new().unwrap();
+        let (audit, line) = (audit(&home, MAX_FILE_BYTES), "x".repeat(5000));
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| (0..300).for_each(|_| audit.append(&line).unwrap()));
+            }
+        });
+        assert!(files(&audit) == [format!("{line}\n").repeat(1200)]);
     }
 
     #[cfg(unix)]

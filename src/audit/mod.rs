@@ -1,5 +1,6 @@
 //! The record of decisions.
 
+mod archives;
 pub mod file;
 pub mod history;
 pub mod index;

@@ -9,10 +9,8 @@ use serde_json::{Value, json};
 
 use super::conversation::Conversation;
 use crate::files;
-use crate::language::Language;
 use crate::runtime::engine::Engine;
-use crate::settings::Settings;
-use crate::settings::reading::Reading;
+use crate::settings::config::Config;
 
 type Listener = FunctionRef<String, ()>;
 
@@ -56,24 +54,6 @@ fn print(env: &Env, message: &str) -> Result<()> {
     error.call(format!("dsh-backstop: {message}")).map(drop)
 }
 
-fn parse_config(json: &str) -> std::result::Result<Settings, Vec<String>> {
-    let config: Value = serde_json::from_str(json).map_err(|error| vec![error.to_string()])?;
-    let language = Settings::from_config(&json!({ "language": config["language"] }))
-        .map_or(Language::En, |settings| settings.language_for(Language::En));
-    Settings::from_config(&config).map_err(|issues| {
-        issues
-            .iter()
-            .map(|issue| issue.describe(language))
-            .collect()
-    })
-}
-
-/// What is wrong with the static config, a line for each key.
-#[napi(catch_unwind)]
-pub fn check_config(json: String) -> Vec<String> {
-    parse_config(&json).err().unwrap_or_default()
-}
-
 #[napi]
 pub struct Backstop {
     pub(super) shared: Shared,
@@ -82,23 +62,13 @@ pub struct Backstop {
 #[napi]
 impl Backstop {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, config_json: String, dsh_home: Option<String>) -> Result<Self> {
+    pub fn new(env: &Env, config_json: String, dsh_home: Option<String>) -> Self {
         let config =
-            parse_config(&config_json).map_err(|issues| Error::from_reason(issues.join("\n")))?;
-        let shared = Shared(
-            Rc::new(RefCell::new(Engine::new(
-                config,
-                &files::dsh_home(dsh_home.as_deref()),
-            ))),
-            Rc::default(),
-        );
-        let given: Value = serde_json::from_str(&config_json).unwrap_or_default();
-        // `judge: false` is a key too, and a heading with nothing under it is none.
-        shared.0.borrow_mut().config_sets_judge = given
-            .as_object()
-            .is_some_and(|given| Reading::of_map(given).sets_a_key_of("judge"));
-        shared.with(env, Engine::start_thread);
-        Ok(Self { shared })
+            Config::read(&serde_json::from_str(&config_json).unwrap_or(Value::String(config_json)));
+        let engine = Engine::new(config, &files::dsh_home(dsh_home.as_deref()));
+        let shared = Shared(Rc::new(RefCell::new(engine)), Rc::default());
+        shared.with(env, Engine::start_threads);
+        Self { shared }
     }
 
     /// Waits until every audit line is written, and the settings have been read as they are now.
@@ -107,10 +77,10 @@ impl Backstop {
         self.shared.with(env, Engine::settle);
     }
 
-    /// Settles, and ends the thread that reads and writes the files.
+    /// Waits until every audit line is written, and ends the threads that read and write the files.
     #[napi(catch_unwind)]
     pub fn close(&self, env: &Env) {
-        self.shared.with(env, Engine::stop_thread);
+        self.shared.with(env, Engine::stop_threads);
     }
 
     /// `listener` gets each decision as JSON, in the middle of a hook, and must not call the addon.

@@ -49,6 +49,10 @@ pub fn follow_links(path: &Path) -> PathBuf {
     chain.take(MAX_LINKS).last().unwrap_or_default()
 }
 
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
 /// `<path>.<suffix>`
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
@@ -121,6 +125,11 @@ impl From<io::Error> for Cause {
 }
 
 impl Cause {
+    /// As on a share whose server has gone.
+    pub fn no_answer() -> Self {
+        io::Error::new(ErrorKind::TimedOut, "the disk does not answer").into()
+    }
+
     pub fn describe(&self, language: Language) -> &str {
         let chinese = match self.kind {
             ErrorKind::NotFound => "文件不存在",
@@ -129,6 +138,7 @@ impl Cause {
             ErrorKind::NotADirectory | ErrorKind::AlreadyExists => "路径中有一段不是文件夹",
             ErrorKind::ReadOnlyFilesystem => "磁盘是只读的",
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "磁盘空间不足",
+            ErrorKind::TimedOut => "磁盘没有响应",
             ErrorKind::FileTooLarge => "文件超过 1 MiB",
             ErrorKind::InvalidData => "文件不是 UTF-8 文本，请另存为 UTF-8",
             // The system's own words say more than a general translation would.

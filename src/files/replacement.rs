@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile};
 
-use super::sharing;
+use super::{folder_of, sharing};
 
 const SUFFIX: &str = ".backstop-tmp";
 /// A write takes moments, so an older temporary file was left by a crash.
@@ -21,7 +21,7 @@ pub struct Replacement {
 
 impl Replacement {
     pub fn prepare(path: &Path, text: &str) -> io::Result<Self> {
-        let folder = path.parent().unwrap_or(path);
+        let folder = folder_of(path);
         let mut new = Builder::new().suffix(SUFFIX).tempfile_in(folder)?;
         new.write_all(text.as_bytes())?;
         if let Ok(metadata) = fs::metadata(path) {
@@ -54,7 +54,7 @@ impl Replacement {
 
 /// Removes the temporary files that a crash left beside `file`.
 pub fn clear_abandoned(file: &Path) {
-    let folder = file.parent().unwrap_or(file);
+    let folder = folder_of(file);
     let is_ours = |name: &str| name.starts_with(".tmp") && name.ends_with(SUFFIX);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();

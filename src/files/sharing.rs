@@ -30,8 +30,14 @@ pub fn when_replaceable<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result
     retry(is_in_use, attempt)
 }
 
-/// Makes this the only writer until `file` is closed, since an append is not atomic on every file
-/// system. `File::lock` would also shut out readers, so this locks one byte far past the end.
+/// Makes this the only writer until `file` is closed, so that it never meets half of another's line.
+#[cfg(not(windows))]
+pub fn wait_for_other_writers(file: &std::fs::File) {
+    // It fails on a file system without locks, where the append is still worth making.
+    let _ = file.lock();
+}
+
+/// On Windows `File::lock` would also shut out readers, so this locks one byte far past the end.
 #[cfg(windows)]
 pub fn wait_for_other_writers(file: &std::fs::File) {
     use std::os::windows::io::{AsRawHandle, RawHandle};

@@ -53,7 +53,7 @@ pub fn begin_step(context: &mut Context) {
         (
             GateReason::TimeLimit,
             usage.minutes(state.now_ms),
-            limits.minutes.into(),
+            limits.minutes,
         ),
     ];
     let reached = uses

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Call, Later, Refusal, RefusalKind};
 use crate::files;
 use crate::language::Language;
-use crate::settings::changes::Flat;
+use crate::settings::changes::{self, Flat};
 use crate::settings::issue::Issue;
 use crate::settings::reading::Reading;
 use crate::settings::{Settings, quality_guard, syntax};
@@ -28,6 +28,8 @@ pub struct Imported {
     /// Each key that is left out, with the reason.
     skipped: Vec<String>,
     from_quality_guard: bool,
+    /// The file states a key of the judge, which has it judge headless runs too.
+    judges_headless: bool,
 }
 
 pub fn import(call: Call, ImportRequest { base64 }: ImportRequest) -> Answer<Later<Imported>> {
@@ -42,16 +44,14 @@ pub fn import(call: Call, ImportRequest { base64 }: ImportRequest) -> Answer<Lat
 fn imported(bytes: &[u8], base: &Settings, language: Language) -> Answer<Imported> {
     let refuse = |issues: &[Issue]| Refusal::invalid(issues, language);
     let (reading, from_quality_guard) = read(bytes, base).map_err(|issue| refuse(&[issue]))?;
-    if reading.values.is_empty() && !reading.issues.is_empty() {
+    let stated = reading.over(Flat::new());
+    if stated.is_empty() && !reading.issues.is_empty() {
         return Err(refuse(&reading.issues));
     }
-    // Our own file says everything: what it does not mention is at its default.
-    let is_set = |key: &String| {
-        reading.values.contains_key(key)
-            || !(from_quality_guard || reading.doubted.contains_key(key))
-    };
-    let mut values = base.overridden(&reading.values).values();
-    values.retain(|key, _| is_set(key));
+    // A flawless file of ours says everything: what it does not mention is at its default.
+    let says_everything = !from_quality_guard && reading.issues.is_empty();
+    let mut values = base.overridden(&stated).values();
+    values.retain(|key, _| says_everything || stated.contains_key(key));
     Ok(Imported {
         values,
         skipped: reading
@@ -60,6 +60,7 @@ fn imported(bytes: &[u8], base: &Settings, language: Language) -> Answer<Importe
             .map(|issue| issue.describe(language))
             .collect(),
         from_quality_guard,
+        judges_headless: changes::has_judge_key(&reading.values),
     })
 }
 

@@ -8,10 +8,12 @@ use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
 use crate::files::Cause;
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::language::Language;
-use crate::settings::changes::{self, Changes, Flat};
+use crate::settings::changes::{Changes, Flat};
+use crate::settings::issue::{Issue, shown};
 use crate::settings::save::{self, Save, Saved};
 use crate::settings::schema::Field;
 use crate::settings::store::Store;
+use crate::settings::warning::Flaws;
 use crate::settings::{Criterion, Settings, document};
 
 #[derive(Deserialize)]
@@ -44,6 +46,11 @@ pub struct SettingsView {
     file_issues: Vec<String>,
     /// What is in force while the file has issues.
     consequence: String,
+    /// What the page can do about each of those issues.
+    mends: Vec<Option<MendOffer>>,
+    config: Flaws,
+    /// Whether the judge also scores the reply of a headless run.
+    judges_headless: bool,
     faults: Vec<String>,
     /// If not, one of the faults says why.
     judge_works: bool,
@@ -51,6 +58,25 @@ pub struct SettingsView {
     built_in_exceptions: Vec<String>,
     has_criteria_file: bool,
     file_criteria: Option<Vec<Criterion>>,
+    file_exceptions: Vec<String>,
+}
+
+/// What is wrong can be removed.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct MendOffer {
+    /// What can be written in its place, such as `gate.strict: true`.
+    guess: Option<String>,
+}
+
+impl MendOffer {
+    fn of(issue: &Issue) -> Option<Self> {
+        let meant = issue.mend.as_ref()?.meant.iter();
+        let guess = Vec::from_iter(meant.map(|(key, value)| format!("{key}: {}", shown(value))));
+        Some(Self {
+            guess: (!guess.is_empty()).then(|| guess.join(", ")),
+        })
+    }
 }
 
 pub fn view(
@@ -63,31 +89,37 @@ pub fn view(
         Arc::clone(&engine.store),
         engine.read_criteria_file(language),
     );
-    let (judge_fault, audit_fault) = (engine.judge_fault(language), engine.audit_fault(language));
+    let judge_fault = engine.judge_fault(language);
+    let judge_works = judge_fault.is_none();
     let missing_hooks = engine.hooks.faults(engine.settings(), language);
-    let opinion_fault = engine.opinion_fault(language);
+    let faults = [
+        engine.stall_fault(language),
+        engine.opinion_fault(language),
+        judge_fault,
+        engine.audit_fault(language),
+    ];
     Ok(Later::new(move || {
         let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
-        let issues = store.issues().iter();
+        let flaws = store.file_flaws(language);
         let view = SettingsView {
             fields: Settings::FIELDS,
             defaults: store.base().values(),
-            values: store.chosen().values(),
+            values: store.current().values(),
             revision: store.revision(),
             file: store.path().map(|path| path.display().to_string()),
-            file_issues: issues.map(|issue| issue.describe(language)).collect(),
-            consequence: store.consequence(language),
-            judge_works: judge_fault.is_none(),
-            faults: [opinion_fault, judge_fault, audit_fault]
-                .into_iter()
-                .flatten()
-                .chain(missing_hooks)
-                .collect(),
+            file_issues: flaws.issues,
+            consequence: flaws.consequence,
+            mends: store.issues().iter().map(MendOffer::of).collect(),
+            config: store.config_flaws(language),
+            judges_headless: store.has_judge_key(),
+            judge_works,
+            faults: faults.into_iter().flatten().chain(missing_hooks).collect(),
             built_in_criteria: criteria::built_in(language),
             built_in_exceptions: criteria::built_in_exceptions(language),
             has_criteria_file: criteria_file.is_some(),
             file_criteria: text
                 .map(|text| Rubric::choose(&Default::default(), Some(text), language).criteria),
+            file_exceptions: Vec::new(),
         };
         Polled::whole(view, cursor)
     }))
@@ -95,9 +127,9 @@ pub fn view(
 
 /// The settings that saving `changes` would give.
 pub fn drafted(store: &Store, changes: &Changes, language: Language) -> Answer<Settings> {
-    let changes =
-        changes::checked(changes).map_err(|issues| Refusal::invalid(&issues, language))?;
-    Ok(store.chosen().overridden(&changes))
+    let overrides = store.overrides_after(changes);
+    let overrides = overrides.map_err(|issues| Refusal::invalid(&issues, language))?;
+    Ok(store.base().overridden(&overrides))
 }
 
 pub fn check(call: Call, Draft { changes }: Draft) -> Answer<Later<()>> {
@@ -160,9 +192,8 @@ fn worded(refusal: save::Refusal, language: Language) -> Refusal {
 /// A `settings.json` that gives the page's settings, here or on a fresh install.
 pub fn export(call: Call, Draft { changes }: Draft) -> Answer<Later<String>> {
     Ok(call.later(move |store, language| {
-        let mut values = drafted(store, &changes, language)?.values();
-        let defaults = [Settings::default().values(), store.base().values()];
-        values.retain(|key, value| defaults.iter().any(|layer| layer.get(key) != Some(value)));
-        Ok(document::fresh(&values))
+        let stated = store.stated_after(&changes);
+        let stated = stated.map_err(|issues| Refusal::invalid(&issues, language))?;
+        Ok(document::fresh(&stated))
     }))
 }

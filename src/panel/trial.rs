@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Answer, Later, Refusal, RefusalKind, Request, Worded, settings};
-use crate::decision::Decision;
+use crate::decision::{Decision, JudgeReason};
 use crate::guards::{Completion, Pending};
 use crate::language::Language;
 use crate::model::ModelOutput;
@@ -111,12 +111,13 @@ fn judge(
 
 /// `json` is the request that opened it.
 pub fn close(
-    engine: &Engine,
+    engine: &mut Engine,
     json: &str,
     pending: Pending,
     duration_ms: u32,
 ) -> Answer<Option<Worded<Decision>>> {
-    let language = Request::parse(json)?.language;
+    let request = Request::parse(json)?;
+    let language = request.language;
     let mut supervisor = Supervisor::default();
     supervisor.conclude(
         engine.settings(),
@@ -127,5 +128,17 @@ pub fn close(
         },
     );
     let verdict = supervisor.take_decisions().pop();
+    // An answer from the model that is in force shows that the judge works again.
+    let drafted = settings::drafted(
+        &engine.store,
+        &request.input::<TrialRequest>()?.changes,
+        language,
+    )?;
+    let has_answered = |verdict: &&Decision| verdict.reason != JudgeReason::Unavailable.into();
+    if drafted.judge.model == engine.settings().judge.model
+        && let Some(verdict) = verdict.as_ref().filter(has_answered)
+    {
+        engine.observe_fault(verdict);
+    }
     Ok(verdict.map(|verdict| Worded::new(verdict, language)))
 }

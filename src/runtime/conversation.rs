@@ -231,11 +231,11 @@ mod tests {
         let home = TempDir::new().unwrap();
         for (commands, is_paused) in [(["on", "off"], true), (["off", "on"], false)] {
             let mut engine = Engine::new(Settings::default(), home.path());
-            engine.start_thread();
+            engine.start_threads();
             for command in commands {
                 conversation().command(&mut engine, command).unwrap();
             }
-            engine.stop_thread();
+            engine.stop_threads();
             let mut restarted = Engine::new(Settings::default(), home.path());
             restarted.settle();
             assert_eq!(conversation().paused_in(&restarted).is_some(), is_paused);
@@ -246,7 +246,7 @@ mod tests {
     fn a_pause_and_its_end_reach_another_running_process_whichever_began_it() {
         let home = TempDir::new().unwrap();
         let mut engines = [(); 2].map(|()| Engine::new(Settings::default(), home.path()));
-        engines.iter_mut().for_each(Engine::start_thread);
+        engines.iter_mut().for_each(Engine::start_threads);
         for (from, command) in [(0, "off"), (1, "on"), (1, "off"), (0, "off"), (1, "on")] {
             conversation().command(&mut engines[from], command).unwrap();
             for engine in [from, 1 - from] {

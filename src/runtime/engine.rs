@@ -7,8 +7,8 @@ use std::sync::{Arc, mpsc};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::disk::{Disk, Job, LAST_WAIT, MOMENT, Report};
-use super::pauses::{self, Pauses};
+use super::disk::{Disk, Report, WRITE_WAIT};
+use super::pauses::{self, PauseFolder, Pauses};
 use super::side_call_fault::{Caller, SideCallFaults};
 use crate::audit::file::AuditFile;
 use crate::audit::recent::Recent;
@@ -19,6 +19,8 @@ use crate::files::{self, Cause};
 use crate::hooks::Hooks;
 use crate::language::Language;
 use crate::settings::Settings;
+use crate::settings::config::Config;
+use crate::settings::issue::Flaw;
 use crate::settings::save::{Refusal, Save, Saved};
 use crate::settings::store::Store;
 use crate::side_call::effort::RefusedEfforts;
@@ -47,14 +49,13 @@ pub struct Engine {
     unwritten: VecDeque<Line>,
     criteria_file: Option<PathBuf>,
     /// What that file held when it was last read.
-    criteria: Option<Result<String, Cause>>,
+    criteria: Option<Result<String, Flaw>>,
     settings_alarm: Alarm,
     audit_alarm: Alarm,
     criteria_alarm: Alarm,
+    stall_alarm: Alarm,
     side_call_faults: SideCallFaults,
     pub hooks: Hooks,
-    /// Whether the static config sets any key of the judge, even to its default.
-    pub config_sets_judge: bool,
     /// Lines for stderr that the host has yet to print.
     messages: Vec<String>,
 }
@@ -82,20 +83,26 @@ impl Alarm {
 }
 
 impl Engine {
-    /// Until `start_thread`, it reads and writes its files on the caller's thread.
-    pub fn new(config: Settings, home: &Path) -> Self {
-        let criteria_file = config.judge.criteria_file.as_deref().unwrap_or_default();
-        let criteria_file = files::resolve(criteria_file, home);
-        let audit_file = files::resolve(&config.audit_file, home);
+    /// Until `start_threads`, it reads and writes its files on the caller's thread.
+    pub fn new(config: impl Into<Config>, home: &Path) -> Self {
         let store = Store::new(config, home);
+        let criteria_file = store.base().judge.criteria_file.as_deref();
+        let criteria_file = files::resolve(criteria_file.unwrap_or_default(), home);
+        let audit_file = files::resolve(&store.base().audit_file, home);
+        let pauses = PauseFolder::in_home(home);
         Self {
-            disk: Disk::new(home, store.clone(), criteria_file.clone()),
+            disk: Disk::new(
+                store.clone(),
+                criteria_file.clone(),
+                pauses.clone(),
+                audit_file.clone(),
+            ),
             unwritten: VecDeque::new(),
             criteria: None,
             settings_alarm: Alarm::default(),
             refused_efforts: RefusedEfforts::default(),
             home: home.to_owned(),
-            pauses: Pauses::default(),
+            pauses: Pauses::new(pauses),
             recent: None,
             ui_language: None,
             announcements: Vec::new(),
@@ -107,7 +114,7 @@ impl Engine {
             criteria_alarm: Alarm::default(),
             side_call_faults: SideCallFaults::default(),
             hooks: Hooks::default(),
-            config_sets_judge: false,
+            stall_alarm: Alarm::default(),
             messages: Vec::new(),
             store: Arc::new(store),
         }
@@ -117,49 +124,51 @@ impl Engine {
         self.store.current()
     }
 
-    /// Reads the files, and from then on leaves them to a thread.
-    pub fn start_thread(&mut self) {
-        self.settle();
-        self.disk.start_thread();
+    /// Has the files read, and from then on leaves them to threads.
+    pub fn start_threads(&mut self) {
+        self.store = Arc::new(self.store.before_any_answer());
+        self.criteria = Some(Err(Flaw::Unreadable(Cause::no_answer())));
+        self.disk.start();
+        self.catch_up();
+        self.messages
+            .extend(self.store.config_warning(self.language()));
+        self.warn_of_settings();
     }
 
-    pub fn stop_thread(&mut self) {
-        self.settle();
-        self.disk.stop_thread();
-    }
-
-    /// Takes in what the disk has reported meanwhile.
-    pub fn catch_up(&mut self) {
-        let reports = self.disk.reports();
-        self.take_in(reports);
+    /// Waits until every line is written.
+    pub fn stop_threads(&mut self) {
+        self.disk.stop();
+        self.catch_up();
+        self.pauses.give_up_waiting();
     }
 
     /// Has the files read again, and does not wait for that.
     pub fn refresh(&mut self) {
-        self.disk.send(Job::Look);
+        self.disk.look();
         self.catch_up();
     }
 
     /// Waits until every line is written and the files have been read as they are now. Not for a hook.
     pub fn settle(&mut self) {
-        let reports = self.disk.settle(LAST_WAIT);
-        self.take_in(reports);
+        self.disk.settle();
+        self.catch_up();
     }
 
-    /// As `settle`, for a user's command. A slow disk is left to finish later.
+    /// Gives a pause a moment to be stored, so that a user's command can tell if it was not.
     pub fn settle_briefly(&mut self) {
-        let reports = self.disk.settle(MOMENT);
-        self.take_in(reports);
+        self.disk.wait_briefly_for_pauses();
+        self.catch_up();
     }
 
-    fn take_in(&mut self, reports: Vec<Report>) {
-        for report in reports {
+    /// Takes in what the disk has reported meanwhile.
+    pub fn catch_up(&mut self) {
+        for report in self.disk.reports() {
             match report {
                 Report::Settings(store) => {
                     self.store = store.into();
-                    let warning = self.store.warning(self.language());
-                    self.messages.extend(self.settings_alarm.update(warning));
+                    self.warn_of_settings();
                 }
+                Report::StandIn(store) => self.store = store.into(),
                 Report::Criteria(text) => self.criteria = Some(text),
                 Report::Appended(result) => self.take_in_line(result.err()),
                 Report::Paused(names) => self.pauses.take_in_list(names),
@@ -170,30 +179,47 @@ impl Engine {
                     }
                     self.pauses.take_in_result(result);
                 }
-                Report::Looked => {}
             }
         }
+        let stall = self.stall_fault(self.language());
+        self.messages.extend(self.stall_alarm.update(stall));
+    }
+
+    fn warn_of_settings(&mut self) {
+        let warning = self.store.warning(self.language());
+        self.messages.extend(self.settings_alarm.update(warning));
+    }
+
+    /// Which files have stopped answering, if any.
+    pub fn stall_fault(&self, language: Language) -> Option<String> {
+        let files = Vec::from_iter(self.disk.stalled().map(Path::to_string_lossy)).join(", ");
+        (!files.is_empty()).then(|| {
+            language.pick(
+                format!("the guards keep working, but the disk does not answer for {files}. Until it does, nothing is read or written there."),
+                format!("防护照常工作，但 {files} 所在的磁盘没有响应。恢复之前，无法在那里读取或写入。"),
+            )
+        })
     }
 
     pub fn set_paused(&mut self, session: &str, is_paused: bool) {
         let pause = self.pauses.set(session, is_paused);
-        self.disk.send(Job::Store(pause));
+        self.disk.store(pause);
     }
 
     /// Starts `save`, and gives the wait for its result, for another thread. When that wait is over,
     /// the next event is under the new settings.
     pub fn save(&mut self, save: Save) -> impl FnOnce() -> Result<Saved, Refusal> + use<> {
         let (sender, result) = mpsc::channel();
-        self.disk.send(Job::Save(save, sender));
+        self.disk.save((save, sender));
         move || {
             result
-                .recv_timeout(LAST_WAIT)
+                .recv_timeout(WRITE_WAIT)
                 .unwrap_or(Err(Refusal::NoAnswer))
         }
     }
 
     pub fn user_has_set_judge(&self) -> bool {
-        self.config_sets_judge || self.store.sets_a_key_of("judge")
+        self.store.has_judge_key()
     }
 
     /// Why the judge cannot work, and where to mend it.
@@ -241,9 +267,10 @@ impl Engine {
     pub fn read_criteria_file(&self, language: Language) -> Option<Result<String, String>> {
         let path = self.criteria_file.as_ref()?;
         let cause = match self.criteria.as_ref()? {
-            Ok(text) if text.trim().is_empty() => language.pick("it is empty", "文件为空"),
+            Ok(text) if text.trim().is_empty() => language.pick("it is empty", "文件为空").into(),
             Ok(text) => return Some(Ok(text.clone())),
-            Err(cause) => cause.describe(language),
+            Err(Flaw::Unreadable(cause)) => cause.describe(language).into(),
+            Err(excess) => excess.describe(language),
         };
         let path = path.display();
         Some(Err(language.pick(
@@ -299,7 +326,7 @@ impl Engine {
         self.unwritten.push_back(line);
         match file {
             Some(file) => {
-                self.disk.send(Job::Append(file, text));
+                self.disk.append(file, text);
                 self.catch_up();
             }
             None => self.take_in_line(None),

@@ -2,102 +2,109 @@
 //! pause outlasts a restart, reaches every dsh process, and none writes over another. When the pause ends,
 //! the time is added to the file's name, so that what was said until then is never recalled.
 
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::ffi::OsString;
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files::Cause;
+use crate::files::{self, Cause};
 use crate::language::Language;
-use crate::tools::digest;
 
-/// Between a file's name and the milliseconds at which its pause ended.
-const ENDED: &str = ".ended-";
+/// Leads the extension that has the milliseconds at which a pause ended.
+const ENDED: &str = "ended-";
 
-/// The names of the files.
-pub type Names = HashSet<OsString>;
+/// The paths of the files.
+pub type Names = HashSet<PathBuf>;
 
-/// A session id may hold anything, and a file name may not.
-fn file_name(session: &str) -> OsString {
-    format!("{:016x}", digest::text(session)).into()
-}
-
-/// The files that tell of ended pauses of the conversation with the file name `name`, each with its time.
-fn ends<'a>(names: &'a Names, name: &OsString) -> impl Iterator<Item = (&'a OsString, Timestamp)> {
-    let start = format!("{}{ENDED}", name.display());
-    names.iter().filter_map(move |name| {
-        let ms = name.to_str()?.strip_prefix(&start)?.parse().ok()?;
-        Some((name, Timestamp::from_millisecond(ms).ok()?))
-    })
+/// The pauses and ends that could not be stored, each with whether it pauses. They belong to the
+/// process, since dsh reloads the plugin whenever its config changes.
+fn failed() -> MutexGuard<'static, BTreeMap<PathBuf, (bool, Cause)>> {
+    static FAILED: Mutex<BTreeMap<PathBuf, (bool, Cause)>> = Mutex::new(BTreeMap::new());
+    FAILED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A pause, or its end.
 #[derive(Clone)]
 pub struct Pause {
-    name: OsString,
+    file: PathBuf,
     is_paused: bool,
 }
 
 /// What the folder holds, and over it what the user has asked of this process.
-#[derive(Default)]
 pub struct Pauses {
-    listed: Names,
+    /// As the disk last reported it.
+    folder: PauseFolder,
     /// On their way to the disk, oldest first.
     unstored: VecDeque<Pause>,
-    /// Those that could not be stored, each with whether it pauses.
-    failed: HashMap<OsString, (bool, Cause)>,
 }
 
 impl Pauses {
+    pub fn new(folder: PauseFolder) -> Self {
+        Self {
+            folder,
+            unstored: VecDeque::new(),
+        }
+    }
+
     pub fn holds(&self, session: &str) -> bool {
-        if self.listed.is_empty() && self.unstored.is_empty() && self.failed.is_empty() {
+        if self.folder.names.is_empty() && self.unstored.is_empty() && failed().is_empty() {
             return false;
         }
-        let name = file_name(session);
-        let unstored = self.unstored.iter().rfind(|pause| pause.name == name);
+        let file = self.folder.file_of(session);
+        let unstored = self.unstored.iter().rfind(|pause| pause.file == file);
         unstored
             .map(|pause| pause.is_paused)
-            .or_else(|| Some(self.failed.get(&name)?.0))
-            .unwrap_or_else(|| self.listed.contains(&name))
+            .or_else(|| Some(failed().get(&file)?.0))
+            .unwrap_or_else(|| self.folder.names.contains(&file))
     }
 
     /// Applies at once. The result is yet to be stored.
     pub fn set(&mut self, session: &str, is_paused: bool) -> Pause {
-        let name = file_name(session);
-        self.failed.remove(&name);
-        let pause = Pause { name, is_paused };
+        let file = self.folder.file_of(session);
+        failed().remove(&file);
+        let pause = Pause { file, is_paused };
         self.unstored.push_back(pause.clone());
         pause
     }
 
     pub fn take_in_list(&mut self, names: Names) {
-        self.failed
-            .retain(|name, (is_paused, _)| names.contains(name) != *is_paused);
-        self.listed = names;
+        failed().retain(|file, (is_paused, _)| {
+            !file.starts_with(&self.folder.path) || names.contains(file) != *is_paused
+        });
+        self.folder.names = names;
     }
 
     /// How it went for the oldest unstored one. The folder has been listed since.
     pub fn take_in_result(&mut self, result: Result<(), Cause>) {
-        let Some(Pause { name, is_paused }) = self.unstored.pop_front() else {
+        let Some(Pause { file, is_paused }) = self.unstored.pop_front() else {
             return;
         };
         match result {
-            Ok(()) => self.failed.remove(&name),
-            Err(cause) => self.failed.insert(name, (is_paused, cause)),
+            Ok(()) => failed().remove(&file),
+            Err(cause) => failed().insert(file, (is_paused, cause)),
         };
+    }
+
+    /// Leaves to the next load those that the disk has not answered.
+    pub fn give_up_waiting(&mut self) {
+        while !self.unstored.is_empty() {
+            self.take_in_result(Err(Cause::no_answer()));
+        }
     }
 
     /// Why the conversation's pause, or its end, holds only in this process.
     pub fn fault(&self, session: &str, language: Language) -> Option<String> {
-        let (_, cause) = self.failed.get(&file_name(session))?;
-        Some(not_stored(cause, language))
+        let file = self.folder.file_of(session);
+        failed()
+            .get(&file)
+            .map(|(_, cause)| not_stored(cause, language))
     }
 }
 
-/// The files, for the thread that may wait for them.
 #[derive(Clone)]
 pub struct PauseFolder {
     path: PathBuf,
@@ -112,33 +119,60 @@ impl PauseFolder {
         }
     }
 
-    /// The names, if they have changed. A folder that does not answer ends no pause.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A session id may hold anything, and a file name may not.
+    fn file_of(&self, session: &str) -> PathBuf {
+        self.path
+            .join(format!("{:016x}", xxh3_64(session.as_bytes())))
+    }
+
+    /// The names, if they have changed. A folder that cannot be read ends no pause.
     pub fn list(&mut self) -> Option<Names> {
         let names = match fs::read_dir(&self.path) {
-            Ok(files) => files.map(|file| Some(file.ok()?.file_name())).collect(),
+            Ok(files) => files.map(|file| Some(file.ok()?.path())).collect(),
             Err(error) => (error.kind() == ErrorKind::NotFound).then(Names::new),
         };
         self.names = names.filter(|names| *names != self.names)?;
         Some(self.names.clone())
     }
 
-    pub fn store(&self, pause: &Pause) -> io::Result<()> {
-        let file = self.path.join(&pause.name);
-        if pause.is_paused {
+    pub fn store(&self, Pause { file, is_paused }: &Pause) -> io::Result<()> {
+        if *is_paused {
             fs::create_dir_all(&self.path)?;
-            fs::write(file, "")
-        } else if file.exists() {
-            let mut ended = pause.name.clone();
-            ended.push(format!("{ENDED}{}", Timestamp::now().as_millisecond()));
-            fs::rename(file, self.path.join(&ended))?;
-            for (earlier, _) in ends(&self.names, &pause.name).filter(|(name, _)| **name != ended) {
-                // One that stays only takes up a name.
-                let _ = fs::remove_file(self.path.join(earlier));
-            }
-            Ok(())
-        } else {
-            Ok(())
+            return fs::write(file, "");
         }
+        if file.exists() {
+            let ended = files::with_suffix(
+                file,
+                &format!("{ENDED}{}", Timestamp::now().as_millisecond()),
+            );
+            fs::rename(file, &ended)?;
+            for (earlier, _) in self.ends(file).filter(|(name, _)| **name != ended) {
+                // One that stays only takes up a name.
+                let _ = fs::remove_file(earlier);
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that tell of ended pauses of the conversation that has `file`, each with its time.
+    fn ends(&self, file: &Path) -> impl Iterator<Item = (&PathBuf, Timestamp)> {
+        let own = self
+            .names
+            .iter()
+            .filter(|name| name.file_stem() == file.file_name());
+        own.filter_map(|name| {
+            let ms = name
+                .extension()?
+                .to_str()?
+                .strip_prefix(ENDED)?
+                .parse()
+                .ok()?;
+            Some((name, Timestamp::from_millisecond(ms).ok()?))
+        })
     }
 }
 

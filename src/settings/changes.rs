@@ -11,6 +11,10 @@ use super::schema;
 /// Values by dotted key.
 pub type Flat = Map<String, Value>;
 
+/// Any key of the judge that the user states has it judge headless runs too. A form holds only
+/// what differs, so it asks for that by this name, which is no setting.
+pub const HEADLESS_OPT_IN: &str = "judge.headless";
+
 /// In sections, as a file holds them.
 pub(super) fn nest(flat: Flat) -> Map<String, Value> {
     let mut tree = Map::new();
@@ -23,17 +27,23 @@ pub(super) fn nest(flat: Flat) -> Map<String, Value> {
     tree
 }
 
+pub fn has_judge_key(values: &Flat) -> bool {
+    values.keys().any(|key| schema::split(key).0 == "judge")
+}
+
 /// What a form has changed, as JSON text. It can be large, so it is parsed only where it is used.
 pub type Changes = Box<RawValue>;
 
-/// A form's `changes` as they are stored. None may be wrong, or be a file path.
-pub fn checked(changes: &Changes) -> Result<Flat, Vec<Issue>> {
-    let changes =
+/// A form's `changes` as they are stored, and whether they hold [`HEADLESS_OPT_IN`]. None may be
+/// wrong, or be a file path.
+pub(super) fn checked(changes: &Changes) -> Result<(Flat, bool), Vec<Issue>> {
+    let mut changes: Flat =
         serde_json::from_str(changes.get()).map_err(|_| vec![Issue::of_file(Flaw::NotAnObject)])?;
+    let opts_in = changes.shift_remove(HEADLESS_OPT_IN) == Some(true.into());
     let values = Reading::of_map(&changes).faultless()?;
     match values.keys().find(|key| schema::is_path(key)) {
         Some(key) => Err(vec![Issue::new(key, Flaw::StaticOnly)]),
-        None => Ok(values),
+        None => Ok((values, opts_in)),
     }
 }
 
@@ -51,5 +61,12 @@ impl Settings {
         let mut values = self.flat();
         values.retain(|key, _| !schema::is_path(key));
         values
+    }
+
+    /// These settings, with `overrides` in place of their own values. Those come from a [`Reading`].
+    pub fn overridden(&self, overrides: &Flat) -> Self {
+        let mut values = self.flat();
+        values.extend(overrides.clone());
+        serde_json::from_value(nest(values).into()).expect("a reading holds only values that fit")
     }
 }

@@ -1,12 +1,13 @@
 //! Changing the text of `settings.json`, with the user's comments and layout left as they are.
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 use serde_json::{Map, Value};
 
 use super::bare::Quoted;
 use super::changes::{self, Flat};
+use super::issue::Mend;
 use super::reading::VERSION;
 use super::{plain, schema};
 
@@ -22,7 +23,7 @@ pub fn fresh(overrides: &Flat) -> String {
 
 /// `text` after `edits`. Every other key stays, understood or not. `None` if `text` is no JSON object.
 pub(super) fn edited(text: &str, edits: &[Edit]) -> Option<String> {
-    let document = CstRootNode::parse(&Quoted::new(text).text, &ParseOptions::default()).ok()?;
+    let document = parse(text)?;
     let root = document.object_value()?;
     if root.get("version").is_none() {
         root.insert(0, "version", input(&VERSION.into()));
@@ -33,6 +34,54 @@ pub(super) fn edited(text: &str, edits: &[Edit]) -> Option<String> {
     Some(document.to_string())
 }
 
+/// `text` without what `mend` names, and with the values of `meant` in its place.
+pub(super) fn mended(text: &str, mend: &Mend, meant: &Flat) -> Option<String> {
+    let document = parse(text)?;
+    let mut found = Vec::new();
+    find(&document.value()?, "", mend, &mut found);
+    // A part of a criterion is no setting of its own, so it is renamed where it stands.
+    let part = meant.iter().find(|(key, _)| schema::rule_of(key).is_none());
+    for node in found {
+        match (node.as_object_prop(), part) {
+            (Some(property), Some((key, value))) => {
+                property.replace_with(key.rsplit('.').next()?, input(value));
+            }
+            _ => node.remove(),
+        }
+    }
+    let settings = meant.iter().filter(|_| part.is_none());
+    let edits = settings.map(|(key, value)| (key.clone(), Some(value.clone())));
+    edited(&document.to_string(), &Vec::from_iter(edits))
+}
+
+/// Gathers the properties and items under `node`, which is at `path`, that `mend` names.
+fn find(node: &CstNode, path: &str, mend: &Mend, found: &mut Vec<CstNode>) {
+    for (index, child) in node
+        .children_exclude_trivia_and_tokens()
+        .into_iter()
+        .enumerate()
+    {
+        let (name, value) = match child.as_object_prop() {
+            Some(property) => (property.decoded_name(), property.value()),
+            None => (Some(index.to_string()), Some(child.clone())),
+        };
+        let Some((name, value)) = name.zip(value) else {
+            continue;
+        };
+        let place = schema::join(path, &name);
+        if place == mend.place {
+            let is_named = mend.typed.is_none() || mend.typed == value.to_serde_value();
+            found.extend(is_named.then_some(child));
+        } else if mend.place.starts_with(&format!("{place}.")) {
+            find(&value, &place, mend, found);
+        }
+    }
+}
+
+fn parse(text: &str) -> Option<CstRootNode> {
+    CstRootNode::parse(&Quoted::new(text).text, &ParseOptions::default()).ok()
+}
+
 /// A key may stand several times, in sections or with its dotted name. One of them is left.
 fn edit(root: &CstObject, key: &str, value: Option<&Value>) {
     let (section, name) = schema::split(key);
@@ -41,7 +90,10 @@ fn edit(root: &CstObject, key: &str, value: Option<&Value>) {
     } else {
         named(root, section)
     };
-    let sections: Vec<_> = headings.iter().map(spelled_out).collect();
+    let sections: Vec<_> = headings
+        .iter()
+        .map(|heading| spelled_out(section, heading))
+        .collect();
     let mut places = named(root, key);
     places.extend(sections.iter().flat_map(|section| named(section, name)));
 
@@ -68,9 +120,9 @@ fn named(object: &CstObject, name: &str) -> Vec<CstObjectProp> {
 }
 
 /// The section under `heading`, as an object even if it was written as one word.
-fn spelled_out(heading: &CstObjectProp) -> CstObject {
+fn spelled_out(section: &str, heading: &CstObjectProp) -> CstObject {
     let written = heading.value().and_then(|value| value.to_serde_value());
-    if let Some(keys) = written.as_ref().and_then(plain::section) {
+    if let Some(keys) = written.and_then(|word| plain::section(section, &word)) {
         heading.set_value(input(&keys));
     }
     heading.object_value_or_set()

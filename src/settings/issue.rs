@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::changes::Flat;
+use super::criterion::{MAX_CHARS, MAX_CRITERIA};
 use super::schema::Rule;
 use crate::files::Cause;
 use crate::language::Language;
@@ -9,14 +11,24 @@ use crate::text::one_line;
 
 /// How much of a wrong key or value an error repeats.
 const SHOWN_CHARS: usize = 60;
-/// What a Chinese keyboard or a word processor puts in place of JSON's own marks.
-const FULL_WIDTH_MARKS: [char; 10] = ['，', '：', '“', '”', '‘', '’', '｛', '｝', '【', '】'];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Issue {
     /// A dotted path such as `judge.criteria.0.text`; empty for the settings as a whole.
     pub key: String,
     pub flaw: Flaw,
+    pub mend: Option<Box<Mend>>,
+}
+
+/// What to take out of the file to be rid of one issue, and what could stand in its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mend {
+    /// A dotted path, as for an issue.
+    pub place: String,
+    /// The value there, since a place can stand twice. `None` for any.
+    pub typed: Option<Value>,
+    /// Valid values that were probably meant, if any.
+    pub meant: Flat,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +47,12 @@ pub enum Flaw {
         later: String,
     },
     NotText,
+    TooMany {
+        criteria: usize,
+    },
+    TooLong {
+        chars: usize,
+    },
     /// Another plugin's key.
     NoCounterpart,
     /// `settings.json` tried to move a file.
@@ -57,7 +75,9 @@ pub enum Flaw {
 pub enum Slip {
     /// With the rest of its line.
     Unexpected(String),
-    Unclosed,
+    FullWidth,
+    /// With what opens there: a bracket, or a comment.
+    Unclosed(&'static str),
     BadString,
     TooDeep,
 }
@@ -65,7 +85,7 @@ pub enum Slip {
 impl Slip {
     fn describe(&self, language: Language) -> String {
         let (en, zh) = match self {
-            Self::Unexpected(rest) if rest.starts_with(FULL_WIDTH_MARKS) => (
+            Self::FullWidth => (
                 "JSON needs half-width punctuation and straight quotes",
                 "JSON 中的标点和引号必须是半角的",
             ),
@@ -76,7 +96,12 @@ impl Slip {
                     format!("此处不应出现 {rest}"),
                 );
             }
-            Self::Unclosed => ("a bracket or a comment is not closed", "括号或注释没有闭合"),
+            Self::Unclosed(mark) => {
+                return language.pick(
+                    format!("the {mark} that opens there is not closed"),
+                    format!("从此处开始的 {mark} 没有闭合"),
+                );
+            }
             Self::BadString => (
                 r"a string is not closed on its line, or holds a \ that should be \\",
                 r"字符串没有在本行闭合，或其中的 \ 应写成 \\",
@@ -88,13 +113,6 @@ impl Slip {
 }
 
 impl Flaw {
-    pub fn invalid(rule: Rule, found: &Value) -> Self {
-        Self::Invalid {
-            rule,
-            found: shown(found),
-        }
-    }
-
     pub fn conflict(earlier: &Value, later: &Value) -> Self {
         Self::Conflict {
             earlier: shown(earlier),
@@ -134,6 +152,14 @@ impl Flaw {
                 )
             }
             Self::NotText => say("must be some text", "应填写文字"),
+            Self::TooMany { criteria } => language.pick(
+                format!("it has {criteria} criteria, and the limit is {MAX_CRITERIA}"),
+                format!("共有 {criteria} 项标准，上限为 {MAX_CRITERIA} 项"),
+            ),
+            Self::TooLong { chars } => language.pick(
+                format!("it has {chars} characters, and the limit is {MAX_CHARS}"),
+                format!("共有 {chars} 个字符，上限为 {MAX_CHARS} 个"),
+            ),
             Self::NoCounterpart => say("Backstop has no such setting", "Backstop 没有对应的设置"),
             Self::StaticOnly => say(
                 "a file path can only be set in cordis.patch.yml",
@@ -171,11 +197,51 @@ impl Issue {
         Self {
             key: key.to_owned(),
             flaw,
+            mend: None,
         }
     }
 
     pub fn invalid(key: &str, rule: Rule, found: &Value) -> Self {
-        Self::new(key, Flaw::invalid(rule, found))
+        let flaw = Flaw::Invalid {
+            rule,
+            found: shown(found),
+        };
+        Self::new(key, flaw).at(key, found)
+    }
+
+    pub fn unknown(
+        key: &str,
+        typed: &Value,
+        allowed: Vec<&'static str>,
+        meant: Option<String>,
+    ) -> Self {
+        Self::new(key, Flaw::Unknown { allowed, meant }).at(key, typed)
+    }
+
+    /// It goes if `typed` is taken out at `place`.
+    pub fn at(self, place: &str, typed: &Value) -> Self {
+        self.mended_at(place, Some(typed.clone()))
+    }
+
+    /// It goes if every value at `place` is taken out.
+    pub fn at_any(self, place: &str) -> Self {
+        self.mended_at(place, None)
+    }
+
+    fn mended_at(mut self, place: &str, typed: Option<Value>) -> Self {
+        self.mend = Some(Box::new(Mend {
+            place: place.into(),
+            typed,
+            meant: Flat::new(),
+        }));
+        self
+    }
+
+    pub fn meaning(mut self, meant: Flat) -> Self {
+        if let Some(mend) = &mut self.mend {
+            mend.meant = meant;
+        }
+        self
     }
 
     pub fn of_file(flaw: Flaw) -> Self {
@@ -195,7 +261,7 @@ impl Issue {
     }
 }
 
-fn shown(value: &Value) -> String {
+pub fn shown(value: &Value) -> String {
     one_line(&value.to_string(), SHOWN_CHARS)
 }
 
@@ -215,6 +281,8 @@ pub fn allowed(rule: Rule, language: Language) -> String {
             format!("a whole number, {min} or more"),
             format!("不小于 {min} 的整数"),
         ),
+        Rule::Limit { whole: true } => allowed(Rule::Whole { min: 0, max: None }, language),
+        Rule::Limit { whole: false } => say("a number, 0 or more", "不小于 0 的数"),
         Rule::Choice { options } => language.pick(
             format!("one of {}", options.join(", ")),
             format!(" {} 之一", options.join("、")),

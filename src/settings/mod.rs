@@ -3,12 +3,13 @@
 #[macro_use]
 pub mod schema;
 mod bare;
+mod brackets;
 pub mod changes;
-mod criterion;
+pub mod config;
+pub mod criterion;
 pub mod document;
 pub mod issue;
 mod last_good;
-mod layers;
 mod mode;
 mod plain;
 pub mod quality_guard;
@@ -19,6 +20,7 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod typo;
+pub mod warning;
 
 use serde::{Deserialize, Serialize};
 
@@ -115,13 +117,13 @@ section! {
 
 section! {
     LimitsSettings {
-        steps "steps": u32 = 2000, Rule::Whole { min: 0, max: None },
+        steps "steps": u32 = 2000, Rule::Limit { whole: true },
             ("Steps of the conversation and its subagents since a person last spoke; 0 is off.",
              "自用户上次发言起，对话及其子智能体最多走多少步；0 表示不限。");
-        tokens "tokens": u32 = 0, Rule::Whole { min: 0, max: None },
+        tokens "tokens": u32 = 0, Rule::Limit { whole: true },
             ("Tokens in the same span: output, and input that was not cached, side calls included; 0 is off.",
              "同一期间最多用多少 token：输出加上未命中缓存的输入，含额外调用；0 表示不限。");
-        minutes "minutes": u32 = 0, Rule::Whole { min: 0, max: None },
+        minutes "minutes": f64 = 0.0, Rule::Limit { whole: false },
             ("Minutes in the same span, without the time spent waiting for a person; 0 is off.",
              "同一期间最多运行多少分钟，不含等待用户的时间；0 表示不限。");
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::schema::Rule;
+use super::schema::{self, Rule};
 use crate::text::half_width;
 
 const YES: [&str; 13] = [
@@ -20,6 +20,9 @@ const OPTIONS: [(&str, &[&str]); 5] = [
     ("pass", &["放行"]),
     ("rework", &["退回重写"]),
 ];
+/// Some need a space, since `-5 degrees` and `1.5 seconds` are not items of a list.
+const BULLETS: [&str; 5] = ["- ", "* ", "+ ", "•", "·"];
+const AFTER_NUMBER: [&str; 4] = [". ", ") ", "、", "）"];
 /// No tool has one of these, or a space, in its name.
 const BETWEEN_NAMES: [char; 5] = [',', '，', '、', ';', '；'];
 
@@ -32,16 +35,19 @@ pub fn read(rule: Rule, value: &Value) -> Option<Value> {
             let whole = number(value).filter(|n| n.fract() == 0.0 && range.contains(n))?;
             Some((whole as u32).into())
         }
+        Rule::Limit { whole } => {
+            let is_off = value.is_null() || switch(value) == Some(false);
+            let limit = if is_off { 0.0 } else { number(value)? };
+            if whole {
+                return read(Rule::Whole { min: 0, max: None }, &limit.into());
+            }
+            (limit.is_finite() && limit >= 0.0).then(|| limit.into())
+        }
         Rule::Choice { options } => choice(options, &word(value)?).map(Value::from),
         Rule::Text | Rule::Route if is_blank(value) => Some(Value::Null),
         Rule::Text => value.is_string().then(|| value.clone()),
         Rule::Texts => match value.as_str() {
-            Some(text) => Some(
-                text.lines()
-                    .map(str::trim)
-                    .filter(|line| !line.is_empty())
-                    .collect(),
-            ),
+            Some(text) => Some(list_items(text).collect()),
             None => strings(value).map(Value::from),
         },
         Rule::Names => {
@@ -63,12 +69,39 @@ pub fn read(rule: Rule, value: &Value) -> Option<Value> {
     }
 }
 
-/// The keys that one word in place of a guard's section stands for, as in `judge: false`.
-pub fn section(value: &Value) -> Option<Value> {
+/// The keys that one word in place of the section `key` stands for, as in `judge: false`.
+pub fn section(key: &str, value: &Value) -> Option<Value> {
+    if schema::rule_of(&schema::join(key, "enabled")).is_none() {
+        // The limits have no switch, and each is off at 0.
+        let off = schema::fields_of(key)?.iter().map(|field| (field.key, 0));
+        return Some(if switch(value)? {
+            json!({})
+        } else {
+            off.collect()
+        });
+    }
     if DRY_RUN.contains(&word(value)?.replace(['-', '_', ' '], "").as_str()) {
         return Some(json!({ "enabled": true, "dryRun": true }));
     }
     Some(json!({ "enabled": switch(value)? }))
+}
+
+/// The lines of `text` that say something, each without its bullet or number.
+pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
+    let items = text.lines().map(|line| {
+        let line = line.trim();
+        let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        let marks: &[&str] = if after_number.len() < line.len() {
+            &AFTER_NUMBER
+        } else {
+            &BULLETS
+        };
+        let item = marks
+            .iter()
+            .find_map(|mark| after_number.strip_prefix(mark));
+        item.unwrap_or(line).trim_start()
+    });
+    items.filter(|item| !item.is_empty())
 }
 
 pub fn is_blank(value: &Value) -> bool {

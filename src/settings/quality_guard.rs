@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::issue::{Flaw, Issue};
-use super::plain::is_blank;
+use super::plain::{is_blank, list_items};
 use super::reading::Reading;
 use super::schema;
 use super::syntax::Entries;
@@ -49,6 +49,11 @@ pub fn read(entries: Entries) -> Reading {
         let converted = match (key.as_str(), value) {
             ("version", _) => continue,
             ("exceptions" | "criteria", Value::Null) => continue,
+            ("exceptions", Value::Array(items)) if items.iter().all(Value::is_string) => items
+                .iter()
+                .filter_map(Value::as_str)
+                .flat_map(list_items)
+                .collect(),
             ("criteria", Value::Array(items)) => {
                 let convert =
                     |(index, item)| criterion(&format!("{key}.{index}"), item, &mut left_out);

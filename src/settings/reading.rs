@@ -8,21 +8,23 @@ use super::changes::Flat;
 use super::issue::{Flaw, Issue};
 use super::schema::{self, Rule};
 use super::syntax::{self, Entries};
-use super::{Settings, plain, typo};
+use super::{Settings, criterion, plain, typo};
 
 /// The format of `settings.json`.
 pub const VERSION: u32 = 1;
 /// Faults beyond this many are not named: nobody reads them, and guessing what a key means takes time.
 const MAX_ISSUES: usize = 200;
+/// With these off, Backstop makes no side call.
+const SIDE_CALLS: [&str; 2] = ["judge.enabled", "secondOpinion"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {
     /// Every valid key.
     pub values: Flat,
     pub issues: Vec<Issue>,
-    /// The settings that the user tried to set and failed, each with the value that was probably
-    /// meant, or null.
-    pub doubted: Flat,
+    /// For wrong keys that have no last good value: "off" for whatever the user seems to be
+    /// switching off, and the valid items of a list. No other guess is ever applied.
+    pub fallbacks: Flat,
 }
 
 impl Reading {
@@ -36,28 +38,40 @@ impl Reading {
             min: VERSION,
             max: Some(VERSION),
         };
-        let mut reading = Self::default();
+        let mut reader = Reader::default();
         for (key, value) in &entries {
             if key != "version" {
-                reading.take(key, value);
+                reader.take(key, value);
             } else if plain::read(format, value).is_none() {
                 return Err(Issue::new(key, Flaw::version(value)));
             }
         }
-        Ok(reading)
+        Ok(reader.finish())
     }
 
     /// Of nested sections, or of dotted keys.
     pub fn of_map(map: &Map<String, Value>) -> Self {
-        let mut reading = Self::default();
-        reading.take_all("", map);
-        reading
+        let mut reader = Reader::default();
+        reader.take_all("", map);
+        reader.finish()
     }
 
-    pub fn sets_a_key_of(&self, section: &str) -> bool {
-        self.values
-            .keys()
-            .any(|key| schema::split(key).0 == section)
+    /// Of a text that may say anything, and so may opt out of the side calls.
+    pub fn unreadable(issue: Issue) -> Self {
+        Self {
+            values: Flat::new(),
+            issues: vec![issue],
+            fallbacks: SIDE_CALLS
+                .map(|key| (key.into(), false.into()))
+                .into_iter()
+                .collect(),
+        }
+    }
+
+    /// The valid keys, and for each other key its `last_good` value, or else its fallback.
+    pub fn over(&self, last_good: Flat) -> Flat {
+        let layers = [self.fallbacks.clone(), last_good, self.values.clone()];
+        layers.into_iter().flatten().collect()
     }
 
     /// The values, if nothing at all is wrong.
@@ -72,15 +86,52 @@ impl Reading {
     /// Leaves out the file paths, which only the static config sets, and names those that differ from `base`.
     pub fn without_paths(mut self, base: &Settings) -> Self {
         for (key, path) in base.flat().iter().filter(|(key, _)| schema::is_path(key)) {
-            if self
-                .values
-                .shift_remove(key)
-                .is_some_and(|given| given != *path)
-            {
-                self.note(Issue::new(key, Flaw::StaticOnly));
+            self.fallbacks.shift_remove(key);
+            if let Some(given) = self.values.shift_remove(key).filter(|given| given != path) {
+                self.issues
+                    .push(Issue::new(key, Flaw::StaticOnly).at(key, &given));
             }
         }
+        for mend in self
+            .issues
+            .iter_mut()
+            .filter_map(|issue| issue.mend.as_mut())
+        {
+            mend.meant.retain(|key, _| !schema::is_path(key));
+        }
         self
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    reading: Reading,
+    /// The items of each list so far, so that joining a further list takes no longer than reading it.
+    listed: HashSet<(String, Value)>,
+    /// The lists that have a wrong item.
+    flawed_lists: HashSet<String>,
+    /// The issues so far, with those inside guesses.
+    noted: usize,
+}
+
+impl Reader {
+    fn finish(mut self) -> Reading {
+        for key in ["judge.criteria", "judge.exceptions"] {
+            let Some(Value::Array(items)) = self.reading.values.get(key) else {
+                continue;
+            };
+            let criteria = items.iter().filter(|item| item.is_object()).count();
+            if let Some(flaw) = criterion::excess(criteria, items.iter().map(chars).sum()) {
+                self.reading.values.shift_remove(key);
+                self.reading.issues.push(Issue::new(key, flaw).at_any(key));
+            }
+        }
+        for key in self.flawed_lists {
+            if let Some(valid_items) = self.reading.values.shift_remove(&key) {
+                self.reading.fallbacks.insert(key, valid_items);
+            }
+        }
+        self.reading
     }
 
     fn take_all(&mut self, section: &str, map: &Map<String, Value>) {
@@ -95,66 +146,77 @@ impl Reading {
             // YAML reads a heading with nothing under it as null.
             (Some(Rule::Section { .. } | Rule::Criteria), Value::Null) => {}
             (Some(Rule::Section { .. }), Value::Object(inner)) => self.take_all(key, inner),
-            (Some(rule @ Rule::Section { .. }), _) => match plain::section(value) {
+            (Some(rule @ Rule::Section { .. }), _) => match plain::section(key, value) {
                 Some(inner) => self.take(key, &inner),
-                None => {
-                    self.note(Issue::invalid(key, rule, value));
-                    self.doubt(&schema::join(key, "enabled"));
-                }
+                None => self.take_invalid(key, rule, value),
             },
-            (Some(Rule::Criteria), Value::Array(items)) => {
-                let criterion = |(index, item)| self.criterion(&format!("{key}.{index}"), item);
-                let criteria = items.iter().enumerate().filter_map(criterion).collect();
-                self.set(key, criteria);
-            }
+            (Some(Rule::Criteria), Value::Array(items)) => self.take_criteria(key, items),
             (Some(rule), _) => match plain::read(rule, value) {
                 Some(value) => self.set(key, value),
-                None => {
-                    self.note(Issue::invalid(key, rule, value));
-                    self.doubt(key);
-                }
+                None => self.take_invalid(key, rule, value),
             },
         }
+    }
+
+    fn take_criteria(&mut self, key: &str, items: &[Value]) {
+        let mut valid = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            match criterion::read(&format!("{key}.{index}"), item) {
+                Ok(criterion) => valid.push(criterion),
+                Err(issues) => {
+                    self.flawed_lists.insert(key.into());
+                    issues.into_iter().for_each(|issue| self.note(issue));
+                }
+            }
+        }
+        self.set(key, valid.into());
     }
 
     /// Of a key that is written twice, two lists are joined, and otherwise the later value counts.
-    fn set(&mut self, key: &str, value: Value) {
-        match (self.values.get_mut(key), value) {
-            (Some(Value::Array(items)), Value::Array(mut more)) => {
-                let known: HashSet<_> = items.iter().collect();
-                more.retain(|item| !known.contains(item));
-                items.append(&mut more);
-            }
+    fn set(&mut self, key: &str, mut value: Value) {
+        if let Value::Array(items) = &mut value {
+            let entry = |item: &Value| (key.to_owned(), item.clone());
+            items.retain(|item| !self.listed.contains(&entry(item)));
+            self.listed.extend(items.iter().map(entry));
+        }
+        match (self.reading.values.get_mut(key), value) {
+            (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
             (Some(earlier), later) if *earlier != later => {
-                let conflict = Flaw::conflict(earlier, &later);
-                *earlier = later;
-                self.note(Issue::new(key, conflict));
-                self.doubt(key);
+                let issue = Issue::new(key, Flaw::conflict(earlier, &later)).at_any(key);
+                *earlier = later.clone();
+                self.note(issue.meaning(Flat::from_iter([(key.into(), later)])));
             }
-            (_, value) => drop(self.values.insert(key.into(), value)),
+            (_, value) => drop(self.reading.values.insert(key.into(), value)),
         }
     }
 
-    fn note(&mut self, issue: Issue) {
-        if self.issues.len() < MAX_ISSUES {
-            self.issues.push(issue);
+    fn take_invalid(&mut self, key: &str, rule: Rule, value: &Value) {
+        let mut meant = Flat::new();
+        let switch = match rule {
+            Rule::Switch => Some(key.to_owned()),
+            Rule::Section { .. } => Some(schema::join(key, "enabled")),
+            _ => None,
+        };
+        if let Some(switch) = switch.filter(|switch| schema::rule_of(switch).is_some()) {
+            let guess = typo::switch_meant(value).map(Value::from);
+            self.doubt(&switch, guess.as_ref().unwrap_or(&Value::Null));
+            meant.extend(guess.map(|guess| (switch, guess)));
         }
+        self.note(Issue::invalid(key, rule, value).meaning(meant));
     }
 
-    fn doubt(&mut self, key: &str) {
-        self.doubted.insert(key.into(), Value::Null);
-    }
-
-    /// Recurses no deeper than the parsers let a document nest.
+    /// Recurses no deeper than `MAX_ISSUES`.
     fn take_unknown(&mut self, key: &str, value: &Value) {
-        if self.issues.len() >= MAX_ISSUES {
+        if self.noted >= MAX_ISSUES {
             return;
         }
-        let meant = typo::meant(key);
-        let mut guess = Self::default();
+        let meant = typo::key_meant(key, value);
+        let mut guess = Self {
+            noted: self.noted + 1,
+            ..Self::default()
+        };
         match (&meant, value) {
-            (Some(meant), _) if typo::is_negated(key) => guess.doubt(meant),
-            (Some(meant), _) => guess.take(meant, value),
+            (Some((meant, value)), _) => guess.take(meant, value),
             // Settings inside a wrapper, such as the `config` of a row in `cordis.patch.yml`. An
             // `enabled` there belongs to whatever the unknown key is.
             (None, Value::Object(inner)) => {
@@ -166,45 +228,50 @@ impl Reading {
             }
             (None, _) => {}
         }
-        self.doubted
-            .extend(guess.values.into_iter().chain(guess.doubted));
+        self.noted = guess.noted;
+        let guess = guess.finish();
+        for (key, value) in guess.values.iter().chain(&guess.fallbacks) {
+            self.doubt(key, value);
+        }
         let allowed = schema::neighbours(key);
-        self.note(Issue::new(key, Flaw::Unknown { allowed, meant }));
+        let issue = Issue::unknown(key, value, allowed, meant.map(|(key, _)| key));
+        self.reading
+            .issues
+            .push(issue.meaning(guess.faultless().unwrap_or_default()));
     }
 
-    /// What is valid of one criterion. It needs a text, and may be nothing but that.
-    fn criterion(&mut self, key: &str, item: &Value) -> Option<Value> {
-        let parts = match item {
-            Value::Object(parts) => parts.clone(),
-            Value::String(_) => Map::from_iter([("text".into(), item.clone())]),
-            _ => {
-                self.note(Issue::invalid(key, Rule::Criteria, item));
-                return None;
-            }
-        };
-        let mut valid = Map::new();
-        for (name, value) in parts {
-            let read = match (name.as_str(), &value) {
-                ("enabled", _) => plain::read(Rule::Switch, &value)
-                    .ok_or_else(|| Flaw::invalid(Rule::Switch, &value)),
-                ("id" | "label" | "text", Value::String(_)) => Ok(value),
-                ("id" | "label", Value::Number(number)) => Ok(number.to_string().into()),
-                ("text", _) | ("id" | "label", Value::Null) => continue,
-                ("id" | "label", _) => Err(Flaw::NotText),
-                _ => Err(Flaw::Unknown {
-                    allowed: vec!["id", "label", "enabled", "text"],
-                    meant: None,
-                }),
-            };
-            match read {
-                Ok(value) => drop(valid.insert(name, value)),
-                Err(flaw) => self.note(Issue::new(&schema::join(key, &name), flaw)),
-            }
+    /// The user failed to set `key`, probably to `meant`, which is null if there is no telling.
+    ///
+    /// Side calls cost money, so they stop unless they were meant to be on. The switch for all of
+    /// Backstop stops only them, since no flaw may leave a run unguarded.
+    fn doubt(&mut self, key: &str, meant: &Value) {
+        let fallbacks = &mut self.reading.fallbacks;
+        if key == "enabled" || SIDE_CALLS.contains(&key) {
+            let stopped = SIDE_CALLS
+                .into_iter()
+                .filter(|switch| key == "enabled" || key == *switch);
+            fallbacks.extend(
+                stopped
+                    .filter(|_| *meant != true)
+                    .map(|switch| (switch.into(), false.into())),
+            );
+        } else if schema::means_off(key, meant) {
+            fallbacks.insert(key.into(), meant.clone());
         }
-        if valid.get("text").is_none_or(plain::is_blank) {
-            self.note(Issue::new(&schema::join(key, "text"), Flaw::NotText));
-            return None;
+    }
+
+    fn note(&mut self, issue: Issue) {
+        if self.noted < MAX_ISSUES {
+            self.noted += 1;
+            self.reading.issues.push(issue);
         }
-        Some(valid.into())
+    }
+}
+
+/// Of an exception, or of all the parts of a criterion.
+fn chars(item: &Value) -> usize {
+    match item {
+        Value::Object(parts) => parts.values().map(chars).sum(),
+        text => text.as_str().map_or(0, |text| text.chars().count()),
     }
 }

@@ -8,11 +8,10 @@ use serde::{Deserialize, Serialize};
 use tempfile::Builder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::changes::{self, Changes, Flat};
+use super::changes::{Changes, Flat};
 use super::document::{self, Edit};
 use super::issue::Issue;
-use super::reading::Reading;
-use super::store::{Contents, Source, Store};
+use super::store::{Contents, FileLayer, Source, Store};
 use crate::files;
 use crate::files::lock::Lock;
 use crate::files::replacement::Replacement;
@@ -29,6 +28,19 @@ pub struct Save {
     #[serde(default)]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     replace_broken: bool,
+    #[cfg_attr(test, ts(optional))]
+    mend: Option<MendRequest>,
+}
+
+/// To be rid of one issue of the file.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct MendRequest {
+    /// Its index.
+    issue: usize,
+    /// If not, what is wrong is only removed.
+    takes_guess: bool,
 }
 
 #[derive(Serialize)]
@@ -84,22 +96,28 @@ impl Store {
         if self.source() != Source::File && !save.replace_broken {
             return Err(Refusal::Broken);
         }
-        let edits = self.edits(changes::checked(&save.changes).map_err(Refusal::Invalid)?);
+        let wanted = self
+            .overrides_after(&save.changes)
+            .map_err(Refusal::Invalid)?;
         let is_replaced = save.replace_broken && !self.issues().is_empty();
-        let old = match self.contents() {
-            Contents::Text(text) if !is_replaced => text.as_str(),
-            _ => "",
+        let (text, needs_backup) = match self.contents() {
+            Contents::Text(old) if !is_replaced => {
+                let text = self
+                    .edited(old, &wanted, save.mend)
+                    .ok_or(Refusal::Broken)?;
+                let keeps_meaning = save.mend.is_some_and(|mend| mend.takes_guess);
+                let needs_backup = document::comments(old) != document::comments(&text)
+                    || !keeps_meaning && self.issues() != self.read_text(&text).reading.issues;
+                (text, needs_backup)
+            }
+            _ => (document::fresh(&wanted), is_replaced),
         };
-        let text = self
-            .edited(old, &edits)
-            .unwrap_or_else(|| self.written_anew(edits));
         if text.len() as u64 > files::MAX_TEXT_BYTES {
             return Err(Refusal::TooLarge);
         }
 
         let replacement = Replacement::prepare(&path, &text)?;
         replacement.sync()?;
-        let needs_backup = is_replaced || loses_text(old, &text);
         let backup = needs_backup.then(|| back_up(&path, folder)).transpose()?;
         // An editor takes no lock, and the sync took a while.
         self.expect(&save.revision)?;
@@ -111,43 +129,39 @@ impl Store {
         })
     }
 
-    /// A change back to the static config's value takes the key out, unless a mistyped key would then
-    /// bring its last good value back.
-    fn edits(&self, changes: Flat) -> Vec<Edit> {
-        let base = self.base().values();
-        let edit = |(key, value): (String, _)| {
-            let is_needed = base.get(&key) != Some(&value) || self.doubts(&key);
-            (key, is_needed.then_some(value))
-        };
-        changes.into_iter().map(edit).collect()
-    }
-
-    /// A mistyped opt-out stays off if the edits write over it in passing, as over `"judge": "of"`.
-    fn edited(&self, old: &str, edits: &[Edit]) -> Option<String> {
-        let text = document::edited(old, edits)?;
-        let doubted = Reading::of_file(&text).unwrap_or_default().doubted;
-        let is_written_over = |key: &&String| {
-            let is_edited = edits.iter().any(|(edited, _)| edited == *key);
-            self.doubts(key) && !doubted.contains_key(*key) && !is_edited
-        };
-        let off = |key: &String| (key.clone(), Some(false.into()));
-        let kept_off = Vec::from_iter(self.held().filter(is_written_over).map(off));
-        document::edited(&text, &kept_off)
-    }
-
-    fn written_anew(&self, edits: Vec<Edit>) -> String {
-        // A mistyped opt-out stays off. A file that was never read holds nothing off once it is gone.
-        let mut overrides = match self.source() {
-            Source::Nowhere => Flat::new(),
-            _ => self.in_force(),
-        };
-        for (key, value) in edits {
-            match value {
-                Some(value) => overrides.insert(key, value),
-                None => overrides.shift_remove(&key),
+    /// `old`, changed so that `wanted` is in force.
+    fn edited(&self, old: &str, wanted: &Flat, mend: Option<MendRequest>) -> Option<String> {
+        let mut text = old.to_owned();
+        if let Some(MendRequest { issue, takes_guess }) = mend {
+            let mend = self.issues().get(issue)?.mend.as_ref()?;
+            let meant = if takes_guess {
+                &mend.meant
+            } else {
+                &Flat::new()
             };
+            text = document::mended(old, mend, meant)?;
         }
-        document::fresh(&overrides)
+        let mut edits = differences(&self.file.overrides, wanted);
+        // While the file has a flaw, a key that it lacks may be in force, and may stop being so with
+        // the flaw. So whatever would then differ from `wanted` is written out, once for each key.
+        let base = self.base().values();
+        for _ in 0..=base.len() {
+            text = document::edited(&text, &edits)?;
+            let file = self.read_text(&text);
+            edits = differences(&file.overrides, wanted);
+            edits.retain(|(key, _)| !file.reading.values.contains_key(key));
+            if edits.is_empty() {
+                break;
+            }
+            for (key, value) in &mut edits {
+                value.get_or_insert_with(|| base[key.as_str()].clone());
+            }
+        }
+        Some(text)
+    }
+
+    fn read_text(&self, text: &str) -> FileLayer {
+        self.layer_of(&Contents::Text(text.into()))
     }
 
     fn expect(&mut self, revision: &str) -> Result<(), Refusal> {
@@ -160,10 +174,14 @@ impl Store {
     }
 }
 
-/// Whether a comment has gone, or something that was not understood.
-fn loses_text(old: &str, new: &str) -> bool {
-    let issues = |text| Reading::of_file(text).unwrap_or_default().issues;
-    document::comments(old) != document::comments(new) || issues(old) != issues(new)
+/// The edits that make `to` of `from`.
+fn differences(from: &Flat, to: &Flat) -> Vec<Edit> {
+    let keys = to
+        .keys()
+        .chain(from.keys().filter(|key| !to.contains_key(*key)));
+    keys.filter(|key| from.get(*key) != to.get(*key))
+        .map(|key| (key.clone(), to.get(key).cloned()))
+        .collect()
 }
 
 fn back_up(path: &Path, folder: &Path) -> io::Result<PathBuf> {

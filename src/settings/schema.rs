@@ -1,6 +1,7 @@
 //! The table that describes settings, and finding a dotted key in it.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Settings;
 
@@ -55,6 +56,10 @@ pub enum Rule {
         min: u32,
         max: Option<u32>,
     },
+    /// A number from 0 up, where 0 is off.
+    Limit {
+        whole: bool,
+    },
     Choice {
         options: &'static [&'static str],
     },
@@ -97,13 +102,23 @@ pub fn is_path(key: &str) -> bool {
     matches!(rule_of(key), Some(Rule::Path { .. }))
 }
 
+/// Whether `value` for `key` switches something off.
+pub(super) fn means_off(key: &str, value: &Value) -> bool {
+    match rule_of(key) {
+        Some(Rule::Switch) => *value == (split(key).1 == "dryRun"),
+        Some(Rule::Limit { .. }) => value.as_f64() == Some(0.0),
+        Some(Rule::Path { .. }) => *value == "",
+        _ => false,
+    }
+}
+
 /// The names that are allowed where `key` stands.
 pub(super) fn neighbours(key: &str) -> Vec<&'static str> {
     let fields = fields_of(split(key).0).unwrap_or(Settings::FIELDS);
     fields.iter().map(|field| field.key).collect()
 }
 
-fn fields_of(section: &str) -> Option<&'static [Field]> {
+pub(super) fn fields_of(section: &str) -> Option<&'static [Field]> {
     if section.is_empty() {
         return Some(Settings::FIELDS);
     }

@@ -1,35 +1,18 @@
-//! The settings in force: the static config, and over it whatever is valid of `settings.json`.
+//! The settings in force: `settings.json` wins over the static config, and that over the defaults.
+//!
+//! One rule covers every flaw in the file. The last good copy is written only from a file with no
+//! flaw, and while there is one, each key that is wrong or missing keeps its last good value.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Settings;
-use super::changes::Flat;
+use super::changes::{self, Changes, Flat};
+use super::config::Config;
 use super::issue::Issue;
 use super::last_good::LastGood;
 use super::reading::Reading;
-use super::{schema, syntax};
+use super::{Settings, schema, syntax};
 use crate::files::{self, Cause};
-use crate::language::Language;
-
-const JUDGE: &str = "judge.enabled";
-const SECOND_OPINION: &str = "secondOpinion";
-/// With these off, Backstop makes no side call.
-const SIDE_CALLS: [&str; 2] = [JUDGE, SECOND_OPINION];
-/// The settings by which a user avoids paying for side calls, each with the switches that are held
-/// off while it is written wrongly.
-const OPT_OUTS: [(&str, &[&str]); 7] = [
-    ("enabled", &SIDE_CALLS),
-    (JUDGE, &[JUDGE]),
-    (
-        "rescue.enabled",
-        &["rescue.unfinished", "rescue.claims", "rescue.todos"],
-    ),
-    (SECOND_OPINION, &[SECOND_OPINION]),
-    ("rescue.unfinished", &["rescue.unfinished"]),
-    ("rescue.claims", &["rescue.claims"]),
-    ("rescue.todos", &["rescue.todos"]),
-];
 
 /// What `settings.json` held when it was last looked at.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,45 +23,47 @@ pub(super) enum Contents {
 }
 
 /// Where the settings over the static config come from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Source {
+    #[default]
     File,
     /// The file cannot be parsed.
     LastGood,
-    /// The file cannot be parsed, and never could.
+    /// The file cannot be parsed, and there are no last good settings.
     Nowhere,
+}
+
+/// What comes of the file's contents.
+#[derive(Clone, Default)]
+pub(super) struct FileLayer {
+    pub source: Source,
+    pub reading: Reading,
+    /// What is in force over the static config.
+    pub overrides: Flat,
 }
 
 #[derive(Clone)]
 pub struct Store {
-    base: Settings,
+    pub(super) config: Config,
     path: Option<PathBuf>,
     last_good: Option<LastGood>,
     /// `None` before the first look.
     contents: Option<Contents>,
-    source: Source,
-    /// Its values include the last good ones that stand in for wrong ones.
-    reading: Reading,
-    /// The keys of those.
-    kept: Vec<String>,
-    /// The switches that are off until the file is mended.
-    held: Flat,
+    pub(super) file: FileLayer,
     current: Settings,
 }
 
 impl Store {
-    pub fn new(base: Settings, home: &Path) -> Self {
-        let path = files::resolve(&base.settings_file, home);
+    pub fn new(config: impl Into<Config>, home: &Path) -> Self {
+        let config = config.into();
+        let path = files::resolve(&config.settings.settings_file, home);
         Self {
             last_good: path.as_deref().map(LastGood::beside),
             path,
             contents: None,
-            source: Source::File,
-            reading: Reading::default(),
-            kept: Vec::new(),
-            held: Flat::new(),
-            current: base.clone(),
-            base,
+            file: FileLayer::default(),
+            current: config.settings.clone(),
+            config,
         }
     }
 
@@ -86,14 +71,9 @@ impl Store {
         &self.current
     }
 
-    /// The settings that the user has chosen: those in force, but with no switch held off.
-    pub fn chosen(&self) -> Settings {
-        self.base.overridden(self.overrides())
-    }
-
     /// The static config, with the default for each key that it leaves out.
     pub fn base(&self) -> &Settings {
-        &self.base
+        &self.config.settings
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -101,44 +81,34 @@ impl Store {
     }
 
     pub fn source(&self) -> Source {
-        self.source
+        self.file.source
     }
 
     /// What is wrong with the file.
     pub fn issues(&self) -> &[Issue] {
-        &self.reading.issues
+        &self.file.reading.issues
     }
 
-    fn overrides(&self) -> &Flat {
-        &self.reading.values
-    }
-
-    /// Whether the file sets any key of `section`, even to its default.
-    pub fn sets_a_key_of(&self, section: &str) -> bool {
-        self.reading.sets_a_key_of(section)
-    }
-
-    pub(super) fn doubts(&self, key: &str) -> bool {
-        self.reading.doubted.contains_key(key)
-    }
-
-    pub(super) fn held(&self) -> impl Iterator<Item = &String> {
-        self.held.keys()
+    /// Whether the file or the static config sets any key of the judge, even to its default.
+    pub fn has_judge_key(&self) -> bool {
+        [&self.config.reading.values, &self.file.overrides]
+            .into_iter()
+            .any(changes::has_judge_key)
     }
 
     pub(super) fn contents(&self) -> &Contents {
         self.contents.as_ref().unwrap_or(&Contents::Absent)
     }
 
-    /// As `read`, and keeps what could be parsed as the last good settings.
+    /// As `read`, and keeps the last good copy up to date.
     pub fn refresh(&mut self) -> bool {
         let has_changed = self.read();
-        if has_changed && self.source == Source::File {
-            let is_there = *self.contents() != Contents::Absent;
-            let in_force = is_there.then(|| self.in_force());
-            self.last_good
-                .iter_mut()
-                .for_each(|last_good| last_good.set(in_force.clone()));
+        let is_there = *self.contents() != Contents::Absent;
+        if has_changed && let Some(last_good) = &mut self.last_good {
+            if self.file.reading.issues.is_empty() {
+                last_good.set(is_there.then(|| self.file.overrides.clone()));
+            }
+            last_good.confirm();
         }
         has_changed
     }
@@ -152,23 +122,37 @@ impl Store {
         if self.contents.as_ref() == Some(&contents) {
             return false;
         }
-        let reading = match &contents {
-            Contents::Absent => Ok(Reading::default()),
-            Contents::Text(text) => Reading::of_file(text),
-            Contents::Unreadable(cause) => Err(Issue::unreadable(cause.clone())),
-        };
+        if let (None, Contents::Text(text), Some(path), Some(last_good)) =
+            (&self.contents, &contents, &self.path, &mut self.last_good)
+        {
+            last_good.disown_if_replaced(path, text);
+        }
+        self.apply(self.layer_of(&contents));
         self.contents = Some(contents);
-        self.kept.clear();
-        let held = match reading {
-            Ok(reading) => self.apply(reading.without_paths(&self.base)),
-            Err(issue) => self.fall_back(issue),
-        };
-        self.held = held
-            .into_iter()
-            .map(|key| (key.into(), false.into()))
-            .collect();
-        self.current = self.base.overridden(&self.in_force());
         true
+    }
+
+    /// What is in force until the file has answered. Reads only the last good copy.
+    pub fn before_an_answer(&self) -> Self {
+        let mut store = self.clone();
+        if self.path.is_some() {
+            store.apply(self.layer_of(&Contents::Unreadable(Cause::no_answer())));
+        }
+        store
+    }
+
+    /// As `before_an_answer`, and waits for no disk.
+    pub fn before_any_answer(&self) -> Self {
+        let without_copy = Self {
+            last_good: None,
+            ..self.clone()
+        };
+        without_copy.before_an_answer()
+    }
+
+    fn apply(&mut self, file: FileLayer) {
+        self.current = self.base().overridden(&file.overrides);
+        self.file = file;
     }
 
     fn on_disk(&self) -> Contents {
@@ -190,104 +174,66 @@ impl Store {
         link.is_some_and(|link| !files::follow_links(link).parent().is_some_and(Path::exists))
     }
 
-    /// Gives the switches to hold off.
-    fn apply(&mut self, mut reading: Reading) -> Vec<&'static str> {
-        let last_good = (!reading.doubted.is_empty())
-            .then(|| self.last_good_values())
-            .flatten();
-        for (key, value) in last_good.unwrap_or_default() {
-            if reading.doubted.contains_key(&key) && !reading.values.contains_key(&key) {
-                self.kept.push(key.clone());
-                reading.values.insert(key, value);
+    pub(super) fn layer_of(&self, contents: &Contents) -> FileLayer {
+        let parsed = match contents {
+            Contents::Absent => Ok(Reading::default()),
+            Contents::Text(text) => {
+                Reading::of_file(text).map(|reading| reading.without_paths(self.base()))
             }
-        }
-        let may_opt_out = |key| reading.doubted.get(key).is_some_and(|meant| *meant != true);
-        let held = OPT_OUTS.iter().filter(|(key, _)| may_opt_out(*key));
-        let held = held.flat_map(|(_, switches)| *switches).copied().collect();
-        (self.source, self.reading) = (Source::File, reading);
-        held
-    }
-
-    /// Gives the switches to hold off.
-    fn fall_back(&mut self, issue: Issue) -> Vec<&'static str> {
-        let (source, values, held) = match self.last_good_values() {
-            Some(values) => (Source::LastGood, values, Vec::new()),
-            None => (Source::Nowhere, Flat::new(), SIDE_CALLS.into()),
+            Contents::Unreadable(cause) => Err(Issue::unreadable(cause.clone())),
         };
-        self.source = source;
-        self.reading = Reading {
-            values,
-            issues: vec![issue],
-            doubted: Flat::new(),
+        let is_flawless = parsed
+            .as_ref()
+            .is_ok_and(|reading| reading.issues.is_empty());
+        let copy = self.last_good.as_ref().filter(|_| !is_flawless);
+        let last_good = copy.and_then(LastGood::get);
+        let (source, reading) = match (parsed, &last_good) {
+            (Ok(reading), _) => (Source::File, reading),
+            (Err(issue), None) => (Source::Nowhere, Reading::unreadable(issue)),
+            (Err(issue), Some(_)) => (
+                Source::LastGood,
+                Reading {
+                    issues: vec![issue],
+                    ..Reading::default()
+                },
+            ),
         };
-        held
-    }
-
-    fn last_good_values(&self) -> Option<Flat> {
-        let mut values = self.last_good.as_ref()?.get()?;
-        values.retain(|key, _| !schema::is_path(key));
-        Some(values)
-    }
-
-    pub(super) fn in_force(&self) -> Flat {
-        self.overrides()
-            .clone()
-            .into_iter()
-            .chain(self.held.clone())
-            .collect()
-    }
-
-    /// What is in force while the file has issues, as a phrase.
-    pub fn consequence(&self, language: Language) -> String {
-        let kept: Vec<_> = self
-            .kept
-            .iter()
-            .filter(|key| !self.held.contains_key(*key))
-            .cloned()
-            .collect();
-        let (kept, held) = (
-            kept.join(", "),
-            Vec::from_iter(self.held.keys().cloned()).join(", "),
-        );
-        let mut phrase = String::from(match self.source {
-            Source::File => language.pick("applying every valid key", "其余有效的设置项照常生效"),
-            Source::LastGood => {
-                language.pick("keeping the last good settings", "继续沿用上一次有效的设置")
-            }
-            Source::Nowhere => {
-                return language.pick(
-                    "applying none of the file, and making no side call (no judge, no second opinion) until it is mended",
-                    "其中的设置均未生效；修好之前不会额外调用模型（不评审，也不征求第二意见）",
-                ).into();
-            }
-        });
-        if !kept.is_empty() {
-            phrase += &language.pick(
-                format!(", keeping the earlier value of {kept}"),
-                format!("；{kept} 沿用之前的值"),
-            );
+        let mut overrides = reading.over(last_good.unwrap_or_default());
+        overrides.retain(|key, _| !schema::is_path(key));
+        FileLayer {
+            source,
+            reading,
+            overrides,
         }
-        if !held.is_empty() {
-            phrase += &language.pick(
-                format!(", and holding {held} off until the file is mended, so that a mistyped opt-out costs nothing"),
-                format!("；为免写错的开关产生费用，修好之前 {held} 保持关闭"),
-            );
-        }
-        phrase
     }
 
-    /// One line on what is wrong with the file and what is in force, if anything is wrong.
-    pub fn warning(&self, language: Language) -> Option<String> {
-        let path = self.path().filter(|_| !self.issues().is_empty())?.display();
-        let issues: Vec<_> = self
-            .issues()
-            .iter()
-            .map(|issue| issue.describe(language))
-            .collect();
-        let (consequence, issues) = (self.consequence(language), issues.join("; "));
-        Some(language.pick(
-            format!("{consequence}, because of {path}: {issues}"),
-            format!("{path} 有误，{consequence}：{issues}"),
-        ))
+    /// What is to be in force over the static config after a form's `changes`. A change back to the
+    /// config's value takes the key out, and a key that does not change stays as it is stated.
+    pub fn overrides_after(&self, changes: &Changes) -> Result<Flat, Vec<Issue>> {
+        let (changes, opts_in) = changes::checked(changes)?;
+        let (base, before) = (self.base().values(), self.current.values());
+        let after = self.current.overridden(&changes).values();
+        let mut overrides = self.file.overrides.clone();
+        for (key, value) in changes {
+            if after[&key] == before[&key] {
+                continue;
+            } else if after[&key] == base[&key] {
+                overrides.shift_remove(&key);
+            } else {
+                overrides.insert(key, value);
+            }
+        }
+        if opts_in && !changes::has_judge_key(&overrides) {
+            overrides.insert("judge.enabled".into(), after["judge.enabled"].clone());
+        }
+        Ok(overrides)
+    }
+
+    /// Every key that the static config or the file states after `changes`, but for the paths.
+    pub fn stated_after(&self, changes: &Changes) -> Result<Flat, Vec<Issue>> {
+        let mut stated = self.config.reading.over(Flat::new());
+        stated.extend(self.overrides_after(changes)?);
+        stated.retain(|key, _| !schema::is_path(key));
+        Ok(stated)
     }
 }

@@ -5,8 +5,12 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde_json::Value;
 
 use super::bare::Quoted;
+use super::brackets;
 use super::issue::{Flaw, Slip};
 use super::schema::{self, Rule};
+
+/// What a Chinese keyboard or a word processor puts in place of JSON's own marks.
+const FULL_WIDTH_MARKS: [char; 10] = ['，', '：', '“', '”', '‘', '’', '｛', '｝', '【', '】'];
 
 /// Keys and their values in the order written. Unlike in a map, a key can stand twice.
 pub type Entries = Vec<(String, Value)>;
@@ -41,24 +45,32 @@ pub fn parse(text: &str) -> Result<Entries, Flaw> {
 }
 
 fn syntax_error(error: &ParseError, quoted: &Quoted) -> Flaw {
+    let text = quoted.text.as_str();
     let start = error.range().start;
-    let rest = quoted.text.get(start..).unwrap_or_default();
-    let slip = match error.kind() {
-        ParseErrorKind::NestingDepthExceeded => Slip::TooDeep,
-        ParseErrorKind::UnterminatedArray
-        | ParseErrorKind::UnterminatedCommentBlock
-        | ParseErrorKind::UnterminatedObject => Slip::Unclosed,
-        ParseErrorKind::String(_) => Slip::BadString,
-        _ => match rest.lines().next().filter(|line| !line.trim().is_empty()) {
-            Some(line) => Slip::Unexpected(line.into()),
-            None => Slip::Unclosed,
+    let rest = text.get(start..).unwrap_or_default();
+    let (offset, slip) = match error.kind() {
+        ParseErrorKind::NestingDepthExceeded => (start, Slip::TooDeep),
+        ParseErrorKind::UnterminatedCommentBlock => (start, Slip::Unclosed("/*")),
+        ParseErrorKind::String(_) => (start, Slip::BadString),
+        _ if rest.starts_with(FULL_WIDTH_MARKS) => (start, Slip::FullWidth),
+        _ => match brackets::unclosed(text) {
+            Some(opened) => (opened.offset, Slip::Unclosed(opened.mark)),
+            None => (
+                start,
+                Slip::Unexpected(rest.lines().next().unwrap_or_default().into()),
+            ),
         },
     };
+    let before = text.get(..offset).unwrap_or_default();
+    let in_line = before
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .count();
     Flaw::Syntax {
-        line: error.line_display(),
-        column: error
-            .column_display()
-            .saturating_sub(quoted.added_before(start)),
+        line: before.matches('\n').count() + 1,
+        column: (in_line + 1).saturating_sub(quoted.added_before(offset)),
         slip,
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
     let loaded = match (&tried, home.store.source()) {
         (Some(file), _) => load(file),
         (None, Source::Nowhere) => Err(home.store.issues().into()),
-        (None, _) => Ok(home.store.chosen()),
+        (None, _) => Ok(home.store.current().clone()),
     };
     let warning = home.store.warning(language).filter(|_| tried.is_none());
     let saved = home.store.path().filter(|path| path.exists());

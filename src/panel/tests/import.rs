@@ -35,11 +35,11 @@ fn a_quality_guard_file_sets_the_judge_and_nothing_else() {
             { "id": 1, "label": "简洁", "enabled": false, "text": "不啰嗦", "builtin": true },
             { "id": "blank", "label": "", "enabled": true, "text": "" },
         ],
-        "exceptions": "代码不算\r\n\r\n 诗歌不算 ",
+        "exceptions": "- 代码不算\r\n\r\n 2、诗歌不算 ",
     });
     assert_eq!(
         import(&mut Host::new(json!({})), file.to_string())["value"],
-        json!({ "fromQualityGuard": true, "skipped": [
+        json!({ "fromQualityGuard": true, "judgesHeadless": true, "skipped": [
             "theme: Backstop has no such setting",
             "triggers.other: Backstop has no such setting",
             "judge.model.reasoningEffort: Backstop has no such setting",
@@ -103,7 +103,7 @@ fn a_stray_dry_run_does_not_make_our_file_quality_guards() {
     ] {
         let imported = import(&mut Host::new(json!({})), file)["value"].take();
         assert_eq!(imported["fromQualityGuard"], false);
-        assert_eq!(imported["values"]["judge.enabled"], true);
+        assert_eq!(imported["values"].get("judge.enabled"), None);
         assert!(
             imported["skipped"][0]
                 .as_str()
@@ -119,7 +119,7 @@ fn a_mistyped_opt_out_is_not_imported_as_an_opt_in() {
         &mut Host::new(json!({})),
         r#"{"debug": true, "judge": {"enabeld": false}}"#,
     );
-    assert_eq!(imported["value"]["values"].get("judge.enabled"), None);
+    assert_eq!(imported["value"]["values"]["judge.enabled"], false);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod feed;
 mod formats;
 mod import;
 mod logs;
+mod mending;
 mod saving;
 mod scan;
 pub(super) mod types;
@@ -17,7 +18,7 @@ use tempfile::TempDir;
 
 use super::{Panel, Response, envelope};
 use crate::runtime::engine::Engine;
-use crate::settings::Settings;
+use crate::settings::config::Config;
 
 /// One dsh process with a panel.
 struct Host {
@@ -33,7 +34,7 @@ impl Host {
 
     fn at(home: Rc<TempDir>, config: &Value) -> Self {
         fs::create_dir_all(home.path().join("backstop")).unwrap();
-        let mut engine = Engine::new(Settings::from_config(config).unwrap(), home.path());
+        let mut engine = Engine::new(Config::read(config), home.path());
         let panel = Panel::new(&mut engine);
         Self {
             home,
@@ -144,4 +145,28 @@ fn the_criteria_file_is_shown_or_else_why_it_cannot_be() {
         (&settings["faults"], &settings["fileCriteria"][1]["text"]),
         (&json!([]), &json!("Be brief"))
     );
+}
+
+#[test]
+fn a_criteria_file_past_the_limits_is_refused_and_nothing_is_judged() {
+    let mut host = Host::new(json!({ "judge": { "criteriaFile": "backstop/rules.md" } }));
+    let numbered = |count| String::from_iter((1..=count).map(|n| format!("{n}. Rule\n")));
+    for (text, cause) in [
+        (numbered(101), "it has 101 criteria, and the limit is 100"),
+        (
+            "x".repeat(1_000_000),
+            "it has 1000000 characters, and the limit is 50000",
+        ),
+    ] {
+        host.write("rules.md", text);
+        assert!(
+            host.settings()["faults"][0]
+                .as_str()
+                .unwrap()
+                .contains(cause)
+        );
+        assert_eq!(host.engine.criteria_text(), None);
+    }
+    host.write("rules.md", numbered(100));
+    assert_eq!(host.settings()["faults"], json!([]));
 }

@@ -32,6 +32,30 @@ fn the_file_holds_only_what_differs_from_the_static_config() {
 }
 
 #[test]
+fn the_opt_in_for_headless_runs_outlasts_saves_and_an_export() {
+    let mut host = Host::new(json!({}));
+    host.write(FILE, r#"{"judge": {"enabled": true}}"#);
+    for is_dry in [false, true] {
+        host.save(json!({ "judge.enabled": true, "judge.dryRun": is_dry }));
+    }
+    let opted_in = json!({ "version": 1, "judge": { "enabled": true } });
+    assert_eq!(saved(&host), opted_in);
+    let exported = host.call("exportSettings", json!({ "changes": {} }))["value"].take();
+    assert_eq!(
+        serde_json::from_str::<Value>(exported.as_str().unwrap()).unwrap(),
+        opted_in
+    );
+
+    let mut other = Host::new(json!({}));
+    for is_dry in [false, true] {
+        other.save(json!({ "judge.enabled": true, "judge.dryRun": is_dry }));
+    }
+    assert!(!other.engine.user_has_set_judge());
+    other.save(json!({ "judge.headless": true }));
+    assert_eq!(saved(&other), opted_in);
+}
+
+#[test]
 fn a_save_keeps_bare_words_and_unknown_keys() {
     let mut host = Host::new(json!({}));
     host.write(FILE, r#"{"version": 1, "secondOpinion": no, "mine": yes}"#);
@@ -139,8 +163,8 @@ fn a_save_keeps_what_it_does_not_understand_and_leaves_no_temporary_file() {
     );
     assert_eq!(
         fs::read_dir(host.path("")).unwrap().count(),
-        2,
-        "the file and its last good copy"
+        1,
+        "no last good copy of a file with flaws"
     );
 
     let before = host.read(FILE);

@@ -14,6 +14,7 @@ use crate::panel::trial::TrialRequest;
 use crate::panel::{Answer, Call, Output, Polled, Refusal, Worded, declare_endpoints, feed};
 use crate::replay::report::{Trouble, TurnResult};
 use crate::settings::PASS_MARK;
+use crate::settings::changes::HEADLESS_OPT_IN;
 use crate::testing::expect_generated;
 
 const MARK: &str = "// The rest is generated from src/panel/ by `UPDATE_DOCS=1 cargo test`.\n";
@@ -109,6 +110,7 @@ fn constants() -> String {
         ("PASS_MARK", json!(PASS_MARK)),
         ("MAX_ROWS", json!(feed::MAX_ROWS)),
         ("MAX_TEXT_BYTES", json!(MAX_TEXT_BYTES)),
+        ("HEADLESS_OPT_IN", json!(HEADLESS_OPT_IN)),
     ];
     let line = |(name, value)| format!("\nexport const {name} = {value} as const\n");
     constants.map(line).concat()

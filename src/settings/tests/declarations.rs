@@ -16,24 +16,17 @@ fn interface_name(section: &str) -> String {
     format!("{}{rest}Config", first.to_uppercase())
 }
 
-fn has_switch(fields: &[Field]) -> bool {
-    fields.iter().any(|field| field.key == "enabled")
-}
-
 fn type_of(Field { key, rule, .. }: &Field) -> String {
     match rule {
         Rule::Switch => "boolean".into(),
-        Rule::Whole { .. } => "number".into(),
+        Rule::Whole { .. } | Rule::Limit { .. } => "number".into(),
         Rule::Choice { options } => format!("'{}'", options.join("' | '")),
         Rule::Path { nullable: false } => "string".into(),
         Rule::Text | Rule::Path { nullable: true } => "string | null".into(),
         Rule::Texts | Rule::Names => "readonly string[]".into(),
         Rule::Route => "{ provider: string; model: string } | null".into(),
         Rule::Criteria => "readonly Criterion[]".into(),
-        Rule::Section { fields } if has_switch(fields) => {
-            format!("{} | boolean", interface_name(key))
-        }
-        Rule::Section { .. } => interface_name(key),
+        Rule::Section { .. } => format!("{} | boolean", interface_name(key)),
     }
 }
 
@@ -45,13 +38,9 @@ fn interfaces(name: &str, meaning: &str, fields: &[Field], defaults: &Value) -> 
         let notes = match field.rule {
             Rule::Section { fields } => {
                 sections += &interfaces(&interface_name(field.key), meaning, fields, default);
-                if has_switch(fields) {
-                    "`false` is short for `{ enabled: false }`.".into()
-                } else {
-                    "Each key is optional.".into()
-                }
+                "`false` turns it off.".into()
             }
-            rule @ Rule::Whole { .. } => {
+            rule @ (Rule::Whole { .. } | Rule::Limit { .. }) => {
                 let range = allowed(rule, Language::En);
                 format!("Must be {range}.\n   * @default {default}")
             }

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::language::Language;
+use crate::settings::config::Config;
 use crate::settings::reading::Reading;
 use crate::settings::{Settings, schema};
 
@@ -87,6 +88,18 @@ fn what_has_one_plain_meaning_is_read_so_in_both_files() {
             json!({ "gate": "dry-run" }),
             json!({ "gate": { "dryRun": true } }),
         ),
+        (
+            json!({ "limits": "off" }),
+            json!({ "limits": { "steps": 0 } }),
+        ),
+        (
+            json!({ "limits": { "steps": null, "tokens": "1,000", "minutes": "0.5" } }),
+            json!({ "limits": { "steps": 0, "tokens": 1000, "minutes": 0.5 } }),
+        ),
+        (
+            json!({ "judge.exceptions": "- Code\n2. Logs\n•诗歌\n-5 degrees\n1.5 seconds" }),
+            json!({ "judge": { "exceptions": ["Code", "Logs", "诗歌", "-5 degrees", "1.5 seconds"] } }),
+        ),
         (json!({ "language": "zh-CN" }), json!({ "language": "zh" })),
         (json!({ "language": "中文" }), json!({ "language": "zh" })),
         (json!({ "language": "en_US" }), json!({ "language": "en" })),
@@ -148,13 +161,153 @@ fn a_section_written_twice_is_merged_and_only_a_real_conflict_is_named() {
 }
 
 #[test]
-fn a_wrong_criterion_costs_no_other() {
-    let reading = Reading::of_file(
-        r#"{"judge": {"criteria": [{"txet": "a"}, {"text": "b", "lable": "c"}]}}"#,
-    )
-    .unwrap();
-    assert_eq!(reading.values["judge.criteria"], json!([{ "text": "b" }]));
-    assert_eq!(reading.issues.len(), 3);
+fn with_no_last_good_list_a_wrong_criterion_costs_no_other() {
+    let criteria = json!([{ "txet": "a" }, { "text": "b", "enabeld": false }, "c"]);
+    let config = Config::read(&json!({ "judge": { "criteria": criteria } }));
+    let texts = config
+        .settings
+        .judge
+        .criteria
+        .iter()
+        .map(|criterion| &criterion.text);
+    assert_eq!(Vec::from_iter(texts), ["c"]);
+    assert_eq!(config.reading.issues.len(), 2);
+}
+
+#[test]
+fn a_flaw_in_the_config_costs_no_valid_key_and_switches_nothing_on() {
+    let no_side_call = json!({ "judge": false, "secondOpinion": false });
+    for (mut typed, mut meant) in [
+        (json!({ "gate": { "failureTreshold": 5 } }), json!({})),
+        (json!({ "gate": { "enabled": "maybe" } }), json!({})),
+        (
+            json!({ "judge": { "dryrun": false, "enabeld": true } }),
+            json!({}),
+        ),
+        (json!({ "limits": { "stpes": 9000 } }), json!({})),
+        (json!({ "audittext": true }), json!({})),
+        (json!({ "gate": { "disabled": false } }), json!({})),
+        (
+            json!({ "gate": { "enabeld": false } }),
+            json!({ "gate": false }),
+        ),
+        (
+            json!({ "gate": { "disabled": "yes" } }),
+            json!({ "gate": false }),
+        ),
+        (json!({ "breaker": "flase" }), json!({ "breaker": false })),
+        (
+            json!({ "rescue": { "dry_run": true } }),
+            json!({ "rescue": "dry-run" }),
+        ),
+        (
+            json!({ "rescue": { "claim": false } }),
+            json!({ "rescue.claims": false }),
+        ),
+        (
+            json!({ "gate": { "judge": false } }),
+            json!({ "judge": false }),
+        ),
+        (json!({ "judge": "never" }), json!({ "judge": false })),
+        (
+            json!({ "limit": { "steps": 0 } }),
+            json!({ "limits.steps": 0 }),
+        ),
+        (json!({ "auditfile": "" }), json!({ "auditFile": "" })),
+        (json!({ "enabeld": false }), no_side_call.clone()),
+    ] {
+        (typed["debug"], meant["debug"]) = (true.into(), true.into());
+        let config = Config::read(&typed);
+        assert_eq!(
+            Ok(config.settings),
+            Settings::from_config(&meant),
+            "{typed}"
+        );
+        assert!(!config.reading.issues.is_empty());
+    }
+    assert_eq!(
+        Ok(Config::read(&json!("off")).settings),
+        Settings::from_config(&no_side_call)
+    );
+}
+
+#[test]
+fn criteria_and_exceptions_are_taken_up_to_their_limits_and_refused_past_them() {
+    let numbered = |count: usize| Vec::from_iter((0..count).map(|n| n.to_string()));
+    for (key, most, past, cause) in [
+        (
+            "judge.criteria",
+            json!(numbered(100)),
+            json!(numbered(101)),
+            "101 criteria, and the limit is 100",
+        ),
+        (
+            "judge.criteria",
+            json!(["字".repeat(50_000)]),
+            json!(["字".repeat(50_001)]),
+            "50001 characters",
+        ),
+        (
+            "judge.exceptions",
+            json!(numbered(1000)),
+            json!(["字".repeat(50_001)]),
+            "the limit is 50000",
+        ),
+    ] {
+        assert!(Settings::from_config(&json!({ key: most })).is_ok());
+        assert!(complaint(json!({ key: past })).contains(cause));
+        assert_eq!(
+            Config::read(&json!({ key: past })).settings,
+            Settings::default()
+        );
+    }
+}
+
+#[test]
+fn a_megabyte_of_repeated_sections_is_joined() {
+    let section = |n| format!(r#""gate": {{"allowlist": ["t{n}", "read"]}},"#);
+    let text = format!("{{{}}}", String::from_iter((0..25_000).map(section)));
+    let values = Reading::of_file(&text).unwrap().faultless().unwrap();
+    assert_eq!(values["gate.allowlist"].as_array().unwrap().len(), 25_001);
+}
+
+#[test]
+fn an_unclosed_bracket_is_reported_where_it_opened() {
+    for (text, line, column, mark) in [
+        (
+            "{\n  \"gate\": { \"strict\": true,\n  \"judge\": { \"dryRun\": false }\n}",
+            2,
+            11,
+            "{",
+        ),
+        (
+            "{\r\n\t\"judge\": {\r\n\t\t\"model\": { \"model\": \"{\",\r\n\t},\r\n}",
+            3,
+            12,
+            "{",
+        ),
+        (
+            "{ \"gate\": { \"allowlist\": [\"read\", \"strict\": true } }",
+            1,
+            26,
+            "[",
+        ),
+        (
+            "{\n  \"语言\": zh, \"judge\": {\n    \"dryRun\": false,",
+            2,
+            22,
+            "{",
+        ),
+        ("\n{\n  \"judge\": {\n  }\n", 2, 1, "{"),
+        ("{\n  /* a note\n}", 2, 3, "/*"),
+    ] {
+        assert_eq!(
+            Reading::of_file(text).unwrap_err().describe(Language::En),
+            format!(
+                "cannot be read at line {line}, column {column}: the {mark} that opens there is not closed"
+            ),
+        );
+    }
 }
 
 #[test]
@@ -174,7 +327,7 @@ fn a_syntax_error_is_placed_and_explained_in_chinese() {
             "{\n\"debug\"：true}",
             "第 2 行第 8 列无法读取：JSON 中的标点和引号必须是半角的",
         ),
-        ("{\"debug\": true", "括号或注释没有闭合"),
+        ("{\"debug\": true", "从此处开始的 { 没有闭合"),
         ("{\"debug\": }", "此处不应出现 }"),
         ("{\"debug\": \"真}", "字符串没有在本行闭合"),
         ("[]", "应为写在 { } 中的对象"),

@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::files::replacement::clear_abandoned;
+use crate::files::with_suffix;
 use crate::language::Language;
 use crate::settings::Settings;
+use crate::settings::config::Config;
 use crate::settings::store::Store;
 
 const TORN: &str = r#"{"debug": fal"#;
@@ -18,7 +20,7 @@ impl Home {
     fn new(config: Value) -> Self {
         let home = TempDir::new().unwrap();
         fs::create_dir(home.path().join("backstop")).unwrap();
-        let store = Store::new(Settings::from_config(&config).unwrap(), home.path());
+        let store = Store::new(Config::read(&config), home.path());
         Self(home, store)
     }
 
@@ -38,6 +40,17 @@ impl Home {
         let mut store = Store::new(self.1.base().clone(), self.0.path());
         store.refresh();
         store
+    }
+
+    fn last_good(&self) -> Option<String> {
+        fs::read_to_string(with_suffix(&self.file(), "last-good")).ok()
+    }
+
+    fn age_last_good(&self) {
+        let copy = fs::File::options()
+            .write(true)
+            .open(with_suffix(&self.file(), "last-good"));
+        copy.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
 
     fn warning(&self) -> String {
@@ -202,19 +215,77 @@ fn every_valid_key_applies_whatever_else_is_wrong() {
 }
 
 #[test]
-fn a_key_that_is_now_written_wrongly_keeps_its_last_good_value() {
-    for wrong in [r#"{"maxCuts": 99}"#, r#"{"maxCust": 2}"#] {
+fn while_there_is_a_flaw_each_wrong_or_missing_key_keeps_its_last_good_value() {
+    let good = r#"{"breaker": {"maxCuts": 1}, "judge": {"enabled": false, "criteria": ["Rhyme", {"text": "Scan", "enabled": false}]}}"#;
+    for (right, wrong) in [
+        (": 1", ": 99"),
+        ("maxCuts", "maxCust"),
+        ("text", "txet"),
+        (r#""Scan", "enabled""#, r#""Scan", "enabeld""#),
+        (r#""enabled": false, "#, r#""running": false, "#),
+        (r#"false, "criteria""#, r#"false}, "criteria": {"criteria""#),
+        ("judge", "reviewer"),
+    ] {
         let mut home = Home::new(json!({}));
-        home.save(r#"{"breaker": {"maxCuts": 1}, "debug": true}"#);
-        home.save(format!(r#"{{"breaker": {wrong}}}"#));
-        for store in [&home.1, &home.twin()] {
-            assert_eq!(
-                (store.current().breaker.max_cuts, store.current().debug),
-                (1, false)
-            );
-        }
-        assert!(home.warning().contains("earlier value of breaker.maxCuts"));
+        home.save(good);
+        let (mut expected, copy) = (home.1.current().clone(), home.last_good());
+        expected.debug = true;
+        assert!(
+            home.save(
+                good.replace(right, wrong)
+                    .replacen('{', "{debug: true, ", 1)
+            )
+        );
+        assert_eq!(
+            [home.1.current(), home.twin().current()],
+            [&expected; 2],
+            "{wrong}"
+        );
+        assert!(home.warning().contains("keeping the earlier value of"));
+        assert_eq!(home.last_good(), copy);
+
+        home.save("{}");
+        assert_eq!(*home.1.current(), Settings::default());
     }
+}
+
+#[test]
+fn a_copy_does_not_outlive_a_file_that_was_deleted_while_no_dsh_ran() {
+    let flawed = r#"{"gate": {"stirct": true}}"#;
+    for (runs_between, new_text, is_kept) in [
+        (true, r#"{"breaker": 7}"#, false),
+        (false, flawed, false),
+        (false, "{ debug: ", false),
+        // As an editor saves that makes a new file each time.
+        (false, r#"{"breaker": {"maxCust": 1}}"#, true),
+    ] {
+        let mut home = Home::new(json!({}));
+        home.save(r#"{"breaker": {"maxCuts": 1}}"#);
+        home.age_last_good();
+        fs::remove_file(home.file()).unwrap();
+        if runs_between {
+            home.twin();
+        }
+        fs::write(home.file(), new_text).unwrap();
+        if fs::metadata(home.file()).unwrap().created().is_ok() {
+            assert_eq!(
+                home.twin().current().breaker.max_cuts == 1,
+                is_kept,
+                "{new_text}"
+            );
+            assert_eq!(home.last_good().is_some(), is_kept);
+        }
+    }
+}
+
+#[test]
+fn a_copy_outlasts_any_flawed_file_that_a_running_dsh_saw_take_its_place() {
+    let mut home = Home::new(json!({}));
+    home.save(r#"{"judge": false}"#);
+    home.age_last_good();
+    fs::remove_file(home.file()).unwrap();
+    home.save(r#"{"jdg": false}"#);
+    assert_eq!(side_calls(&home.twin()), (false, true));
 }
 
 #[test]
@@ -228,7 +299,7 @@ fn a_mistyped_opt_out_costs_nothing_even_if_the_file_then_tears() {
         (r#"{"judge": "never"}"#, (false, true)),
         (r#"{"config": {"judge": false}}"#, (false, true)),
         (
-            r#"{"judge": false, "judge": {"enabled": true}}"#,
+            r#"{"gate": {"strict": true, "judge": {"enabled": false}}}"#,
             (false, true),
         ),
         (r#"{"second_opinion": false}"#, (true, false)),
@@ -240,7 +311,7 @@ fn a_mistyped_opt_out_costs_nothing_even_if_the_file_then_tears() {
         assert_eq!(side_calls(&home.1), expected, "{text}");
         assert!(home.warning().contains("off until the file is mended"));
         home.save(TORN);
-        assert_eq!(side_calls(&home.twin()), expected, "{text}");
+        assert_eq!(side_calls(&home.twin()), (false, false), "{text}");
     }
 }
 
