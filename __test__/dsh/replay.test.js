@@ -10,11 +10,12 @@ import { json, text } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
-import { Dsh, scratchFolder, tarball, write } from '../../testkit/dsh.js'
-import { calls, read } from '../../testkit/script.js'
+import { Dsh, scratchFolder, shell, tarball, write } from '../../testkit/dsh.js'
+import { CODE_MODE } from '../../testkit/host.js'
+import { calls, isOpinion, read, STEP_IN } from '../../testkit/script.js'
 
 const DRY_RUN = { gate: { dryRun: true }, breaker: { dryRun: true }, rescue: { dryRun: true }, judge: { enabled: false } }
-const STEPS_IN = ['trip', 'cut', 'steer', 'halt']
+const STEPS_IN = ['trip', 'cut', 'steer', 'rework', 'halt']
 
 /** The command's own process, with no dsh or pnpm around it. */
 const binOf = dsh => join(dsh.profileFolder, 'node_modules', 'dsh-backstop', 'plugin', 'cli.js')
@@ -24,7 +25,7 @@ const reportOf = dsh => json(start(dsh, ['replay', '--json']).stdout)
 
 /** Decisions or findings, by the facts that both have. */
 const factsOf = (records, keys = []) => records.map(record => JSON.stringify(record, ['session', 'turn', 'step', 'guard', 'model', ...keys])).sort()
-const interventions = dsh => dsh.audit().filter(({ action }) => STEPS_IN.includes(action))
+const interventions = dsh => dsh.audit().filter(({ action, endsTurn }) => STEPS_IN.includes(action) || endsTurn)
 
 async function play(dsh, name, options) {
   const { task, files = {}, agent, aside } = scenarioNamed(name)
@@ -38,7 +39,7 @@ test('replay reaches the decisions that the guards made in a dry run in the real
   for (const name of ['stuck', 'repetition', 'empty', 'cap', 'leak', 'unfinished', 'buried']) await play(dsh, name, { config })
 
   const nested = ([name, args]) => calls(['run_code', { code: `return await tools.${name}(${JSON.stringify(args)})`, description: 'Call a tool' }])
-  await dsh.run('Run it in Code Mode.', { config, agent: [nested(RUN_TEST), nested(RUN_TEST), 'It fails.'], env: { DSH_TOOLS_MODE: 'code' } })
+  await dsh.run('Run it in Code Mode.', { config, agent: [nested(RUN_TEST), nested(RUN_TEST), 'It fails.'], env: CODE_MODE })
 
   const child = reacting([...Array(3).fill(calls(read('gone.txt'))), 'It is gone.'], [])
   const parent = reacting([calls(['subagent', { description: 'Read it', prompt: 'Read gone.txt.', run_in_background: false }]), 'Gone.'], [])
@@ -57,17 +58,36 @@ test('replay reaches the decisions that the guards made in a dry run in the real
   assert.deepEqual([report.sessions, report.guardedSessions, report.skipped, report.damaged], [11, 0, [], []])
 })
 
-test('where Backstop was acting, each of its interventions counts once and its denials not at all', async () => {
+test('where Backstop was acting, replay and `stats` agree with the audit file on all that it did', async () => {
   const dsh = await Dsh.withBackstop({ files: SHOP })
-  const ignoring = await dsh.run('Make test.cjs pass.', { agent: [calls(RUN_TEST)] })
-  assert.ok(ignoring.audit.some(({ action }) => action === 'deny'))
-  await dsh.run('Count for me.', { agent: [{ loop: 'And once more, from the top. ' }] })
-  await dsh.run('Think it over.', { agent: [{ reasoning: 'There is a good deal to think about here, and little to say.' }] })
-  for (const name of ['repetition', 'cap']) await play(dsh, name)
+  const aside = request => (isOpinion(request) ? STEP_IN : '1:10 2:10 3:10 4:10 5:10\nFIX: none')
+  const run = (task, agent, config) => dsh.run(task, { agent, aside, config })
+  const silent = { reasoning: 'There is a good deal to think about here, and little to say.' }
+  const todos = [{ content: 'Write the queries', status: 'pending' }]
+  const answering = (_, index) => ({ text: `blocker=fault ${index}\nruled_out=idea ${index}\nbest_path=plan ${index}`, calls: [shell(`node test.cjs ${index}`)] })
+  const parent = [calls(['subagent', { description: 'Think', prompt: 'Think it over.' }]), 'It is under way.']
 
-  const report = await reportOf(dsh)
-  assert.deepEqual(factsOf(report.findings, ['action']), factsOf(interventions(dsh), ['action']))
-  assert.deepEqual([report.guardedSessions, report.endings], [5, { completed: 2, halted: 3 }])
+  await run('Make test.cjs pass.', [calls(RUN_TEST)])
+  await run('Make test.cjs pass.', answering)
+  await run('Make test.cjs pass.', [calls(RUN_TEST), 'All tests pass.'])
+  await run('Count for me.', [{ loop: 'And once more, from the top. ' }])
+  await run('想一想。', [silent])
+  await run('Write the queries.', [calls(['todo_write', { todos }]), 'All done.', 'The queries are still to do.'])
+  await run('Write it down.', [{ calls: [['write', '{"file_path":"a.txt","content":"Once upon']], finish: 'length' }, 'It is too long to write.'])
+  await run('Delegate this.', ({ text, messages }) => (text.includes('Delegate this.') ? parent[Number(messages.some(({ role }) => role === 'assistant'))] : silent))
+  for (const name of ['repetition', 'write', 'letters', 'cap', 'leak', 'unfinished', 'buried']) await play(dsh, name, { config: scenarioNamed(name).config })
+
+  const [report, done] = [await reportOf(dsh), interventions(dsh)]
+  const details = ['action', 'reason', 'tool', 'channel']
+  assert.deepEqual(factsOf(report.findings, details), factsOf(done, details))
+  assert.equal(report.liveFindings, done.length)
+  const kinds = new Set(done.map(({ guard, action }) => `${guard} ${action}`))
+  assert.deepEqual([...kinds].sort(), ['breaker cut', 'breaker halt', 'gate halt', 'gate trip', 'judge rework', 'rescue give-up', 'rescue steer'])
+  const [{ falseClaims, openTodos, unfinished }] = Object.values(report.models)
+  assert.ok(falseClaims > 0 && openTodos > 0 && unfinished > 0)
+
+  const { ended } = await json(start(dsh, ['stats', '--json']).stdout)
+  assert.deepEqual(factsOf(ended, details), factsOf(report.findings.filter(({ action, endsTurn }) => action === 'halt' || endsTurn), details))
 })
 
 test('run through dsh, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
