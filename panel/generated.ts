@@ -19,7 +19,7 @@ export const ACTIONS_THAT_STEP_IN = ["trip","cut","steer","rework","halt"] as co
 
 export const TURN_RESULT_WORDS = {"completed":["completed","正常完成"],"max-tokens":["at the output cap","达到输出上限"],"aborted":["cancelled","被取消"],"error":["with an error","出错"],"halted":["ended by Backstop","被 Backstop 结束"],"blocked":["blocked by a hook","被钩子阻止"],"interrupted":["dsh stopped midway","dsh 中途退出"],"open":["not ended yet","尚未结束"],"other":["otherwise","其他"]} as const
 
-export const TROUBLE_WORDS = {"trips":["gate trips","闸门触发"],"loops":["loops","输出循环"],"emptyEndings":["empty endings","空结尾"],"falseClaims":["false claims","不实声称"],"unfinished":["stopped early","中途停下"],"openTodos":["open todos","待办未完"],"reworks":["reworks","退回重写"]} as const
+export const TROUBLE_WORDS = {"trips":["gate trips","闸门触发"],"limits":["limits reached","达到上限"],"loops":["loops","输出循环"],"emptyEndings":["empty endings","空结尾"],"falseClaims":["false claims","不实声称"],"unfinished":["stopped early","中途停下"],"openTodos":["open todos","待办未完"],"reworks":["reworks","退回重写"]} as const
 
 export const FOLLOWED = ["went-on","came-back","ended","overruled","not-known"] as const
 
@@ -404,7 +404,7 @@ export type Mode = "off" | "dry-run" | "on";
 /**
  * The turns of one model, and its findings.
  */
-export type ModelTally = { turns: number, } & ({ [key in "trips" | "loops" | "emptyEndings" | "falseClaims" | "unfinished" | "openTodos" | "reworks"]?: number });
+export type ModelTally = { turns: number, } & ({ [key in "trips" | "limits" | "loops" | "emptyEndings" | "falseClaims" | "unfinished" | "openTodos" | "reworks"]?: number });
 
 export type NoAnswer = "off" | "unknown-model" | "key" | "balance" | "rate-limit" | "timeout" | "cap" | "unreadable" | "failed";
 
@@ -459,7 +459,7 @@ export type RefusalKind = "request" | "invalid" | "conflict" | "broken" | "faile
 
 export type Remark = { file: string, reason: string, message: string, };
 
-export type ReplayedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, steps: number, outputChars: number, };
+export type ReplayedTurn = { session: string, turn: number, model: string | null, time: string | null, file: string, steps: number, reviews: number, outputChars: number, };
 
 export type Report = {
 /**
@@ -483,6 +483,10 @@ charsAfterCandidates: number, worst: Array<Finding>, findings: Array<Finding>,
  */
 candidates: Array<Finding>,
 /**
+ * Where the gate would have made its regular review.
+ */
+reviews: Array<Finding>,
+/**
  * Turns that hit the output cap with no guard stepping in, the longest first.
  */
 cappedTurns: Array<ReplayedTurn>,
@@ -496,6 +500,15 @@ longestTurns: Array<ReplayedTurn>, skipped: Array<Remark>,
 damaged: Array<Remark>, };
 
 export type RequestsRequest = { session: string, };
+
+/**
+ * The gate's regular reviews.
+ */
+export type Reviews = { moving: number, stuck: number, unanswered: number,
+/**
+ * A part of the gate's side calls.
+ */
+spent: Spent, };
 
 export type Route = { provider: string, model: string, };
 
@@ -561,7 +574,7 @@ export type Saved = { revision: string,
  */
 backup: string | null, };
 
-export type ScanCounts = { findings: number, candidates: number, capped: number, skipped: number, damaged: number, };
+export type ScanCounts = { findings: number, candidates: number, reviews: number, capped: number, skipped: number, damaged: number, };
 
 export type ScanRequest = {
 /**
@@ -624,7 +637,7 @@ oftenOverruled: Array<OverruledRule>,
 /**
  * Dry runs included, since their calls are made too.
  */
-sideCalls: Breakdown<Spent>, };
+sideCalls: Breakdown<Spent>, reviews: Reviews, };
 
 export type SummaryRequest = { cursor?: string, edges: Array<number>, };
 

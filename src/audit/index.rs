@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -16,6 +17,7 @@ use super::file::AuditFile;
 use super::record::{self, Record};
 use super::sequel::{self, Key, Sequel, Sequels};
 use crate::decision::{Action, Followed, Guard, Reason};
+use crate::files::Cause;
 use crate::model::Tokens;
 
 /// One read: about 600 lines, and far more than any one line.
@@ -45,6 +47,7 @@ pub struct Entry {
     pub steps_in: bool,
     /// As far as its own line tells.
     pub(super) followed: Option<Followed>,
+    pub opinion: Option<bool>,
     pub total: Option<u32>,
     pub calls: u32,
     pub tokens: Tokens,
@@ -79,6 +82,7 @@ impl Entry {
             action: decision.action,
             dry_run: decision.dry_run,
             steps_in: decision.action.steps_in() || decision.ends_turn(),
+            opinion: decision.details.opinion,
             total: decision.details.total,
             calls: cost.map_or(0, |cost| cost.calls),
             tokens: cost.map(|cost| cost.tokens).unwrap_or_default(),
@@ -212,6 +216,8 @@ impl Segment {
 #[derive(Default)]
 pub struct Index {
     segments: Vec<Segment>,
+    /// The files that the last look had to leave out.
+    pub unreadable: Vec<(PathBuf, Cause)>,
 }
 
 impl Index {
@@ -219,34 +225,58 @@ impl Index {
     /// a rotation cannot take away.
     pub fn catch_up(&mut self, audit: &AuditFile, mut budget: u64) -> Vec<(&Segment, File)> {
         let mut known = std::mem::take(&mut self.segments);
-        let both = [audit, &sequel::file_beside(audit)];
-        let archives = both
-            .iter()
-            .flat_map(|file| file.archives().unwrap_or_default().into_iter().rev());
-        let paths = both
-            .iter()
-            .flat_map(|file| [file.waiting_path(), file.path().to_owned()])
-            .chain(archives.map(|(_, path)| path));
         let mut files = Vec::new();
-        for file in paths
-            .filter(|path| path.is_file())
-            .filter_map(|path| File::open(path).ok())
-        {
-            let is_this = |segment: &Segment| {
-                segment.end > 0 && segment.mark_in(&file).ok() == Some(segment.mark)
-            };
-            let mut segment = known
-                .iter()
-                .position(is_this)
-                .map(|at| known.remove(at))
-                .unwrap_or_default();
-            if segment.catch_up(&file, &mut budget).is_ok() {
+        self.unreadable.clear();
+        for path in self.paths(audit) {
+            let read = open(&path).and_then(|file| {
+                let is_this = |segment: &Segment| {
+                    segment.end > 0 && segment.mark_in(&file).ok() == Some(segment.mark)
+                };
+                let at = known.iter().position(is_this);
+                let mut segment = at.map(|at| known.remove(at)).unwrap_or_default();
+                segment.catch_up(&file, &mut budget)?;
                 self.segments.push(segment);
-                files.push(file);
-            }
+                Ok(file)
+            });
+            files.extend(self.unless_unreadable(&path, read));
         }
         self.segments.iter().zip(files).collect()
     }
+
+    /// The newest first.
+    fn paths(&mut self, audit: &AuditFile) -> Vec<PathBuf> {
+        let (mut live, mut archived) = (Vec::new(), Vec::new());
+        for file in [audit, &sequel::file_beside(audit)] {
+            live.extend([file.waiting_path(), file.path().to_owned()]);
+            let folder = file.path().parent().unwrap_or(file.path());
+            let archives = self.unless_unreadable(folder, file.archives());
+            archived.extend(archives.into_iter().flatten().rev().map(|(_, path)| path));
+        }
+        [live, archived].concat()
+    }
+
+    /// A file that is not there is no fault: most of them come into being late, or never.
+    fn unless_unreadable<T>(&mut self, path: &Path, result: io::Result<T>) -> Option<T> {
+        let is_named = self.unreadable.iter().any(|(named, _)| named == path);
+        match result {
+            Err(error) if error.kind() != io::ErrorKind::NotFound && !is_named => {
+                self.unreadable.push((path.to_owned(), error.into()));
+                None
+            }
+            result => result.ok(),
+        }
+    }
+}
+
+/// Opening a pipe would wait for ever, so anything but a file is refused first.
+pub fn open(path: &Path) -> io::Result<File> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::new(
+            io::ErrorKind::IsADirectory,
+            "it is not a file",
+        ));
+    }
+    File::open(path)
 }
 
 fn parse<T: DeserializeOwned>(line: &[u8]) -> Option<T> {

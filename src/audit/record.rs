@@ -27,7 +27,7 @@ pub struct Record {
 #[derive(Serialize)]
 pub struct Announcement {
     #[serde(flatten)]
-    record: Record,
+    pub record: Record,
     summary: String,
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::history::History;
 use super::index::Entry;
-use crate::decision::{Followed, Guard, Reason};
+use crate::decision::{Action, Followed, Guard, Reason};
 use crate::language::Language;
 
 /// A rule is often overruled from this many times on, if that is also this share of what is known.
@@ -67,6 +67,28 @@ impl Spent {
     }
 }
 
+/// The gate's regular reviews.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Reviews {
+    pub moving: u32,
+    pub stuck: u32,
+    pub unanswered: u32,
+    /// A part of the gate's side calls.
+    pub spent: Spent,
+}
+
+impl Reviews {
+    fn add(&mut self, entry: &Entry) {
+        *match entry.opinion {
+            Some(false) => &mut self.moving,
+            Some(true) => &mut self.stuck,
+            None => &mut self.unanswered,
+        } += 1;
+        self.spent.add(entry);
+    }
+}
+
 /// One figure in all, and by guard and by the agent's model.
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -110,6 +132,7 @@ pub struct Stats {
     pub often_overruled: Vec<OverruledRule>,
     /// Dry runs included, since their calls are made too.
     pub side_calls: Breakdown<Spent>,
+    pub reviews: Reviews,
 }
 
 impl Stats {
@@ -123,6 +146,9 @@ impl Stats {
         {
             if entry.calls > 0 {
                 stats.side_calls.add(entry, |spent| spent.add(entry));
+            }
+            if entry.action == Action::Review {
+                stats.reviews.add(entry);
             }
             if let Some(followed) = history.followed(entry) {
                 stats.followed.add(entry, |counts| counts.add(followed));

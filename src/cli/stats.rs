@@ -1,26 +1,30 @@
 //! `dsh-backstop stats`: the figures that lead the overview, from the audit file.
 
-use std::fs::File;
-use std::io;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::terminal::{counted, json_document, name, number, page, since_when, table, titled};
+use super::terminal::{
+    counted, json_document, local, name, number, page, since_when, table, titled,
+};
 use super::{Exit, FAILED, Home, fail, since_option};
 use crate::audit::file::AuditFile;
-use crate::audit::history::History;
-use crate::audit::index::Index;
+use crate::audit::history::{Filter, History, Kind};
+use crate::audit::index::{self, Index};
 use crate::audit::recent::Recent;
-use crate::audit::stats::{Breakdown, Counts, OverruledRule, Spent, Stats};
-use crate::decision::Followed;
+use crate::audit::record::Announcement;
+use crate::audit::stats::{Breakdown, Counts, OverruledRule, Reviews, Spent, Stats};
+use crate::decision::{Action, Followed};
 use crate::files::{self, Cause};
 use crate::language::Language;
 use crate::settings::Settings;
 
 pub const NAME: &str = "stats";
+/// The summary names this many of the turns that Backstop ended, and `--json` all of them.
+const NAMED_ENDINGS: usize = 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,16 +33,40 @@ struct Run {
     since: Option<Timestamp>,
     /// The decisions of that time, whether or not they stepped in.
     decisions: u64,
+    /// Those that ended a turn, the latest first.
+    ended: Vec<Announcement>,
     #[serde(flatten)]
     stats: Stats,
     skipped_lines: u32,
+    unreadable: Vec<Unreadable>,
+}
+
+/// A file that the figures lack.
+#[derive(Serialize)]
+struct Unreadable {
+    file: String,
+    message: String,
+}
+
+impl Unreadable {
+    fn new(path: &Path, cause: &Cause, language: Language) -> Self {
+        Self {
+            file: path.display().to_string(),
+            message: cause.describe(language).into(),
+        }
+    }
+
+    fn line(&self, language: Language) -> String {
+        let lead = language.pick("cannot read ", "无法读取 ");
+        format!("{lead}{}: {}", self.file, self.message)
+    }
 }
 
 pub fn command(language: Language) -> Command {
     Command::new(NAME)
         .about(language.pick(
-            "Show what followed Backstop's interventions, and what its side calls cost. Reads the audit file.",
-            "看看 Backstop 干预之后发生了什么，以及额外调用的开销。只读取审计文件。",
+            "Show which conversations Backstop ended, what followed its interventions, and what its side calls cost. Reads the audit file.",
+            "看看 Backstop 结束了哪些对话、干预之后发生了什么，以及额外调用的开销。只读取审计文件。",
         ))
         .args([
             Arg::new("FILE").value_parser(super::path::parse).help(language.pick(
@@ -49,8 +77,8 @@ pub fn command(language: Language) -> Command {
             since_option(language),
         ])
         .after_help(language.pick(
-            "Exit codes: 0 done, also if nothing is recorded yet; 1 the file cannot be read; 2 bad arguments.",
-            "退出码：0 完成（尚无记录也算）；1 无法读取文件；2 参数有误。",
+            "Exit codes: 0 done, also if nothing is recorded yet; 1 the file or an archive cannot be read; 2 bad arguments.",
+            "退出码：0 完成（尚无记录也算）；1 无法读取文件或其归档；2 参数有误。",
         ))
 }
 
@@ -62,42 +90,24 @@ pub fn run(mut args: ArgMatches, home: &Home, language: Language) -> Exit {
     let path = path
         .and_then(|path| std::path::absolute(path).ok())
         .unwrap_or_default();
-    match check(&path) {
-        Err(error) if is_named || error.kind() != io::ErrorKind::NotFound => {
-            let lead = language.pick("cannot read ", "无法读取 ");
-            let cause = Cause::from(error);
-            fail(
-                FAILED,
-                [format!(
-                    "{lead}{}: {}",
-                    path.display(),
-                    cause.describe(language)
-                )],
-            )
-        }
-        _ => {
-            let run = count(path, args.remove_one("since"), language);
-            let stdout = if args.get_flag("json") {
-                json_document(&run)
-            } else {
-                render(&run, language)
-            };
-            Exit {
-                stdout,
-                ..Exit::default()
-            }
-        }
+    if let Err(error) = index::open(&path)
+        && (is_named || error.kind() != ErrorKind::NotFound)
+    {
+        return fail(
+            FAILED,
+            [Unreadable::new(&path, &error.into(), language).line(language)],
+        );
     }
-}
-
-fn check(path: &Path) -> io::Result<()> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::new(
-            io::ErrorKind::IsADirectory,
-            "it is not a file",
-        ));
+    let run = count(path, args.remove_one("since"), language);
+    let code = if run.unreadable.is_empty() { 0 } else { FAILED };
+    Exit {
+        stdout: if args.get_flag("json") {
+            json_document(&run)
+        } else {
+            render(&run, language)
+        },
+        ..fail(code, run.unreadable.iter().map(|file| file.line(language)))
     }
-    File::open(path).map(drop)
 }
 
 fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
@@ -105,6 +115,13 @@ fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
     let (mut index, recent) = (Index::default(), Recent::default());
     let history = History::new(index.catch_up(&AuditFile::new(path), u64::MAX), &recent);
     let since_ms = since.map(Timestamp::as_millisecond);
+    let halts = Filter {
+        kind: Some(Kind::Action(Action::Halt)),
+        since: since_ms,
+        ..Filter::default()
+    };
+    let halts = history.page(&halts, None, usize::MAX).rows;
+    let ended = halts.iter().filter(|row| row.record.decision.ends_turn());
     Run {
         file,
         since,
@@ -112,67 +129,32 @@ fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
             .entries()
             .filter(|entry| entry.is_since(since_ms))
             .count() as u64,
+        ended: ended
+            .map(|row| Announcement::of(&row.record, language))
+            .collect(),
         stats: Stats::of(&history, since_ms.unwrap_or(i64::MIN)..i64::MAX, language),
         skipped_lines: history.skipped_lines(),
+        unreadable: Vec::from_iter(
+            index
+                .unreadable
+                .iter()
+                .map(|(path, cause)| Unreadable::new(path, cause, language)),
+        ),
     }
 }
 
 fn render(run: &Run, language: Language) -> String {
-    let Stats {
-        followed,
-        often_overruled,
-        side_calls,
-    } = &run.stats;
-    let followed_heads = Followed::ALL
-        .iter()
-        .map(|followed| followed.describe(language))
-        .chain([language.pick("in all", "合计")]);
-    let followed_cells = |counts: &Counts| {
-        counts
-            .0
-            .values()
-            .copied()
-            .chain([counts.total()])
-            .map(|count| number(count.into()))
-            .collect()
-    };
-    let cost_heads = language.pick(
-        ["calls", "tokens in", "tokens out", "seconds"],
-        ["调用次数", "输入词元", "输出词元", "秒"],
-    );
-    let cost_cells = |spent: &Spent| {
-        let tenths = spent.duration_ms.saturating_add(50) / 100;
-        let tokens = |count| {
-            format!(
-                "{}{}",
-                if spent.estimated { "~" } else { "" },
-                number(count)
-            )
-        };
-        vec![
-            number(spent.calls),
-            tokens(spent.input_tokens),
-            tokens(spent.output_tokens),
-            format!("{}.{}", number(tenths / 10), tenths % 10),
-        ]
-    };
+    let overruled = (run.stats.often_overruled.iter()).map(|rule| overruled(rule, language));
     page(&[
         headline(run, language),
-        titled(
-            language.pick("What followed the interventions", "干预之后发生了什么"),
-            breakdown(followed, followed_heads, followed_cells, language),
-        ),
+        ended(&run.ended, language),
+        followed(&run.stats.followed, language),
         titled(
             language.pick("Often overruled", "经常被否决的规则"),
-            often_overruled
-                .iter()
-                .map(|rule| overruled(rule, language))
-                .collect(),
+            overruled.collect(),
         ),
-        titled(
-            language.pick("What side calls cost", "额外调用的开销"),
-            breakdown(side_calls, cost_heads, cost_cells, language),
-        ),
+        reviews(&run.stats.reviews, language),
+        side_calls(&run.stats, language),
     ])
 }
 
@@ -187,62 +169,161 @@ fn headline(run: &Run, language: Language) -> Vec<String> {
         let lead = language.pick("Lines that could not be read: ", "无法读取的行：");
         lines.push(format!("{lead}{}", number(run.skipped_lines.into())));
     }
-    lines.push(
-        match run.stats.followed.total.total() {
-            0 => language.pick("No guard stepped in.", "没有任何防护介入。"),
-            _ => language.pick(
-                "This shows what followed, not what Backstop caused.",
-                "以下是干预之后的情况，不代表由 Backstop 造成。",
-            ),
-        }
-        .into(),
-    );
+    if !run.unreadable.is_empty() {
+        let lead = language.pick(
+            "Files that could not be read, and are not counted: ",
+            "无法读取、未计入的文件：",
+        );
+        lines.push(format!("{lead}{}", run.unreadable.len()));
+    } else if run.stats.followed.total.total() == 0 {
+        lines.push(
+            language
+                .pick("No guard stepped in.", "没有任何防护介入。")
+                .into(),
+        );
+    }
     lines
 }
 
-/// One table, with a row for each guard, for each model, and for all. None if nothing was counted.
+fn ended(ended: &[Announcement], language: Language) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Announcement { record, .. } in ended.iter().take(NAMED_ENDINGS) {
+        let (time, session, turn) = (
+            local(record.time),
+            name(&record.session),
+            record.decision.turn,
+        );
+        let mut line = language.pick(
+            format!("  {time}  {session}, turn {turn}"),
+            format!("  {time}  {session}，第 {turn} 回合"),
+        );
+        if let Some(root) = record.ancestors.last().map(|root| name(root)) {
+            line += &language.pick(
+                format!(" (a subagent of {root})"),
+                format!("（{root} 的子智能体）"),
+            );
+        }
+        lines.extend([line, format!("    {}", record.decision.why(language))]);
+    }
+    if let more @ 1.. = ended.len().saturating_sub(NAMED_ENDINGS) {
+        lines.push(language.pick(
+            format!("  and {more} earlier, which --json lists"),
+            format!("  更早的还有 {more} 个，可用 --json 查看"),
+        ));
+    }
+    titled(
+        language.pick(
+            "Conversations that Backstop ended",
+            "被 Backstop 结束的对话",
+        ),
+        lines,
+    )
+}
+
+fn followed(followed: &Breakdown<Counts>, language: Language) -> Vec<String> {
+    let heads = Followed::ALL.iter().map(|kind| kind.describe(language));
+    let heads = heads.chain([language.pick("in all", "合计")]);
+    let cells = |counts: &Counts| {
+        let counts = counts.0.values().copied().chain([counts.total()]);
+        counts.map(|count| number(count.into())).collect()
+    };
+    let title = language.pick(
+        "What followed the interventions (not what Backstop caused)",
+        "干预之后发生了什么（不代表由 Backstop 造成）",
+    );
+    titled(title, table(&breakdown(followed, heads, cells, language)))
+}
+
+fn reviews(reviews: &Reviews, language: Language) -> Vec<String> {
+    let names = language.pick(
+        ["moving", "stuck", "no answer"],
+        ["有进展", "卡住了", "没有回答"],
+    );
+    let counts = names
+        .into_iter()
+        .zip([reviews.moving, reviews.stuck, reviews.unanswered]);
+    let counts = counts.filter(|(_, count)| *count > 0);
+    let rows = Vec::from_iter(counts.map(|(name, count)| vec![name.into(), number(count.into())]));
+    titled(
+        language.pick("What the reviews said", "复查的结论"),
+        table(&rows),
+    )
+}
+
+fn side_calls(stats: &Stats, language: Language) -> Vec<String> {
+    let heads = language.pick(
+        ["calls", "tokens in", "tokens out", "seconds"],
+        ["调用次数", "输入词元", "输出词元", "秒"],
+    );
+    let cells = |spent: &Spent| {
+        let tokens = |count| {
+            format!(
+                "{}{}",
+                if spent.estimated { "~" } else { "" },
+                number(count)
+            )
+        };
+        let tenths = spent.duration_ms.saturating_add(50) / 100;
+        let seconds = format!("{}.{}", number(tenths / 10), tenths % 10);
+        vec![
+            number(spent.calls),
+            tokens(spent.input_tokens),
+            tokens(spent.output_tokens),
+            seconds,
+        ]
+    };
+    let mut rows = breakdown(&stats.side_calls, heads, cells, language);
+    if stats.reviews.spent.calls > 0 {
+        let name = language
+            .pick("of the gate's: reviews", "闸门之中：复查")
+            .into();
+        rows.push([vec![name], cells(&stats.reviews.spent)].concat());
+    }
+    let mut lines = table(&rows);
+    if stats.side_calls.total.estimated {
+        let note = language.pick(
+            "  ~ includes an estimate, for calls whose tokens the provider did not report",
+            "  ~ 含估算值：服务商没有报告部分调用的词元数",
+        );
+        lines.push(note.into());
+    }
+    titled(
+        language.pick("What side calls cost", "额外调用的开销"),
+        lines,
+    )
+}
+
+/// A row of heads, and one for all, for each guard and for each model. None if nothing was counted.
 fn breakdown<'a, T>(
     figures: &Breakdown<T>,
     heads: impl IntoIterator<Item = &'a str>,
     cells: impl Fn(&T) -> Vec<String>,
     language: Language,
-) -> Vec<String> {
+) -> Vec<Vec<String>> {
     if figures.guards.is_empty() {
         return Vec::new();
     }
-    let row = |name: String, figure| [name].into_iter().chain(cells(figure)).collect();
-    let model = |model| format!("{}{}", language.pick("model ", "模型 "), name(model));
+    let row = |name: &str, figure| [vec![name.into()], cells(figure)].concat();
     let mut rows = vec![[""].into_iter().chain(heads).map(String::from).collect()];
-    rows.push(row(language.pick("all", "全部").into(), &figures.total));
-    rows.extend(
-        figures
-            .guards
-            .iter()
-            .map(|(guard, figure)| row(guard.describe(language).into(), figure)),
-    );
-    rows.extend(
-        figures
-            .models
-            .iter()
-            .map(|(name, figure)| row(model(name), figure)),
-    );
-    table(&rows)
+    rows.push(row(language.pick("all", "全部"), &figures.total));
+    for (guard, figure) in &figures.guards {
+        rows.push(row(guard.describe(language), figure));
+    }
+    for (model, figure) in &figures.models {
+        rows.push(row(
+            &format!("{} {}", language.pick("model", "模型"), name(model)),
+            figure,
+        ));
+    }
+    rows
 }
 
-fn overruled(
-    OverruledRule {
-        reason,
-        why,
-        overruled,
-        known,
-        setting,
-    }: &OverruledRule,
-    language: Language,
-) -> String {
-    let guard = reason.guard().describe(language);
+fn overruled(rule: &OverruledRule, language: Language) -> String {
+    let (guard, why) = (rule.reason.guard().describe(language), &rule.why);
+    let (times, known, setting) = (rule.overruled, rule.known, &rule.setting);
     language.pick(
-        format!("  {guard}: {why}; {overruled} of {known} times. Setting: {setting}"),
-        format!("  {guard}：{why}；{known} 次中有 {overruled} 次。相关设置：{setting}"),
+        format!("  {guard}: {why}; {times} of {known} times. Setting: {setting}"),
+        format!("  {guard}：{why}；{known} 次中有 {times} 次。相关设置：{setting}"),
     )
 }
 
@@ -340,6 +421,107 @@ mod tests {
         assert_eq!(
             (&run["oftenOverruled"], &run["sideCalls"]["total"]["calls"]),
             (&json!([]), &json!(3))
+        );
+    }
+
+    /// A home whose audit file has a line for each of `changes` to a halt of the gate, a minute apart.
+    fn with_lines(changes: impl IntoIterator<Item = Value>) -> TempDir {
+        let home = TempDir::new().unwrap();
+        let line = |(minute, change): (usize, Value)| {
+            let mut line = json!({ "version": 1, "time": format!("2026-09-01T12:{minute:02}:00Z"), "session": "a", "turn": 1, "step": 1, "guard": "gate", "action": "halt", "reason": "idle-rounds", "dryRun": false });
+            line.as_object_mut()
+                .unwrap()
+                .extend(change.as_object().unwrap().clone());
+            format!("{line}\n")
+        };
+        fs::create_dir(home.path().join("backstop")).unwrap();
+        let text: String = changes.into_iter().enumerate().map(line).collect();
+        fs::write(home.path().join("backstop/audit.jsonl"), text).unwrap();
+        home
+    }
+
+    fn json(home: &TempDir, args: &[&str]) -> Value {
+        serde_json::from_str(&stats(home, &[args, &["--json"]].concat(), "en").stdout).unwrap()
+    }
+
+    #[test]
+    fn it_lists_the_turns_that_were_ended_the_latest_first() {
+        let home = with_lines([
+            json!({ "session": "first", "text": { "failure": "secret" } }),
+            json!({ "dryRun": true }),
+            json!({ "guard": "rescue", "action": "give-up", "reason": "silence" }),
+            json!({ "guard": "rescue", "action": "give-up", "reason": "silence", "endsTurn": true, "session": "child", "ancestors": ["root"] }),
+        ]);
+        let ended = json(&home, &[])["ended"].take();
+        let brief = |line: &Value| json!([line["session"], line["time"], line["reason"]]);
+        assert_eq!(
+            Value::from_iter(ended.as_array().unwrap().iter().map(brief)),
+            json!([
+                ["child", "2026-09-01T12:03:00Z", "silence"],
+                ["first", "2026-09-01T12:00:00Z", "idle-rounds"]
+            ])
+        );
+        assert!(!ended.to_string().contains("secret"));
+        let text = stats(&home, &[], "en").stdout;
+        assert!(
+            text.contains(
+                "child, turn 1 (a subagent of root)\n    the turn ended with nothing said"
+            ),
+            "{text}"
+        );
+        assert_eq!(
+            json(&home, &["--since", "2026-09-01T12:01Z"])["ended"],
+            json!([ended[0]])
+        );
+    }
+
+    #[test]
+    fn a_long_list_of_ended_turns_says_how_many_it_leaves_out() {
+        let home = with_lines(vec![json!({}); super::NAMED_ENDINGS + 3]);
+        assert!(stats(&home, &[], "en").stdout.contains("and 3 earlier"));
+    }
+
+    #[test]
+    fn reviews_are_counted_by_their_answer_with_their_cost() {
+        let review = |opinion| json!({ "action": "review", "reason": "review", "opinion": opinion, "finish": "stop", "calls": 1, "tokens": { "input": 2000, "output": 30 }, "durationMs": 1500 });
+        let home = with_lines([Some(false), Some(false), Some(true), None].map(review));
+        let text = stats(&home, &[], "en").stdout;
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        for phrase in ["moving 2 stuck 1 no answer 1", "reviews 4 8,000 120 6.0"] {
+            assert!(words.contains(phrase), "no {phrase:?} in:\n{text}");
+        }
+    }
+
+    #[test]
+    fn estimated_tokens_are_marked() {
+        let call = |guard, estimated| json!({ "guard": guard, "finish": "stop", "calls": 1, "tokens": { "input": 500, "output": 7 }, "durationMs": 0, "estimated": estimated });
+        let text = stats(
+            &with_lines([call("gate", true), call("judge", false)]),
+            &[],
+            "en",
+        )
+        .stdout;
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(
+            words.contains("all 2 ~1,000 ~14 0.0 gate 1 ~500 ~7 0.0 judge 1 500 7"),
+            "{text}"
+        );
+        assert!(words.contains("~ includes an estimate"));
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_read_is_named_and_the_rest_still_counts() {
+        let home = with_lines([json!({})]);
+        fs::create_dir(home.path().join("backstop/audit.followed.jsonl")).unwrap();
+        let exit = stats(&home, &[], "en");
+        assert!(exit.stdout.contains("Read 1 decision") && exit.code == 1);
+        assert!(
+            exit.stderr
+                .contains("audit.followed.jsonl: it is not a file")
+        );
+        assert_eq!(
+            json(&home, &[])["unreadable"][0]["message"],
+            "it is not a file"
         );
     }
 

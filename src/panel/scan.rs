@@ -61,6 +61,7 @@ pub struct Scanned {
 struct ScanCounts {
     findings: usize,
     candidates: usize,
+    reviews: usize,
     capped: usize,
     skipped: usize,
     damaged: usize,
@@ -164,6 +165,7 @@ impl Scan {
         let counts = ScanCounts {
             findings: std::mem::take(&mut report.findings).len(),
             candidates: std::mem::take(&mut report.candidates).len(),
+            reviews: std::mem::take(&mut report.reviews).len(),
             capped: report.capped_turns.len(),
             skipped: report.skipped.len(),
             damaged: report.damaged.len(),

@@ -16,6 +16,7 @@ use super::log::output::Output;
 use super::read::{self, Listener, Progress};
 use crate::audit::history::Inherited;
 use crate::model::{Channel, Finish};
+use crate::safe_text::{masked, shown};
 use crate::supervisor::inbound::Sender;
 use crate::text::{head, one_line, tail};
 
@@ -171,7 +172,7 @@ struct Search<'a> {
 impl Listener for Search<'_> {
     fn hear(&mut self, event: Event) -> Result<(), Fault> {
         match (self.stage, event) {
-            (Stage::Before, event @ Event::StepStart { turn, step }) => {
+            (Stage::Before, event @ Event::StepStart { turn, step, .. }) => {
                 if turn != self.requests.turn {
                     self.found.calls.clear();
                 }
@@ -189,7 +190,7 @@ impl Listener for Search<'_> {
                 if self.found.calls.len() == MAX_CALLS {
                     self.found.calls.pop_front();
                 }
-                let call = one_line(&format!("{} {}", call.tool, call.preview), EXCERPT_CHARS);
+                let call = shown(&format!("{} {}", call.tool, call.preview), EXCERPT_CHARS);
                 self.found.calls.push_back(ShownCall {
                     id,
                     call,
@@ -216,7 +217,7 @@ impl Listener for Search<'_> {
                     ..
                 }),
             ) => {
-                self.found.message = Some(head(&text, MESSAGE_CHARS).to_owned());
+                self.found.message = Some(masked(head(&text, MESSAGE_CHARS)));
                 self.stage = Stage::Done;
             }
             (Stage::InNextStep, Event::Chunks(_) | Event::Settle(_) | Event::StepEnd) => {
@@ -265,10 +266,11 @@ impl Search<'_> {
     }
 }
 
-/// The end of `text`, marked if more came before.
+/// The end of `text`, without secrets, and marked if more came before.
 fn ending(text: &str) -> String {
-    let text = text.trim();
-    let end = tail(text, EXCERPT_CHARS);
+    // The cut comes after the masking, which needs the words that introduce a secret.
+    let text = masked(tail(text.trim(), 2 * EXCERPT_CHARS));
+    let end = tail(&text, EXCERPT_CHARS);
     [if end.len() < text.len() { "…" } else { "" }, end].concat()
 }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::log::fault::Fault;
-use crate::decision::{Action, Details, Guard, Reason, RescueReason};
+use crate::decision::{Action, Details, GateReason, Guard, Reason, RescueReason};
 use crate::language::Language;
 
 /// So that the worst cases of all guards fit on one screen.
@@ -37,6 +37,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Live, a second opinion would have confirmed or dismissed each.
     pub candidates: Vec<Finding>,
+    /// Where the gate would have made its regular review.
+    pub reviews: Vec<Finding>,
     /// Turns that hit the output cap with no guard stepping in, the longest first.
     pub capped_turns: Vec<Turn>,
     /// Those with the most steps.
@@ -82,6 +84,7 @@ worded! {
     /// What a finding is about, as the table of models counts it.
     pub enum Trouble {
         Trips = ("gate trips", "闸门触发"),
+        Limits = ("limits reached", "达到上限"),
         Loops = ("loops", "输出循环"),
         #[serde(rename = "emptyEndings")]
         EmptyEndings = ("empty endings", "空结尾"),
@@ -96,7 +99,9 @@ worded! {
 
 impl Trouble {
     fn of(reason: &Reason) -> Self {
+        use GateReason::{StepLimit, TimeLimit, TokenLimit};
         match (reason, reason.guard()) {
+            (Reason::Gate(StepLimit | TokenLimit | TimeLimit), _) => Self::Limits,
             (Reason::Rescue(RescueReason::FalseClaim), _) => Self::FalseClaims,
             (Reason::Rescue(RescueReason::Unfinished), _) => Self::Unfinished,
             (Reason::Rescue(RescueReason::OpenTodos), _) => Self::OpenTodos,
@@ -170,6 +175,7 @@ pub struct Turn {
     pub time: Option<Timestamp>,
     pub file: String,
     pub steps: u32,
+    pub reviews: u32,
     pub output_chars: u64,
 }
 
@@ -263,6 +269,7 @@ impl Report {
         self.add_long_turns(other.longest_turns);
         self.findings.extend(other.findings);
         self.candidates.extend(other.candidates);
+        self.reviews.extend(other.reviews);
         self.skipped.extend(other.skipped);
         self.damaged.extend(other.damaged);
         self
@@ -270,7 +277,7 @@ impl Report {
 
     /// Puts everything in an order that does not depend on which core was quicker, and picks the worst.
     pub(super) fn ranked(mut self) -> Self {
-        for findings in [&mut self.findings, &mut self.candidates] {
+        for findings in [&mut self.findings, &mut self.candidates, &mut self.reviews] {
             findings.sort_by(|a, b| (&a.file, a.turn, a.step).cmp(&(&b.file, b.turn, b.step)));
         }
         self.capped_turns

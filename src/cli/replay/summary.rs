@@ -168,8 +168,12 @@ fn capped_turns(Report { capped_turns, .. }: &Report, language: Language) -> Vec
 
 fn longest_turns(report: &Report, language: Language) -> Vec<String> {
     let line = |turn: &Turn| {
-        let steps = counted(turn.steps.into(), "step", "步", language);
-        turn_line(turn, &steps, language)
+        let mut size = counted(turn.steps.into(), "step", "步", language);
+        if turn.reviews > 0 {
+            size += language.pick(", ", "，");
+            size += &counted(turn.reviews.into(), "review", "次复查", language);
+        }
+        turn_line(turn, &size, language)
     };
     let title = language.pick("Longest turns", "最长的回合");
     titled(title, report.longest_turns.iter().map(line).collect())
@@ -233,6 +237,11 @@ fn notes(run: &Run, language: Language) -> Vec<String> {
     };
     let report = &run.report;
     let counts = [
+        count(
+            report.reviews.len(),
+            "Reviews that the gate would have made, one side call each: ",
+            "闸门本会进行的复查（每次一个额外调用）：",
+        ),
         count(
             report.candidates.len(),
             "Suspects that only a second opinion can confirm, and so not counted: ",

@@ -67,15 +67,17 @@ impl Act {
     /// For a message of ours.
     pub fn of_message(id: &str, summary: &str) -> Option<Self> {
         let says = |words: &[&str]| words.iter().any(|words| summary.contains(words));
-        Self::marked(id).or_else(|| {
-            let &(guard, action, _) = OLD_ACTIONS.iter().find(|row| says(row.2))?;
-            let reason = OLD_REASONS.iter().find(|row| row.0 == guard && says(row.2));
-            Some(Self {
-                guard,
-                action,
-                reason: reason.map(|row| Reason::named(guard, row.1)),
-                position: None,
-            })
+        if let Some(act) = Self::marked(id) {
+            // The note that tells a parent of its subagent's halt is none.
+            return act.action.steps_in().then_some(act);
+        }
+        let &(guard, action, _) = OLD_ACTIONS.iter().find(|row| says(row.2))?;
+        let reason = OLD_REASONS.iter().find(|row| row.0 == guard && says(row.2));
+        Some(Self {
+            guard,
+            action,
+            reason: reason.map(|row| Reason::named(guard, row.1)),
+            position: None,
         })
     }
 

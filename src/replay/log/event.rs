@@ -1,6 +1,7 @@
 //! Lines of any log version, turned into one kind of event.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::act::Act;
 use super::limits::MAX_BAD_LINES;
@@ -29,8 +30,13 @@ pub enum Event {
     StepStart {
         turn: u32,
         step: u32,
+        time: i64,
     },
     StepEnd,
+    /// The time of what follows, within a step.
+    Time(i64),
+    /// The user has answered a request for approval, at this time.
+    Approval(i64),
     /// dsh begins to replace older history with a summary.
     Compaction,
     Inbound(Message),
@@ -61,6 +67,7 @@ pub struct Stored {
     pub output: Output,
     pub route: Option<Route>,
     pub interrupted: bool,
+    pub tokens: u32,
 }
 
 pub struct LoggedCall {
@@ -110,14 +117,15 @@ impl Batch {
                 let is_enough =
                     |assistant: &Assistant| matches!(needs_chunks(assistant), Ok(false));
                 if let Some(envelope) = open_either(short.as_deref(), is_enough, line)? {
+                    self.events.push(Event::Time(envelope.time));
                     self.add_attempt(envelope.data)?;
                 }
             }
             b"turn/start" => self.events.extend(open(line)?.map(turn_start)),
             b"turn/end" => self.map(line, turn_end)?,
-            b"step/start" => self.map(line, |shapes::Position { turn, step }| {
-                Event::StepStart { turn, step }
-            })?,
+            b"step/start" => self.events.extend(open(line)?.map(step_start)),
+            b"approval/asked" => self.events.extend(time_of(line)?.map(Event::Time)),
+            b"approval/decided" => self.events.extend(time_of(line)?.map(Event::Approval)),
             b"step/end" => self.events.push(Event::StepEnd),
             b"compaction/start" | b"compaction/prune" => self.events.push(Event::Compaction),
             b"user/message" => self.map(line, inbound)?,
@@ -134,8 +142,11 @@ impl Batch {
                 let short = skim::without_meta(line);
                 let is_enough = |result: &shapes::ToolResult| result.message.is_some();
                 let envelope = open_either(short.as_deref(), is_enough, line)?;
-                self.events
-                    .extend(envelope.map(|envelope| tool_result(envelope.data)));
+                self.events.extend(
+                    envelope.into_iter().flat_map(|envelope| {
+                        [Event::Time(envelope.time), tool_result(envelope.data)]
+                    }),
+                );
             }
             b"tool/code-dispatch-start" | b"tool/ptc-dispatch-start" => {
                 self.map(line, |start: Dispatch| {
@@ -198,25 +209,18 @@ impl Batch {
                 self.keep_chunks(record.get().as_bytes());
             }
         }
-        let finished = last_finish(&assistant)?;
-        let Assistant {
-            message,
-            interrupted,
-            ..
-        } = assistant;
-        self.events.extend(finished.map(Event::Finish));
-        self.events.push(Event::Settle(message.map(
-            |shapes::Message {
-                 content, source, ..
-             }| Stored {
-                output: Output::of_message(content),
-                route: source.model.map(|model| Route {
-                    provider: source.provider,
-                    model,
-                }),
-                interrupted,
-            },
-        )));
+        self.events
+            .extend(last_finish(&assistant)?.map(Event::Finish));
+        let stored = assistant.message.map(|message| Stored {
+            output: Output::of_message(message.content),
+            route: message.source.model.map(|model| Route {
+                provider: message.source.provider,
+                model,
+            }),
+            interrupted: assistant.interrupted,
+            tokens: assistant.usage.map_or(0, |usage| usage.total()),
+        });
+        self.events.push(Event::Settle(stored));
         Ok(())
     }
 }
@@ -237,6 +241,10 @@ fn open_either<'a, D: Deserialize<'a>>(
         Some(envelope) if is_enough(&envelope.data) => Ok(Some(envelope)),
         _ => open(line),
     }
+}
+
+fn time_of(line: &[u8]) -> serde_json::Result<Option<i64>> {
+    Ok(open::<IgnoredAny>(line)?.map(|envelope| envelope.time))
 }
 
 fn needs_chunks(assistant: &Assistant) -> serde_json::Result<bool> {
@@ -271,6 +279,15 @@ fn turn_start(start: Envelope<shapes::Position>) -> Event {
     Event::TurnStart {
         turn: start.data.turn,
         seq: start.seq,
+        time: start.time,
+    }
+}
+
+fn step_start(start: Envelope<shapes::Position>) -> Event {
+    let shapes::Position { turn, step } = start.data;
+    Event::StepStart {
+        turn,
+        step,
         time: start.time,
     }
 }

@@ -184,6 +184,22 @@ pub struct Assistant<'a> {
     /// From version 2.
     #[serde(borrow, default)]
     pub stream: Vec<&'a RawValue>,
+    pub usage: Option<Usage>,
+}
+
+/// The tokens that the limit counts, which leaves out cached input.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    input_tokens: f64,
+    cache_write_tokens: f64,
+    output_tokens: f64,
+}
+
+impl Usage {
+    pub fn total(&self) -> u32 {
+        (self.input_tokens + self.cache_write_tokens + self.output_tokens) as u32
+    }
 }
 
 #[derive(Deserialize)]

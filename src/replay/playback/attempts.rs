@@ -1,15 +1,13 @@
 //! A model's attempt, once the log shows that it is over.
 
 use super::Playback;
+use super::ledger::UNMASKED_CHARS;
 use super::stream::Stream;
 use crate::model::Finish;
 use crate::replay::log::event::Stored;
 use crate::replay::log::output::Output;
 use crate::supervisor::StreamPlan;
 use crate::text::tail;
-
-/// Enough to recognise a loop or an ending by.
-pub(super) const EXCERPT_CHARS: usize = 120;
 
 impl Playback<'_> {
     /// A failed attempt leaves no message: only the next one shows that it is over.
@@ -28,7 +26,10 @@ impl Playback<'_> {
                 Output::of_chunks(&self.chunks),
                 finish.unwrap_or(Finish::Aborted),
             ),
-            Some(stored) => self.with_lost_call(stored, finish.unwrap_or_default()),
+            Some(stored) => {
+                self.supervisor.usage().add_tokens(stored.tokens);
+                self.with_lost_call(stored, finish.unwrap_or_default())
+            }
         };
         self.chunks.clear();
 
@@ -46,7 +47,7 @@ impl Playback<'_> {
         }
         let reply = output.into_model_output(finish);
         if !reply.runs_tools() {
-            tail(reply.last_words(), EXCERPT_CHARS).clone_into(&mut self.last_words);
+            tail(reply.last_words(), UNMASKED_CHARS).clone_into(&mut self.last_words);
         }
         self.supervisor.end_attempt(self.settings, reply);
         self.collect();

@@ -13,6 +13,13 @@ use crate::replay::Options;
 use crate::replay::log::act::Act;
 use crate::replay::log::header::Header;
 use crate::replay::report::{Finding, Report, Turn, TurnResult};
+use crate::safe_text::masked;
+use crate::text::tail;
+
+/// Enough to recognise a loop, a failure or an ending by.
+const EXCERPT_CHARS: usize = 160;
+/// An excerpt is masked before it is cut, since a secret is known by the words that introduce it.
+pub const UNMASKED_CHARS: usize = 3 * EXCERPT_CHARS;
 
 pub struct Ledger<'a> {
     options: &'a Options,
@@ -37,6 +44,7 @@ struct OpenTurn {
     number: u32,
     time: Option<Timestamp>,
     steps: u32,
+    reviews: u32,
     calls: u64,
     chars: u64,
     first_case: usize,
@@ -95,6 +103,7 @@ impl<'a> Ledger<'a> {
             time: turn.time,
             file: self.file.clone(),
             steps: turn.steps,
+            reviews: turn.reviews,
             output_chars: turn.chars,
         };
         self.report.add_turn(ended, ending);
@@ -118,35 +127,46 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// A decision of the dry run: a finding if it steps in, and a candidate if that was for a model to say.
+    /// A decision of the dry run: a finding if it steps in, a candidate if that was for a model to say, or a review.
     pub fn record(&mut self, decision: Decision, chars_after: Option<u64>, excerpt: &str) {
-        let Some(turn) = &self.turn else { return };
-        let steps_in = decision.action.steps_in();
-        if !steps_in && decision.action != Action::Pass {
+        let Some(turn) = &mut self.turn else { return };
+        let action = Some(decision.action).filter(|&action| action != Action::Pass);
+        let is_review = action == Some(Action::Review);
+        if !self.options.reports(decision.guard())
+            || !(is_review || action.is_none_or(Action::steps_in))
+        {
             return;
         }
         let finding = Finding {
             session: self.session.clone(),
             turn: decision.turn,
             step: decision.step,
-            action: steps_in.then_some(decision.action),
+            action,
             live: false,
             time: turn.time,
             file: self.file.clone(),
             chars_after,
-            calls_after: (decision.guard() == Guard::Gate).then_some(turn.calls),
+            calls_after: (decision.guard() == Guard::Gate && !is_review).then_some(turn.calls),
             title: None,
-            excerpt: self.options.excerpts.then(|| excerpt.to_owned()),
+            excerpt: (self.options.excerpts && !is_review)
+                .then(|| tail(&masked(excerpt), EXCERPT_CHARS).into()),
             reason: decision.reason,
             model: decision.model,
             details: Details {
                 text: None,
                 cost: None,
+                no_answer: None,
                 opinion: None,
+                tool: decision.details.tool.as_deref().map(masked),
                 ..decision.details
             },
         };
-        self.cases.push((self.request, finding));
+        if is_review {
+            turn.reviews += 1;
+            self.report.reviews.push(finding);
+        } else {
+            self.cases.push((self.request, finding));
+        }
     }
 
     /// What Backstop did at `position`. It takes the place of the dry run's decision there, if there is one.

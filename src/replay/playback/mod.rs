@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use self::ledger::Ledger;
 use crate::decision::{Action, Decision, Excerpts, GateReason, Guard};
+use crate::guards::limits::Usage;
 use crate::guards::{Completion, Pending, Role};
 use crate::model::Route;
 use crate::replay::Options;
@@ -38,6 +39,7 @@ pub struct Playback<'a> {
     supervisor: Supervisor,
     ledger: Ledger<'a>,
     phase: Phase,
+    now_ms: u64,
     route: Option<Route>,
     inbound: Vec<Message>,
     /// The turn and the step under way, and the last ones in which the model sent anything.
@@ -60,6 +62,7 @@ impl<'a> Playback<'a> {
             supervisor: Supervisor::new(header.role()),
             ledger: Ledger::new(options, header, file),
             phase: Phase::BetweenSteps,
+            now_ms: 0,
             route: None,
             inbound: Vec::new(),
             position: (0, 0),
@@ -97,8 +100,9 @@ impl<'a> Playback<'a> {
                 }
                 self.end_turn(ending);
             }
-            Event::StepStart { turn, step } => {
+            Event::StepStart { turn, step, time } => {
                 self.end_step();
+                self.advance_to(time);
                 (self.phase, self.position) = (Phase::Collecting, (turn, step));
                 self.ledger.count_step();
             }
@@ -106,6 +110,13 @@ impl<'a> Playback<'a> {
             Event::Compaction => self.supervisor.note_compaction(),
             Event::Inbound(message) => self.receive(message),
             _ if !self.enter_step() => {}
+            Event::Time(time) => {
+                self.advance_to(time);
+            }
+            Event::Approval(time) => {
+                let waited = self.advance_to(time);
+                self.supervisor.usage().leave_out_wait(waited);
+            }
             Event::Chunks(lines) => {
                 self.settle_if_finished();
                 if self.chunks.len() + lines.len() > MAX_LINE_BYTES {
@@ -127,6 +138,14 @@ impl<'a> Playback<'a> {
     pub fn finish(mut self) -> Report {
         self.end_turn(TurnResult::Open);
         self.ledger.close()
+    }
+
+    /// Gives the milliseconds that have passed. A clock that was set back stands still.
+    fn advance_to(&mut self, time: i64) -> u64 {
+        let passed = u64::try_from(time).unwrap_or(0).saturating_sub(self.now_ms);
+        self.now_ms += passed;
+        self.supervisor.set_time(self.now_ms);
+        passed
     }
 
     fn receive(&mut self, message: Message) {
@@ -172,6 +191,11 @@ impl<'a> Playback<'a> {
             .begin_step(self.settings, turn, step, &inbound);
         if let Some(unasked) = start {
             self.leave_unasked(*unasked);
+        }
+        // A limit acts even in a dry run. The log goes on, as if the user had said "continue".
+        if !self.supervisor.take_notices().is_empty() {
+            self.supervisor.hear_person();
+            *self.supervisor.usage() = Usage::default();
         }
         self.collect();
     }
@@ -240,7 +264,7 @@ impl<'a> Playback<'a> {
         self.supervisor
             .conclude(self.settings, unasked, Completion::default());
         for mut decision in self.supervisor.take_decisions() {
-            if self.settings.second_opinion {
+            if self.settings.second_opinion && decision.action.steps_in() {
                 decision.action = Action::Pass;
             }
             self.record(decision);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Playback;
-use super::attempts::EXCERPT_CHARS;
+use super::ledger::UNMASKED_CHARS;
 use crate::decision::{Action, BreakerReason, Decision, Details};
 use crate::guards::breaker::Reaction;
 use crate::guards::{Completion, Pending};
@@ -49,7 +49,7 @@ impl<'a> Stream<'a> {
             if Some(part.run.source.channel()) == alarm.channel {
                 if left <= part.chars {
                     let before = head(&part.decoded, left as usize);
-                    return (after - left, tail(before, EXCERPT_CHARS).into());
+                    return (after - left, tail(before, UNMASKED_CHARS).into());
                 }
                 left -= part.chars;
             }

@@ -100,6 +100,21 @@ fn conversation_text_appears_only_with_excerpts() {
 }
 
 #[test]
+fn an_excerpt_holds_no_secret() {
+    let mut log = Log::new("a", 4);
+    log.ask("Go").attempt(Attempt {
+        reasoning: &"I try again with api_key=hunter2hunter2 now. ".repeat(200),
+        ..Attempt::default()
+    });
+    let report = Home::with(&[log.end("aborted")]).report(&["--excerpts"]);
+    let excerpt = report["findings"][0]["excerpt"].as_str().unwrap();
+    assert!(
+        excerpt.contains("api_key=***") && !excerpt.contains("hunter2"),
+        "{excerpt}"
+    );
+}
+
+#[test]
 fn nothing_in_a_log_can_drive_the_terminal() {
     const HOSTILE: &str = "x\u{1b}]0;pwned\u{7}\u{9b}2J\r\u{202e}\u{7f}y";
     let mut log = Log::new(HOSTILE, 4);

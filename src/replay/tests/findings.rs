@@ -38,7 +38,7 @@ fn each_version_gives_the_same_findings_and_counts() {
         let report = home.report(&[]);
         assert_eq!(
             report["models"],
-            json!({ "flash": { "turns": 3, "trips": 1, "loops": 1, "emptyEndings": 1, "falseClaims": 0, "unfinished": 0, "openTodos": 0, "reworks": 0 } })
+            json!({ "flash": { "turns": 3, "trips": 1, "limits": 0, "loops": 1, "emptyEndings": 1, "falseClaims": 0, "unfinished": 0, "openTodos": 0, "reworks": 0 } })
         );
         assert_eq!(
             (&report["sessions"], &report["guardedSessions"]),

@@ -4,6 +4,7 @@ mod command;
 mod files;
 mod findings;
 mod live;
+mod long_runs;
 mod store;
 pub mod writer;
 

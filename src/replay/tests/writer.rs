@@ -237,6 +237,7 @@ impl Log {
             };
         }
         data["message"] = json!({ "content": content, "source": { "kind": "model", "provider": "deepseek", "model": self.model } });
+        data["usage"] = json!({ "inputTokens": 90, "cacheReadTokens": 5000, "outputTokens": 10 });
         data["interrupted"] = finish.is_empty().into();
         self.in_step("assistant/message", data)
     }
