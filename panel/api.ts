@@ -1,6 +1,7 @@
 /** The endpoints of `src/panel/`, and how to reach them. */
 import type * as Generated from './generated.ts'
 import { host, language, NAME, say } from './host.ts'
+import { Store, useStore } from './store.ts'
 
 export interface Provider { id: string; name: string; models: { id: string; name: string }[] }
 
@@ -15,6 +16,15 @@ export type Result<Value> = { value: Value; error?: undefined } | { value?: unde
 /** That of dsh 0.1.5 and later, then that of earlier ones. The first to answer is kept. */
 let routes: [channel: string, endpoint: string][] = [['/api', `${NAME}/call`], [`/${NAME}`, 'call']]
 
+/** What the last request was refused with, if it got no answer. */
+export const outage = new Store<Refusal | undefined>(undefined)
+
+/** `refusal`, unless it says that dsh does not answer and dsh has answered since. */
+export function useCurrent(refusal: Refusal | undefined): Refusal | undefined {
+  const present = useStore(outage)
+  return refusal?.kind === 'unreachable' && refusal !== present ? undefined : refusal
+}
+
 /** Never rejects. */
 export async function call<Name extends keyof Endpoints>(
   endpoint: Name,
@@ -26,11 +36,14 @@ export async function call<Name extends keyof Endpoints>(
       const { value } = await host.connection.rpc.call(...route, { endpoint, language: language(), input }, signal)
       if (!value) continue
       routes = [route]
+      if (outage.value) outage.set(undefined)
       return value as Result<Endpoints[Name][1]>
     } catch {
       // The browser's own words, such as "Failed to fetch", are in English and name no cause.
     }
   }
   const message = say('dsh does not answer. Check that it is still running.', 'dsh 没有响应，请检查它是否仍在运行。')
-  return { error: { kind: 'unreachable', message } }
+  const error = outage.value ?? { kind: 'unreachable', message }
+  if (!signal?.aborted) outage.set(error)
+  return { error }
 }

@@ -21,6 +21,8 @@ export const TURN_RESULT_WORDS = {"completed":["completed","正常完成"],"max-
 
 export const TROUBLE_WORDS = {"trips":["gate trips","闸门触发"],"limits":["limits reached","达到上限"],"loops":["loops","输出循环"],"emptyEndings":["empty endings","空结尾"],"falseClaims":["false claims","不实声称"],"unfinished":["stopped early","中途停下"],"openTodos":["open todos","待办未完"],"reworks":["reworks","退回重写"]} as const
 
+export const NO_ANSWER_WORDS = {"off":["secondOpinion is off","secondOpinion 已关闭"],"unknown-model":["this provider or model is unknown","找不到该提供方或模型"],"key":["the API key is missing or was refused","API 密钥缺失或被拒绝"],"balance":["the account has no balance or quota left","账户余额或额度不足"],"rate-limit":["the provider is limiting requests","提供方正在限流"],"timeout":["it did not answer in time","未能按时回答"],"cap":["it reached the output cap before it answered","尚未回答就达到了输出上限"],"unreadable":["its reply held no verdict","其回复中没有结论"],"failed":["the call failed","调用失败"]} as const
+
 export const FOLLOWED = ["went-on","came-back","ended","overruled","not-known"] as const
 
 export const FOLLOWED_WORDS = {"went-on":["the work went on","工作继续"],"came-back":["it came back","问题再现"],"ended":["Backstop ended the turn","Backstop 结束回合"],"overruled":["overruled","被否决"],"not-known":["not known","未知"]} as const

@@ -12,14 +12,73 @@ export interface SlotOptions {
   locale?: string
 }
 
+export interface CommandResult {
+  kind: 'success' | 'error'
+  text?: string
+}
+
+export interface Turn {
+  turn: number
+  start?: { time: number }
+  end?: { time: number; data: { reason: { error?: { code?: string } } } }
+}
+
+/** The part of a chat that is loaded. */
+export interface Chat {
+  timeline?: { turnOrder: number[]; turns: Map<number, Turn> }
+  locations: { getTurn(turn: number): string[] }
+}
+
+interface SessionState {
+  openState: string
+  hasMore: boolean
+  /** Before dsh 0.2. */
+  chat?: Chat
+}
+
+interface SessionHandle {
+  getSnapshot(): SessionState
+  loadOlder(): Promise<void>
+  prompt(content: { type: 'text'; text: string }[], mode: 'queue'): Promise<{ ok: true } | { ok: false; error: { message: string } }>
+  command(line: string): Promise<unknown>
+}
+
+interface SessionSummary {
+  displayTitle?: string
+  origin?: string
+  projectionValues?: { subagent?: { label?: string } | null }
+}
+
+/** What dsh gives to every slot inside a conversation. */
+export interface SessionProps {
+  sessionId: string
+  useSession<Value>(select: (state: SessionState) => Value): Value
+  /** From dsh 0.2. */
+  useChat?<Value>(select: (chat: Chat) => Value): Value
+  useProjection(name: 'goal'): { goal: { phase: string } } | null | undefined
+}
+
+interface Services {
+  sessions: {
+    /** Before dsh 0.2. */
+    open?(id: string): void
+    binding?(id: string): { session: SessionHandle } | undefined
+    list?: { getSnapshot(): { byId?: Record<string, SessionSummary> } }
+  }
+  workspaces: { list?: { getSnapshot(): { archivedSessionIds?: string[] } } }
+  /** From dsh 0.2. */
+  uiWorkspace: { openSession?(id: string): void }
+  layout: { selectPanel(id: string): void }
+}
+
 export interface Host {
   effect(setUp: () => Dispose): unknown
-  get(name: 'sessions'): { open?(id: string): void; list?: { getSnapshot(): { byId?: Record<string, { displayTitle?: string }> } } } | undefined
-  /** From dsh 0.2. */
-  get(name: 'uiWorkspace'): { openSession?(id: string): void } | undefined
+  on(event: 'command/executed', listener: (session: string, name: string, result: CommandResult) => void): unknown
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   slots: {
     inject(name: string, setUp: () => Dispose): unknown
     register<Props>(options: SlotOptions, component: ComponentType<Props>): Dispose
+    spec(name: string): { kind: string } | undefined
   }
   locale: {
     register(namespace: string, dictionaries: Record<string, Record<string, string>>): Dispose
@@ -45,8 +104,3 @@ export const language = (): 'en' | 'zh' => (host.locale.bind(NAME)('language') =
 export const say = (en: string, zh: string): string => (language() === 'zh' ? zh : en)
 
 export const pick = ([en, zh]: readonly [en: string, zh: string]): string => say(en, zh)
-
-export const listed = (session: string) => host.get('sessions')?.list?.getSnapshot().byId?.[session]
-
-/** A conversation that this dsh does not list, such as a deleted one, goes by the end of its id. */
-export const titleOf = (session: string): string => listed(session)?.displayTitle ?? `#${session.slice(-8)}`

@@ -1,6 +1,6 @@
 /** Short polls, while the tab is visible. Long ones would use up the browser's six connections. */
 import { useEffect, useState } from 'react'
-import { call, type Refusal, type Result } from './api.ts'
+import { call, useCurrent, type Refusal, type Result } from './api.ts'
 import type { Endpoints, Polled } from './generated.ts'
 import { language } from './host.ts'
 import { Store } from './store.ts'
@@ -77,13 +77,14 @@ export async function refresh(endpoint: PolledName): Promise<void> {
   await Promise.all([...pollers.values()].filter(poller => poller.endpoint === endpoint).map(poller => poller.ask()))
 }
 
-/** Asks once, and again when `input` or `version` changes. The old answer stays until the new arrives. */
+/** Asks once, and again when `input` or `version` changes, or when dsh is back. The old answer stays until the new arrives. */
 export function useAnswer<Name extends keyof Endpoints>(endpoint: Name, input: Endpoints[Name][0], version?: unknown) {
   const [answer, setAnswer] = useState<Result<Endpoints[Name][1]>>()
+  const isOutdated = useCurrent(answer?.error) !== answer?.error
   useEffect(() => {
     const stale = new AbortController()
     void call(endpoint, input).then(result => stale.signal.aborted || setAnswer(result))
     return () => stale.abort()
-  }, [JSON.stringify([endpoint, input, version, language()])])
+  }, [JSON.stringify([endpoint, input, version, language()]), isOutdated])
   return answer
 }

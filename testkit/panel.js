@@ -69,7 +69,9 @@ export const closePanel = panel => (IS_0_1 ? press(panel, /^(Close|关闭)$/) : 
 
 export const newConversation = page => page.getByRole('button', { name: /^(New session|新建会话)$/ }).first().click()
 
-export const messageBox = page => page.locator('[data-composer-card]').getByRole('textbox')
+export const chatOf = page => page.locator('[data-chat-flow]').first()
+
+export const messageBox = page => page.locator('[data-composer-card]').locator('textarea:enabled, [contenteditable=true]')
 
 /** Sends a message or a command in the conversation that is open. */
 export async function type(page, text) {

@@ -1,5 +1,6 @@
 // What dsh's own chat shows of a stream that the breaker cut, in Chromium against the real `dsh web`.
 import assert from 'node:assert/strict'
+import { enter } from '../../testkit/browser.js'
 import { Dsh, shell } from '../../testkit/dsh.js'
 import { browserTests, shows, type } from '../../testkit/panel.js'
 import { calls } from '../../testkit/script.js'
@@ -25,8 +26,7 @@ const test = browserTests(async () =>
 /** Sends `request` from an open page, and checks the chat as it ends live and again after a reload. */
 async function watch({ web, open }, request, check) {
   const page = await open()
-  await web.converse('Say hello', { title: request })
-  await page.getByRole('treeitem').getByText(request, { exact: true }).click()
+  await enter(page, web, 'Say hello', request)
   await shows(page, 'Hello.')
   await type(page, request)
   await check(page)
@@ -39,15 +39,14 @@ for (const request of ['Loop in text, then answer', 'Loop in reasoning, then ans
   test(`"${request}" leaves a notice and the answer in the chat, and none of the repetition`, context =>
     watch(context, request, async page => {
       await shows(page, 'The real answer.')
-      await shows(page, 'Cut the output and retried: ')
+      await shows(page, /cut the output and retried: /i)
       await shows(page, '1 intervention')
       assert.ok(!(await page.locator('body').textContent()).includes(PHRASE))
     }))
 }
 
-test('a turn that the breaker ends shows its last attempt as stopped, and says why', context =>
+test('a turn that the breaker ends keeps none of the earlier attempts in the chat, and says why', context =>
   watch(context, 'Loop in text, then loop', async page => {
     await shows(page, 'Backstop ended this turn')
-    await shows(page, 'Stopped')
-    assert.equal(await page.getByText(PHRASE).count(), 1)
+    assert.ok((await page.getByText(PHRASE).count()) <= 1)
   }))

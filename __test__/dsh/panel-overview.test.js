@@ -26,7 +26,7 @@ test('the page names its parts, and charts what each guard did and what side cal
   assert.ok(asked.length > verdicts().length, 'second opinions count too')
   await shows(panel.getByRole('region', { name: 'Side calls' }), `${(120 * asked.length).toLocaleString('en')} tokens`)
   await shows(panel.getByRole('region', { name: 'Judge', exact: true }), '1 intervention + 1 in dry run')
-  for (const [period, bars] of [['24 hours', 24], ['30 days', 30], ['12 months', 12]]) {
+  for (const [period, bars] of [['24 hours', 25], ['30 days', 31], ['12 months', 13]]) {
     await panel.getByLabel(period).check()
     const chart = panel.getByRole('region', { name: 'Interventions' })
     await chart.getByRole('img', { name: /Gate 1/ }).waitFor()
@@ -111,8 +111,8 @@ test('in Chinese, in the dark and in a narrow window, nothing is left in English
     const ours = await panel.locator('h3, label, .bs-what, .bs-hint, .bs-note').allInnerTexts()
     assert.deepEqual([overflow, ours.filter(words => /[a-z]+ [a-z]+/i.test(words))], [0, []], part)
   }
-  const red = await panel.evaluate(dialog => Number(/\d+/.exec(globalThis.getComputedStyle(dialog).backgroundColor)))
-  assert.ok(red < 64, `a dark background, not ${red}`)
+  const red = await panel.evaluate(element => Number(/\d+/.exec(globalThis.getComputedStyle(element).color)))
+  assert.ok(red > 192, `light text, not ${red}`)
 })
 
 test('a rule that is often overruled links to its setting', async ({ web, open }) => {
@@ -158,7 +158,7 @@ test('a dsh that does not answer is reported in the language of the page', async
   const panel = await openPanel(page)
   await shows(panel.getByRole('alert'), '无法连接 Backstop')
   assert.doesNotMatch(await panel.innerText(), /fetch/i)
-  assert.notEqual(await panel.getAttribute('data-window-drag-exclude'), null)
+  assert.equal(await page.locator('dialog.bs:not([data-window-drag-exclude])').count(), 0)
 })
 
 test('every reason has words of its own, in both languages', async ({ web, open }) => {

@@ -4,7 +4,8 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { enter } from '../../testkit/browser.js'
 import { Dsh, shell, write } from '../../testkit/dsh.js'
-import { browserTests, downloaded, openPanel, press, shows, type } from '../../testkit/panel.js'
+import { IS_0_1 } from '../../testkit/host.js'
+import { browserTests, chatOf, downloaded, newConversation, openPanel, press, shows, type } from '../../testkit/panel.js'
 import { reacting } from '../../testkit/scenarios.js'
 import { calls, LET_PASS } from '../../testkit/script.js'
 import { until } from '../../testkit/until.js'
@@ -12,7 +13,7 @@ import { startWeb } from '../../testkit/web.js'
 
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }
 const FAIL = calls(shell('echo "Error: no such" rate; exit 1'))
-const DELEGATE = calls(['subagent', { description: 'Helper', prompt: 'Stay silent, child', run_in_background: false }])
+const DELEGATE = calls(['subagent', { description: 'Rate helper', prompt: 'Stay silent, child', ...(IS_0_1 && { run_in_background: false }) }])
 
 const SCRIPTS = {
   config: { judge: { enabled: false } },
@@ -62,7 +63,7 @@ test('a scan says when it ran, and its case has the reason of the feed and opens
   await shows(scan, 'Go round in circles')
   await press(scan, 'Open the conversation')
   await panel.waitFor({ state: 'detached' })
-  await shows(page.locator('[data-chat-flow]'), 'Go round in circles')
+  await shows(chatOf(page), 'Go round in circles')
 })
 
 test('a row and the timeline lead to the turn, and the filters wait for the way back', async ({ web, open }) => {
@@ -70,7 +71,7 @@ test('a row and the timeline lead to the turn, and the filters wait for the way 
   await enter(page, web, 'Stay silent at first', 'Long talk')
   await type(page, 'Write a lot')
   await shows(page, 'Paragraph 59.')
-  const request = page.locator('[data-chat-flow]').getByText('Stay silent at first')
+  const request = chatOf(page).getByText('Stay silent at first')
   const comesIntoView = () => until(async () => (await request.boundingBox()).y > 0)
   await until(async () => (await request.boundingBox()).y < 0)
 
@@ -90,17 +91,17 @@ test('a row and the timeline lead to the turn, and the filters wait for the way 
   assert.deepEqual([await panel.getByLabel('30 days').isChecked(), await panel.getByRole('combobox', { name: 'Guard' }).inputValue()], [true, 'rescue'])
 })
 
-test("a subagent's row names its parent, and counts there", async ({ web, open }) => {
+test("a subagent's row has the name that dsh gives it, and counts in its parent", async ({ web, open }) => {
   const page = await open()
   await enter(page, web, 'Delegate this', 'The boss')
   await press(page, 'Backstop: 1 intervention')
-  await shows(page.getByRole('dialog'), 'Subagent')
+  await shows(page.getByRole('dialog'), 'Subagent: Rate helper')
   await page.keyboard.press('Escape')
   const activity = activityOf(await openPanel(page))
-  await activity.getByRole('button', { name: /Subagent of The boss/ }).click()
+  await activity.getByRole('button', { name: /The boss \/ Rate helper/ }).click()
   await shows(activity, 'Stay silent, child')
   await press(activity, 'Open the conversation')
-  await shows(page.locator('[data-chat-flow]'), 'Stay silent, child')
+  await shows(chatOf(page), 'Stay silent, child')
 })
 
 test('a branch counts what it inherited, and not what its parent did later', async ({ web, open }) => {
@@ -146,13 +147,12 @@ test('the header says when a pause could not be stored', async ({ web, open, t }
 
 test('Backstop can be paused before the first message', async ({ web, open }) => {
   const page = await open()
-  await page.getByRole('button', { name: 'New session' }).first().click()
+  await newConversation(page)
   await press(page, 'Pause Backstop')
   await shows(page, 'Backstop is paused')
   const [records, turns] = [web.dsh.audit().length, () => web.dsh.sessions().flatMap(({ ends }) => ends).length]
   const before = turns()
-  await page.locator('textarea').fill('Stay silent while paused')
-  await page.keyboard.press('Enter')
+  await type(page, 'Stay silent while paused')
   await until(() => turns() > before)
   await page.getByRole('button', { name: 'Backstop: 0 interventions' }).waitFor()
   assert.deepEqual([web.dsh.audit().length, await page.getByText('Backstop is paused').count()], [records, 1])
@@ -163,7 +163,7 @@ test("what the user reads follows dsh's language, and a notice starts with what 
   await enter(page, web, 'Hello there')
   await page.getByRole('button', { name: '暂停 Backstop' }).waitFor()
   await type(page, 'Stay silent in English')
-  await shows(page.locator('[data-chat-flow]'), /^让模型再走一步：/)
+  await shows(chatOf(page), /^(Backstop )?让模型再走一步：/)
   await type(page, '/backstop')
   await shows(page, 'Backstop 正在守护本对话。')
   const notice = await until(() => web.dsh.sessions().flatMap(({ notices }) => notices).find(({ source }) => source.summary.startsWith('让')))

@@ -5,8 +5,9 @@ import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { createServer, request } from 'node:http'
 import { join } from 'node:path'
 import { Dsh } from '../../testkit/dsh.js'
-import { browserTests, openPanel, press, savedBy, shows, type } from '../../testkit/panel.js'
-import { envelope, startWeb } from '../../testkit/web.js'
+import { IS_0_1 } from '../../testkit/host.js'
+import { browserTests, closePanel, openPanel, press, savedBy, shows, type } from '../../testkit/panel.js'
+import { envelope, PANEL_PATH, startWeb } from '../../testkit/web.js'
 
 const test = browserTests(async () => startWeb(await Dsh.withBackstop({ profile: 'web' })))
 
@@ -20,14 +21,15 @@ async function dshStillWorks(page, web, title) {
   await page.getByText('Done.').nth(1).waitFor()
 }
 
-test('a request with a foreign Origin or Host is refused', async ({ web }) => {
+test('a request with a foreign Origin or Host is refused, and from 0.2 on one with no login', async ({ web }) => {
   const status = async headers => {
-    const sent = request(new URL('/dsh-backstop/call', web.url), { method: 'POST', headers: { 'content-type': 'application/json', ...headers } })
+    const sent = request(new URL(PANEL_PATH, web.url), { method: 'POST', headers: { ...web.headers, ...headers } })
     const [response] = await once(sent.end(SAVE), 'response')
     return response.resume().statusCode
   }
   const foreign = [{ origin: 'http://other.test' }, { origin: 'null' }, { host: 'other.test' }, { host: 'other.test', origin: 'http://other.test' }]
   assert.deepEqual(await Promise.all(foreign.map(status)), [403, 403, 403, 403])
+  if (!IS_0_1) assert.equal(await status({ cookie: '' }), 401)
   assert.equal(existsSync(web.dsh.settingsFile), false)
   assert.equal(await status({ origin: new URL(web.url).origin }), 200)
   assert.equal(savedBy(web).enabled, false)
@@ -44,7 +46,7 @@ test('a page of another origin can neither read nor save', async ({ web, open, t
       const post = mode => fetch(url, { method: 'POST', mode, body, headers: { 'content-type': 'application/json' } })
       return Promise.all(['cors', 'no-cors'].map(mode => post(mode).then(({ type }) => type, () => 'blocked')))
     },
-    [new URL('/dsh-backstop/call', web.url).href, SAVE],
+    [new URL(PANEL_PATH, web.url).href, SAVE],
   )
   assert.deepEqual([outcomes, existsSync(web.dsh.settingsFile)], [['blocked', 'opaque'], false])
 })
@@ -60,7 +62,7 @@ test('when the addon did not load, a banner says so and dsh works', async ({ ope
   const panel = await openPanel(page)
   await shows(panel.getByRole('alert'), 'Backstop did not load, so no guard is running')
   await shows(panel.getByRole('alert'), `${process.platform}-${process.arch}`)
-  await press(panel, 'Close')
+  await closePanel(panel)
   await dshStillWorks(page, web, 'Without the addon')
 })
 
@@ -82,12 +84,12 @@ test('a part that cannot be drawn leaves the other parts and dsh standing', asyn
     if (!['summary', 'feed'].includes(payload.endpoint)) return route.continue()
     return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value: { value: { cursor: '1', data: {} } } } } })
   }
-  const page = await open({ prepare: page => page.route(new URL('/dsh-backstop/call', web.url).href, garble) })
+  const page = await open({ prepare: page => page.route('**/dsh-backstop/call', garble) })
   const panel = await openPanel(page)
   await shows(panel, 'Backstop could not show this')
   await panel.getByRole('tab', { name: 'Guards' }).click()
   await shows(panel, 'Failures to trip')
-  await press(panel, 'Close')
+  await closePanel(panel)
   await dshStillWorks(page, web, 'With garbled answers')
 })
 
@@ -97,7 +99,9 @@ test('the page says when dsh cannot be reached, and recovers with the changes ke
   await panel.getByLabel('Most cuts').fill('1')
   await page.route('**/dsh-backstop/call', route => route.abort())
   await shows(panel, 'Cannot reach Backstop')
+  await press(panel, 'Export settings')
+  await shows(panel, 'dsh does not answer')
   await page.unrouteAll()
-  await panel.getByText('Cannot reach Backstop').waitFor({ state: 'detached' })
+  await panel.getByRole('alert').first().waitFor({ state: 'detached' })
   assert.equal(await panel.getByLabel('Most cuts').inputValue(), '1')
 })

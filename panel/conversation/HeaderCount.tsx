@@ -1,6 +1,6 @@
-/** How often Backstop stepped in here. dsh 0.2 hides our rows in the chat, so this may be the only sign. */
+/** How often Backstop stepped in here. */
 import { Rows } from '../decisions/Rows.tsx'
-import { stepsIn } from '../decisions/words.ts'
+import { intervenes } from '../decisions/words.ts'
 import { say } from '../host.ts'
 import { Popover } from '../ui/Dialog.tsx'
 import { Icon } from '../ui/Icon.tsx'
@@ -9,11 +9,11 @@ import { tallied, useRecord } from './record.ts'
 /** The tab has the rest. */
 const SHOWN_ROWS = 8
 
-export function HeaderCount({ sessionId }: { sessionId: string }) {
+export function HeaderCount({ sessionId, isShort }: { sessionId: string; isShort?: boolean }) {
   const { data, partial } = useRecord(sessionId)
   if (!data || (partial && data.matched === 0)) return null
   const { tally } = data
-  const latest = data.rows.filter(row => stepsIn(row) || row.endsTurn).slice(0, SHOWN_ROWS)
+  const latest = data.rows.filter(intervenes).slice(0, SHOWN_ROWS)
   return (
     <Popover
       label={say(`Backstop: ${tallied(tally)}`, `Backstop：${tallied(tally)}`)}
@@ -21,8 +21,7 @@ export function HeaderCount({ sessionId }: { sessionId: string }) {
       summary={
         <>
           <Icon name="backstop" size={14} />
-          <span className="bs-long">{tallied(tally)}</span>
-          <span className="bs-short">{tally.enforced}{tally.dryRun > 0 && ` + ${tally.dryRun}`}</span>
+          {isShort ? [tally.enforced, ...(tally.dryRun > 0 ? [tally.dryRun] : [])].join(' + ') : tallied(tally)}
         </>
       }
     >

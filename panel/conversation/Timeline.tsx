@@ -1,10 +1,10 @@
 /** A conversation's tab: what Backstop did in each turn. */
 import { Empty } from '../decisions/Empty.tsx'
 import { Rows } from '../decisions/Rows.tsx'
-import { turnName } from '../decisions/words.ts'
+import { subagentName, turnName } from '../decisions/words.ts'
 import { counted } from '../format.ts'
 import type { Row, Worded } from '../generated.ts'
-import { say, titleOf } from '../host.ts'
+import { say } from '../host.ts'
 import { openConversation } from '../navigation.ts'
 import { Unavailable } from '../page/Banners.tsx'
 import { useAnswer } from '../poll.ts'
@@ -24,7 +24,7 @@ export function Timeline({ sessionId }: { sessionId: string }) {
       {sections(rows, sessionId).map(({ key, turn, subagent, rows }) => (
         <section key={key}>
           <header>
-            <h3>{subagent ? say(`Subagent ${titleOf(subagent)}`, `子智能体 ${titleOf(subagent)}`) : turnName(turn)}</h3>
+            <h3>{subagent ? subagentName(subagent) : turnName(turn)}</h3>
             {!subagent && (
               <>
                 <span className="bs-request">{requests?.[turn]}</span>
@@ -32,7 +32,7 @@ export function Timeline({ sessionId }: { sessionId: string }) {
               </>
             )}
           </header>
-          <Rows rows={rows} within={sessionId} />
+          <Rows rows={rows} within={subagent ?? sessionId} />
         </section>
       ))}
     </div>

@@ -1,8 +1,8 @@
 /** The facts behind one decision. */
 import type { ReactNode } from 'react'
 import { duration, number } from '../format.ts'
-import { PASS_MARK, type Cost, type Decision, type Evidence as Logged, type Followed, type Worded } from '../generated.ts'
-import { say } from '../host.ts'
+import { NO_ANSWER_WORDS, PASS_MARK, type Cost, type Decision, type Evidence as Logged, type Followed, type Worded } from '../generated.ts'
+import { pick, say } from '../host.ts'
 import { useAnswer } from '../poll.ts'
 import { followedName, stepsIn, turnName } from './words.ts'
 
@@ -14,7 +14,7 @@ type Fact = [name: string, value: ReactNode]
 export const toneOf = ({ reason }: Decision): string => ({ pass: 'success', fail: 'error' })[reason] ?? 'none'
 
 export function Evidence({ decision }: { decision: Placed }) {
-  const { session, guard, turn, step, model, tool, count, trips, channel, at, length, scores, opinion, followed } = decision
+  const { session, guard, turn, step, model, tool, count, trips, channel, at, length, scores, followed } = decision
   const { value, error } = useAnswer('evidence', { session, turn, step, channel, at }) ?? {}
   const fault = value?.fault ?? error?.message
   return (
@@ -25,10 +25,10 @@ export function Evidence({ decision }: { decision: Placed }) {
           [say('Request', '请求'), value?.found?.request],
           ...quoted(decision, value?.found),
           [say('Tool', '工具'), tool],
-          [say('Attempts', '尝试次数'), count],
+          [countName(decision.reason), count && number(count)],
           [say('Trips on this problem', '同一问题触发次数'), trips !== 1 && trips],
           [say('Repetition', '重复'), at && length && say(`${number(length)} of ${number(at)} characters`, `${number(at)} 个字符中有 ${number(length)} 个重复`)],
-          [say('Second opinion', '第二意见'), opinion !== undefined && (opinion ? say('Yes, step in', '应当干预') : say('No, let it be', '不应干预'))],
+          [say('Second opinion', '第二意见'), guard !== 'judge' && opinionOf(decision)],
           ...sideCall(decision),
           [say('What followed', '之后'), followed && followedName(followed)],
           [say('Where', '位置'), [turnName(turn) + say(`, step ${step}`, `，第 ${step} 步`), model].filter(Boolean).join(' · ')],
@@ -49,11 +49,33 @@ export function Evidence({ decision }: { decision: Placed }) {
 
 const wasSent = (decision: Placed): boolean => stepsIn(decision) && !decision.dryRun
 
+/** What `count` counts. */
+function countName(reason: string): string {
+  const steps = say('Steps', '步数')
+  const names: Record<string, string> = {
+    'review': steps,
+    'step-limit': steps,
+    'no-way-forward': steps,
+    'token-limit': say('Tokens', '词元'),
+    'time-limit': say('Minutes', '分钟'),
+    'idle-rounds': say('Rounds', '轮次'),
+    'open-todos': say('Open todos', '未完成的待办'),
+  }
+  return names[reason] ?? say('Attempts', '尝试次数')
+}
+
+/** The verdict, with the model's own reason as a quotation, or else why there was none. */
+function opinionOf({ guard, opinion, noAnswer, text }: Placed): ReactNode {
+  if (opinion === undefined) return noAnswer && say('None came: ', '没有得到回答：') + pick(NO_ANSWER_WORDS[noAnswer])
+  const [bad, good] = guard === 'rescue' ? [say('Wrong', '有问题'), say('Fine', '没有问题')] : [say('Stuck', '卡住了'), say('Moving', '仍在推进')]
+  return <>{opinion ? bad : good}{text?.reason && <>{say(': ', '：')}<q>{text.reason}</q></>}</>
+}
+
 /** What the guard saw, from the record while that has it, and else from the log. */
 function quoted(decision: Placed, logged?: Logged | null): Fact[] {
   const { guard, text } = decision
   const code = (words?: string | null, key?: number) => words && <code key={key}>{words}</code>
-  const message = wasSent(decision) && !text && guard !== 'breaker' ? logged?.message : null
+  const message = wasSent(decision) && guard !== 'breaker' ? logged?.message : null
   const calls = guard === 'gate' && !text && !message ? logged?.calls : undefined
   return [
     [say('Kept failing', '反复出现的失败'), guard === 'gate' && code(text?.failure)],
@@ -79,12 +101,12 @@ export function Verdict({ decision }: { decision: Worded<Decision> }) {
   )
 }
 
-function sideCall({ text, route, tokens, durationMs = 0, error }: Pick<Decision, 'text'> & Partial<Cost>): Fact[] {
-  const used = tokens && number(tokens.input + tokens.output)
+function sideCall({ text, route, tokens, estimated, durationMs = 0, error }: Pick<Decision, 'text'> & Partial<Cost>): Fact[] {
+  const used = tokens && `${number(tokens.input + tokens.output)} ${estimated ? say('tokens (estimated)', '词元（估算）') : say('tokens', '词元')}`
   return [
     [say('Advice', '修改意见'), text?.fix],
     [say('Error', '错误'), error && [error, text?.failure].filter(Boolean).join(': ')],
-    [say('Cost', '开销'), used && [`${used} ${say('tokens', '词元')}`, duration(durationMs), route?.model].filter(Boolean).join(' · ')],
+    [say('Cost', '开销'), used && [used, duration(durationMs), route?.model].filter(Boolean).join(' · ')],
   ]
 }
 

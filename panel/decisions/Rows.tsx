@@ -3,15 +3,18 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState, type ReactNode } from 'react'
 import { capitalised, date, moment } from '../format.ts'
 import type { Guard, Row, Worded } from '../generated.ts'
-import { listed, say, titleOf } from '../host.ts'
-import { openConversation } from '../navigation.ts'
+import { say } from '../host.ts'
+import { openConversation, whyClosed } from '../navigation.ts'
+import { listed, titleOf } from '../sessions.ts'
 import { Icon } from '../ui/Icon.tsx'
 import { Evidence, toneOf } from './Evidence.tsx'
-import { guardName, modeName, stepsIn, turnName } from './words.ts'
+import { guardName, intervenes, modeName, subagentName, turnName } from './words.ts'
 
 interface Options {
   /** The conversation that the list is shown in. Without one, each row names its own. */
   within?: string
+  /** The list stands under its turn in the chat. */
+  isInChat?: boolean
   /** Shown under an open row's evidence. */
   footer?(row: Row): ReactNode
 }
@@ -25,15 +28,18 @@ export function DryRunTag() {
 }
 
 export function Rows({ rows, ...options }: { rows: Worded<Row>[] } & Options) {
-  return <ul className="bs-rows">{rows.map(row => <Item key={row.id} row={row} {...options} />)}</ul>
+  const first = options.isInChat ? rows.find(intervenes) : undefined
+  return <ul className="bs-rows">{rows.map(row => <Item key={row.id} row={row} startsOpen={row === first} {...options} />)}</ul>
 }
 
-function Item({ row, within, footer }: { row: Worded<Row> } & Options) {
+function Item({ row, startsOpen, within, isInChat, footer }: { row: Worded<Row>; startsOpen: boolean } & Options) {
   const origin = within && originOf(row, within)
   return (
     <Openable
       place={row}
-      stepsIn={stepsIn(row) || Boolean(row.endsTurn)}
+      stepsIn={intervenes(row)}
+      startsOpen={startsOpen}
+      isInPlace={isInChat && !row.ancestors?.includes(within ?? '')}
       titled={!within}
       what={
         <>
@@ -51,7 +57,7 @@ function Item({ row, within, footer }: { row: Worded<Row> } & Options) {
 /** How a record of another conversation comes to be in the list of `session`. */
 function originOf(row: Row, session: string): string | undefined {
   if (row.session === session) return undefined
-  return row.ancestors?.includes(session) ? say('Subagent', '子智能体') : say('Inherited', '继承')
+  return row.ancestors?.includes(session) ? subagentName(row.session) : say('Inherited', '继承')
 }
 
 interface Place {
@@ -62,13 +68,24 @@ interface Place {
   time: string | null
 }
 
+interface OpenableProps {
+  place: Place
+  what: ReactNode
+  stepsIn: boolean
+  titled: boolean
+  startsOpen?: boolean
+  /** It is shown at its turn, so it needs no way there. */
+  isInPlace?: boolean
+  actions?: ReactNode
+  children: ReactNode
+}
+
 /** One line of a list, which opens to `children` and to the way to its conversation. */
-export function Openable(props: { place: Place; what: ReactNode; stepsIn: boolean; titled: boolean; actions?: ReactNode; children: ReactNode }) {
+export function Openable(props: OpenableProps) {
   const { guard, session, ancestors = [], turn, time } = props.place
-  const [isOpen, setOpen] = useState(false)
+  const [isOpen, setOpen] = useState(props.startsOpen ?? false)
   const [parent] = ancestors
-  const title = parent ? say(`Subagent of ${titleOf(parent)}`, `${titleOf(parent)} 的子智能体`) : titleOf(session)
-  const target = isOpen ? [session, ...ancestors].find(listed) : undefined
+  const title = parent ? `${titleOf(parent)} / ${titleOf(session)}` : titleOf(session)
   return (
     <li data-steps-in={props.stepsIn}>
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
@@ -83,15 +100,23 @@ export function Openable(props: { place: Place; what: ReactNode; stepsIn: boolea
         <div className="bs-opened">
           {props.children}
           <div className="bs-actions">
-            {target && (
-              <Button variant="outline" size="sm" onClick={() => openConversation(target, target === session ? turn : undefined)}>
-                {say('Open the conversation', '打开对话')}
-              </Button>
-            )}
+            {!props.isInPlace && <WayThere place={props.place} />}
             {props.actions}
           </div>
         </div>
       )}
     </li>
+  )
+}
+
+/** For a subagent that dsh does not list, it leads to the nearest conversation above. */
+function WayThere({ place: { session, ancestors = [], turn } }: { place: Place }) {
+  const target = [session, ...ancestors].find(listed) ?? session
+  const obstacle = whyClosed(target)
+  if (obstacle) return <p className="bs-hint">{obstacle}</p>
+  return (
+    <Button variant="outline" size="sm" onClick={() => openConversation(target, target === session ? turn : undefined)}>
+      {target === session ? say('Open the conversation', '打开对话') : say('Open the conversation above it', '打开上级对话')}
+    </Button>
   )
 }

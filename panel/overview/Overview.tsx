@@ -8,7 +8,7 @@ import { InterventionsChart, ScoresChart } from './Charts.tsx'
 import { Feed } from './Feed.tsx'
 import { Followed } from './Followed.tsx'
 import { GuardTiles } from './GuardTiles.tsx'
-import { edgesOf, PERIODS, type Period } from './periods.ts'
+import { PERIODS, useEdges, type Period } from './periods.ts'
 import { Scan } from './Scan.tsx'
 import { SideCalls } from './SideCalls.tsx'
 
@@ -17,7 +17,7 @@ const chosenPeriod = new Store<Period>('week')
 
 export function Overview() {
   const period = useStore(chosenPeriod)
-  const edges = edgesOf(period)
+  const edges = useEdges(period)
   const { data: summary, partial } = usePoll('summary', { edges })
   if (!summary) return null
   if (summary.sessions.length === 0) {

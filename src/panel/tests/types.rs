@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, Reason, word};
+use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, NoAnswer, Reason, word};
 use crate::files::MAX_TEXT_BYTES;
 use crate::language::Language;
 use crate::panel::control::{Control, ControlRequest};
@@ -105,6 +105,10 @@ fn constants() -> String {
             wording(TurnResult::ALL, TurnResult::describe),
         ),
         ("TROUBLE_WORDS", wording(Trouble::ALL, Trouble::describe)),
+        (
+            "NO_ANSWER_WORDS",
+            wording(NoAnswer::ALL, NoAnswer::describe),
+        ),
         ("FOLLOWED", json!(Followed::ALL)),
         ("FOLLOWED_WORDS", wording(Followed::ALL, Followed::describe)),
         ("PASS_MARK", json!(PASS_MARK)),
