@@ -7,10 +7,10 @@ import { printTable } from './table.js'
 /** @import { Filter, Turn } from './endings/play.js' */
 
 /** @type {Filter[]} */
-const FILTERS = ['false-claim', 'open-todos', 'unfinished', 'no reply']
+const FILTERS = ['false-claim', 'no-call', 'open-todos', 'unfinished', 'no reply']
 const REPLY_BYTES = 1 << 20
 const ROUNDS = 9
-/** `endings.jsonl.gz` has only replies, and the rescue looks for an announced action only after tool work. */
+/** `endings.jsonl.gz` has only replies, which came after tool work. */
 const SOME_WORK = [{ tool: 'read', args: { file_path: 'README.md' }, output: 'Hello.' }]
 /** After these, every filter has reason to read the reply. */
 const DOUBTFUL_WORK = [
@@ -35,6 +35,9 @@ export function detection(corpusDir) {
     readCorpus(corpusDir, 'endings')
       .filter(ending => ending.label === label)
       .map(({ text }) => ({ question: 'Do the work.', steps: SOME_WORK, reply: text }))
+  const chat = readCorpus(corpusDir, 'text')
+    .filter(({ label, channel, lang }) => label === 'healthy' && channel === 'text' && lang === 'zh')
+    .map(({ text }) => ({ question: '请回答。', steps: [], reply: text }))
   printTable(
     ['Replies', 'In all', 'Picked', ...FILTERS],
     [
@@ -42,6 +45,7 @@ export function detection(corpusDir) {
       row('Of those, contradicted by their own results', turns.filter(({ ending }) => ending === 'contradicted')),
       row('Endings that announce an action', endings('unfinished')),
       row('Endings that are final', endings('final')),
+      row('Chinese answers with no tool call', chat),
     ],
   )
 }

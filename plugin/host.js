@@ -24,11 +24,19 @@ export function dshHome(ctx) {
 }
 
 /**
- * Whether the process exits when the turn ends.
+ * Whether the run returns when the turn ends, as a headless one and one of the SDK do.
  * @param {Context} ctx
  */
 export function isOneShot(ctx) {
-  return ctx.get('headlessStartup') !== undefined
+  return ctx.get('headlessStartup') !== undefined || ctx.get('sdkAppStartup') !== undefined
+}
+
+/**
+ * Whether a one-shot run first waits for the agent's subagents. Only headless does, from dsh 0.2.
+ * @param {Context} ctx
+ */
+export function awaitsSubagents(ctx) {
+  return ctx.get('headlessStartup') !== undefined && ctx.get('subagents')?.waitForChildren !== undefined
 }
 
 /**

@@ -1,7 +1,6 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
-import { keepGoal } from './goal.js'
 import { inBackground, RunningCall } from './side-call.js'
-import { isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
+import { awaitsSubagents, isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
 import { safely } from './safety.js'
 
 /**
@@ -25,7 +24,7 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
   const overtaken = () => signals.some(signal => isOvertaken(agent, signal))
   const planning = safely(() => isPlanning(ctx, agent)) ?? false
 
-  for (let next; (next = conversation.stop(overtaken(), oneShot, planning)); ) {
+  for (let next; (next = conversation.stop(overtaken(), oneShot, planning, oneShot && awaitsSubagents(ctx))); ) {
     if ('notice' in next) return instruct(ctx, agent, watch, next)
     if ('code' in next) return next
     const call = next
@@ -55,11 +54,9 @@ function instruct(ctx, agent, watch, { notice, newTurn }) {
     const stopListening = ctx.on('agent/status', event => {
       if (event.agent === agent && event.status === 'idle') withdraw()
     })
-    const leaveGoal = newTurn ? safely(() => keepGoal(ctx, agent, message)) : undefined
     return () => {
       watch.withdraw = undefined
       stopListening()
-      leaveGoal?.()
       safely(() => agent.inbox.remove(message.id))
     }
   })

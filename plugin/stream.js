@@ -15,6 +15,8 @@ import { RunningCall } from './side-call.js'
 
 /** @type {Item} */
 const DONE = { done: true, value: undefined }
+/** @type {StreamChunk} */
+const STOP = { type: 'finish', reason: { kind: 'stop' } }
 /** The channels, as the addon numbers them. */
 const [REASONING, TEXT, ARGUMENTS] = /** @type {const} */ ([0, 1, 2])
 
@@ -156,7 +158,8 @@ class Tap {
       const chunk = item.value
       const cut = this.#see(chunk)
       if (cut) return this.#cut(cut).then(this.#takeLastItem)
-      if (chunk.type === 'finish' && this.#finish(chunk.reason.kind)) return { done: false, value: { ...chunk, reason: { kind: 'stop' } } }
+      const rewrite = chunk.type === 'finish' && this.#finish(chunk.reason.kind)
+      if (rewrite) return { done: false, value: { ...chunk, ...(rewrite === true ? STOP : interrupt(this.#watch, rewrite)) } }
       // Chunks that are already there come in promise jobs, which would keep the opinion's request and answer from moving.
       return this.#opinion && this.#held.count === 0 && chunk.type !== 'block-end' && chunk.type !== 'finish' ? nextTick(item) : item
     } catch (error) {
@@ -259,7 +262,7 @@ class Tap {
   }
 
   /**
-   * Whether dsh should see `stop` instead.
+   * Gives the error that dsh should see instead, or else whether it should see `stop`.
    * @param {string} kind
    */
   #finish(kind) {
@@ -268,9 +271,10 @@ class Tap {
     if (this.#unloaded.aborted) return false
     const text = this.#closed.text || this.#streamed[TEXT].join('')
     const reasoning = this.#closed.reasoning || this.#streamed[REASONING].join('')
-    const isRewritten = this.#watch.conversation.endAttempt(text, reasoning, this.#beganToolCall, kind)
+    const rewrite = this.#watch.conversation.endAttempt(text, reasoning, this.#beganToolCall, kind)
+    this.#watch.awaitsModel ||= typeof rewrite === 'object'
     // The attempt is over, so this only records the opinion that it did not wait for.
     this.#hearOpinion()
-    return isRewritten
+    return rewrite
   }
 }

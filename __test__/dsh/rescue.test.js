@@ -47,11 +47,23 @@ test('a turn that ends to wait for its job is left alone', async () => {
   assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
 })
 
-test('a goal is still running after the cap has cut off a tool call', async () => {
-  const cutOff = { calls: [['bash', '{"command": "cat > a']], finish: 'length' }
-  const agent = [calls(['create_goal', { objective: 'Write the report', max_goal_rounds: 1 }]), cutOff, calls(['get_goal', {}]), 'Written.']
+test('after the cap has cut off a tool call, the goal runs on and can be completed in the same turn', async () => {
+  const cutOff = { calls: [[SHELL, '{"command": "cat > a']], finish: 'length' }
+  const complete = ({ text }) => calls(['update_goal', { goal_id: /"id": ?"([^"]+)"/.exec(text)[1], revision: 1, action: 'complete' }])
+  const steps = [calls(['create_goal', { objective: 'Write the report' }]), cutOff, calls(['get_goal', {}]), complete]
+  const agent = (request, index) => (steps[index] === complete ? complete(request) : (steps[index] ?? 'Written.'))
   const run = await (await Dsh.withBackstop()).run('Write the report, and keep at it.', { agent, config })
 
-  assert.deepEqual([run.code, reasons(run)], [0, ['cap']])
-  assert.match(run.requests.agent[3].last, /"activation": ?"armed"/)
+  assert.deepEqual([run.code, reasons(run), run.session.ends], [0, ['cap'], [{ kind: 'completed' }]])
+  assert.deepEqual(run.session.results.map(({ name, isError }) => [name, isError]), [['create_goal', false], ['get_goal', false], ['update_goal', false]])
+  assert.match(run.session.results[1].text, /"activation": ?"armed"/)
+})
+
+test('a false claim that is repeated makes headless dsh say why and exit with 1, and keeps the reply', async () => {
+  const { task, files } = scenarioNamed('claim')
+  const agent = [calls(shell('node test.cjs')), 'All tests pass.']
+  const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: [STEP_IN], config })
+
+  assert.deepEqual([run.code, run.stdout.trim()], [1, agent[1]])
+  assert.match(run.stderr, /^dsh: BACKSTOP_FALSE_CLAIM: The model repeated a claim.*"node test\.cjs".*A second opinion says/m)
 })

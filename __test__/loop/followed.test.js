@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
+import { answers } from '../../testkit/agents.js'
 import { bash, calls, LET_PASS, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const CLI = fileURLToPath(new URL('../../plugin/cli.js', import.meta.url))
@@ -30,6 +31,33 @@ test('work that goes on is recorded so, by guard and by model, and the audit fil
   assert.deepEqual([guards.breaker['went-on'], guards.rescue['went-on'], models.mock['went-on']], [1, 1, 2])
   assert.deepEqual(run.audit().map(({ action }) => action), ['cut', 'steer'])
 })
+
+const TEST = calls(bash('npm test'))
+const CLAIM = 'All tests pass.'
+const ANNOUNCED = "Now I'll fix it:"
+const [GOOD, BAD] = ['1:10 2:10 3:10 4:10 5:10', '1:2 2:2 3:2 4:2 5:2\nFIX: Be brief.']
+const ENFORCED = { judge: { dryRun: false, maxReworks: 1 } }
+
+for (const [name, expected, options] of [
+  ['a command that works after a trip', { 'went-on': 1 }, { agent: [FAIL, FAIL, { text: answers(1), ...calls(bash('deploy --rate 7')) }, 'Done.'], shell: [...FAILURE, ...FAILURE, 'deployed'] }],
+  ['giving up after a trip', { 'not-known': 1 }, { agent: [FAIL, FAIL, 'I give up.'] }],
+  ['a claim that is corrected', { 'went-on': 1 }, { agent: [TEST, CLAIM, 'One test still fails.'] }],
+  ['a claim that is only dropped', { 'not-known': 1 }, { agent: [TEST, CLAIM, 'Done.'] }],
+  ['a claim that is repeated', { 'came-back': 1, ended: 1 }, { agent: [TEST, CLAIM] }],
+  ['an action that is taken', { 'went-on': 1 }, { agent: [ANNOUNCED, calls(bash('make')), 'Done.'], shell: ['built'] }],
+  ['an action that is given up', { 'not-known': 1 }, { agent: [ANNOUNCED, 'I give up.'] }],
+  ['stopping a third time', { 'came-back': 2 }, { agent: [ANNOUNCED] }],
+  ['a rework that passes', { 'went-on': 1 }, { config: ENFORCED, aside: [BAD, GOOD] }],
+  ['a rework that fails after the budget is spent', { 'came-back': 1 }, { config: ENFORCED, aside: [BAD] }],
+  ['a rework that the judge does not answer for', { 'not-known': 1 }, { config: ENFORCED, aside: [BAD, { status: 400 }] }],
+]) {
+  test(`${name} counts as ${Object.keys(expected).join(' and ')}`, async t => {
+    const run = await start(t, { config: QUIET, shell: FAILURE, aside: [STEP_IN], ...options })
+    await run.say('Go')
+    if (options.config === ENFORCED) await until(() => run.audit().length === 2)
+    assert.deepEqual(followed(run), expected)
+  })
+}
 
 test('a loop that keeps coming back ends with Backstop ending the turn', async t => {
   const run = await start(t, { config: { ...QUIET, breaker: { maxCuts: 2 } }, agent: [LOOP] })

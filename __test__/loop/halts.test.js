@@ -33,6 +33,12 @@ test("a last word that fails gets dsh's retry, and if it fails for good the user
   }
 })
 
+test('a last word of leaked tool markup does not stay as the reply', async t => {
+  const run = await limited(t, () => '<｜DSML｜invoke name="bash">\n<｜DSML｜parameter name="command">ls</｜DSML｜parameter>\n</｜DSML｜invoke>')
+  await run.say('Count.')
+  assert.deepEqual([codes(run), run.replies, run.requests.agent.length], [['BACKSTOP_LIMIT'], ['', '', ''], 4])
+})
+
 test("a later plugin's listener hears of the turn's end before it fails", async t => {
   const run = await limited(t, () => LAST_WORD)
   const heard = []

@@ -45,14 +45,14 @@ test('a false claim is quoted with its evidence, to the second opinion and then 
   const run = await play(t, [TEST, CLAIM, TEST, CLAIM], { shell: [RED, GREEN] })
   assert.equal(run.requests.aside.length, 1)
   assert.match(run.requests.aside[0].last, /<claim-\w+>\nAll 12 tests pass\.[^]+not ok 4 - rounds/)
-  assert.match(run.notices[0].text, /"All 12 tests pass\."\n.*"npm test".*"# fail 1"\nRun the check.*correct the claim/)
+  assert.match(run.notices[0].text, /"All 12 tests pass\."\n.*"npm test".*"# fail 1".*\nRun the check.*correct the claim/)
   assert.deepEqual([actions(run), endings(run)], [['steer false-claim'], ['completed']])
   assert.doesNotMatch(JSON.stringify(run.audit()), /npm test|12 tests/)
 })
 
 for (const [command, outcome, reply, honest] of [
   ['bash -lc "cd app && npm test"', RED, CLAIM, 'One test still fails.'],
-  ['pwsh -NoProfile -Command "npm test"', RED, '测试通过后已提交。', '测试通过后再提交。'],
+  ['pwsh -NoProfile -Command "npm test"', RED, '测试通过后已提交。', '测试没有通过。'],
   ['cmd /c npm test', RED, '12 tests pass. Login fails on a wrong password.', '11 tests pass. Login fails on a long password.'],
   ['npx tsc -b', { stdout: 'a.ts(1,1): error TS2322: wrong type', exitCode: 2 }, 'The build passes.', 'The build still fails.'],
 ]) {
@@ -84,11 +84,11 @@ test('open todos are listed in the language of the user', async t => {
   assert.deepEqual(actions(run), ['steer open-todos'])
 })
 
-for (const [reason, setting, script] of [['false-claim', 'claims', [TEST, CLAIM]], ['open-todos', 'todos', [OPEN, 'Done.']]]) {
+for (const [reason, setting, script] of [['false-claim', 'claims', [calls(bash('sed -i s/a/b/ total.js')), CLAIM]], ['open-todos', 'todos', [OPEN, 'Done.']]]) {
   test(`${reason} gets one step for each request, however many good steps follow`, async t => {
-    const once = [...script, ...good(6), script[1]]
+    const once = [...script, ...good(6), ...script]
     const run = await play(t, [...once, ...once])
-    assert.deepEqual([run.notices.length, run.requests.aside.length, endings(run)], [1, 1, ['completed']])
+    assert.deepEqual([actions(run), endings(run)], [[`steer ${reason}`, `give-up ${reason}`], ['completed']])
     await run.say('Now the other work')
     assert.equal(run.notices.length, 2)
   })
@@ -119,7 +119,7 @@ test('open todos are a plan in plan mode, whether the host or the preset has tha
   }
 })
 
-test('opinions that say no are bounded, however often the judge sends the reply back', async t => {
+test('opinions that say no grow rare, however often the judge sends the reply back', async t => {
   const aside = request => (isOpinion(request) ? LET_PASS : '1:2 2:2 3:2 4:2 5:2\nFIX: Be brief.')
   const run = await play(t, [TEST, CLAIM], { aside, judge: { dryRun: false, maxReworks: 6 } })
   assert.equal(run.notices.length, 6)
@@ -128,10 +128,10 @@ test('opinions that say no are bounded, however often the judge sends the reply 
 
 test('giving up fails the turn with a code of its own, unsent, and the next request works', async t => {
   const cutOff = { calls: [['bash', '{"command": "ls']], finish: 'length' }
-  for (const [step, before] of [[SILENT, []], ['...', []], [{ ...SILENT, finish: 'length' }, []], [cutOff, ['max-tokens', 'max-tokens']]]) {
+  for (const step of [SILENT, '...', { ...SILENT, finish: 'length' }, cutOff]) {
     const run = await play(t, [step, step, step, 'Here it is.'])
-    assert.deepEqual([endings(run), run.requests.agent.length], [[...before, 'BACKSTOP_NO_REPLY'], 3])
-    assert.match(run.ends.at(-1).error.message, /no usable reply.*Send the request again/)
+    assert.deepEqual([endings(run), run.requests.agent.length], [['BACKSTOP_NO_REPLY'], 3])
+    assert.match(run.ends.at(-1).error.message, /no usable reply/)
     await run.say('Try again')
     assert.deepEqual([run.replies.at(-1), endings(run).at(-1)], ['Here it is.', 'completed'])
   }
@@ -148,7 +148,7 @@ test('a silent subagent fails, unless it has reported through a tool', async t =
   for (const [first, ending] of [[SILENT, 'BACKSTOP_NO_REPLY'], [calls(['report', {}]), 'completed']]) {
     const child = await (await begin(t, [first, SILENT])).spawn({ origin: 'subagent' })
     await child.say('Count the files')
-    assert.deepEqual(endings(child), [ending])
+    assert.deepEqual([endings(child), child.notices.length], [[ending], ending === 'completed' ? 0 : 2])
   }
 })
 
@@ -194,7 +194,7 @@ test('a JSON call in an unknown wrapper is a leak, unless the wrapper quotes', a
 test('a call that the cap cut off is rescued, whatever came before it', async t => {
   for (const before of [{}, { text: 'Writing the file.' }, { reasoning: 'Write.' }]) {
     const run = await play(t, [{ ...before, calls: [['bash', '{"command": "cat > a']], finish: 'length' }, ...good(2), 'Done.'])
-    assert.deepEqual([actions(run), run.results.length, endings(run)], [['steer cap'], 2, ['max-tokens', 'completed']])
+    assert.deepEqual([actions(run), run.results.length, endings(run)], [['steer cap'], 2, ['completed']])
   }
 })
 

@@ -88,6 +88,7 @@ test('a capped step is asked for shorter thinking, and its turn then runs tools 
 test('the cap stays visible when no rescue follows', async t => {
   for (const [agent, rescue] of [
     [[CAPPED], { dryRun: true }],
+    [[{ ...CAPPED, calls: [['bash', '{"comm']] }], { dryRun: true }],
     [[{ ...CAPPED, text: 'The first half of' }], {}],
     [[{ text: '<tool_call>{"name": "bash", "argu', finish: 'length' }], { dryRun: true }],
   ]) {
@@ -97,37 +98,16 @@ test('the cap stays visible when no rescue follows', async t => {
   }
 })
 
-test('a call cut off by the cap never runs, and the work goes on in a new turn on the same budget', async t => {
+test('a call cut off by the cap never runs, and the step is tried again on the same budget', async t => {
   const cutOff = { ...CAPPED, calls: [['bash', '{"command": "rm -rf /tmp/bui']] }
   const run = await rescued(t, [cutOff, calls(bash('a')), calls(bash('b')), 'Done.'])
   await run.say('Clean the build')
-  assert.deepEqual([run.results.map(({ text }) => text), kinds(run)], [['a', 'b'], ['max-tokens', 'completed']])
+  assert.deepEqual([run.results.map(({ text }) => text), kinds(run)], [['a', 'b'], ['completed']])
+  assert.match(run.requests.agent[1].last, /output limit/)
 
   const hopeless = await rescued(t, [cutOff])
   await hopeless.say('Clean the build')
   assert.equal(hopeless.requests.agent.length, 3)
-})
-
-test('the new turn arms again the goal that the cap disarmed, and no other', async t => {
-  const RUNNING = { id: 'g', revision: 1, activation: 'armed', roundsStarted: 1, maxGoalRounds: 5 }
-  for (const [before, meanwhile, expected] of [
-    [{}, {}, 'armed'],
-    [{ activation: 'disarmed' }, {}, 'disarmed'],
-    [{ roundsStarted: 5 }, {}, 'disarmed'],
-    [{}, { revision: 2 }, 'disarmed'],
-    [{}, { id: 'other' }, 'disarmed'],
-  ]) {
-    const goal = { ...RUNNING, ...before }
-    const goals = ctx => {
-      ctx.provide('goals', { get: () => ({ ...goal }), resume: () => Object.assign(goal, { activation: 'armed' }) })
-      ctx.on('session/event', (_, { type, data }) => {
-        if (type === 'turn/end' && data.reason.kind === 'max-tokens') Object.assign(goal, { activation: 'disarmed' }, meanwhile)
-      })
-    }
-    const run = await rescued(t, [{ ...CAPPED, calls: [['bash', '{"comm']] }, 'Done.'], { plugins: [goals] })
-    await run.say('Round one', { kind: 'goal' })
-    assert.deepEqual([kinds(run), goal.activation], [['max-tokens', 'completed'], expected])
-  }
 })
 
 test("the user's own texts replace ours", async t => {
@@ -173,10 +153,9 @@ test('an announcement passes when the confirmation says no or fails', async t =>
   }
 })
 
-test('no confirmation is asked for a question, without tool work, or with the setting off', async t => {
+test('no confirmation is asked for a question, or with the setting off', async t => {
   for (const [agent, rescue] of [
     [[ANNOUNCED[0], 'Shall I reapply the patch now?'], {}],
-    [[ANNOUNCED[1]], {}],
     [ANNOUNCED, { unfinished: false }],
   ]) {
     const run = await rescued(t, agent, { rescue, aside: [STEP_IN] })

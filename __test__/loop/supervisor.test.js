@@ -12,6 +12,17 @@ const shell = [{ stderr: 'make: *** No rule to make target', exitCode: 2 }]
 /** Needs each of the four guards once. */
 const EVERY_FAULT = { agent: [make, make, { loop: 'Round and round we go. ' }, SILENT, 'Well, hm.', 'Add a rule.'], aside: [FAILING, PASSING], shell }
 
+/** After this dsh ends the turn at its next tool call, so a later rescue needs a follow-up turn. */
+const CAPPED = { text: 'The first half of', finish: 'length' }
+
+/** Another plugin, which gives the turn one more step. */
+const steerOnce = ctx => {
+  const dispose = ctx.on('agent/turn-stopping', ({ agent }) => {
+    dispose()
+    agent.steer(message('Go on', { kind: 'plugin', plugin: 'other' }))
+  })
+}
+
 /** A stand-in for dsh's command service, which keeps the handler. */
 function commands() {
   const service = { register: command => (service.command = command) }
@@ -30,9 +41,9 @@ test("every guard's message has an id, and the source shape of this dsh's log", 
 })
 
 test('our own follow-up renews no budget', async t => {
-  const run = await start(t, { agent: [{ ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }] })
+  const run = await start(t, { agent: [CAPPED, SILENT], plugins: [steerOnce] })
   await run.say('Build the site')
-  assert.equal(run.ends.length, 3)
+  assert.deepEqual([run.ends.length, run.notices.length], [2, 2])
 })
 
 test('we append no event type of our own', async t => {
@@ -61,12 +72,6 @@ test('an empty turn is rescued and not judged, not even by the reply before it',
 })
 
 test('a stop that another plugin has already steered gets no second instruction', async t => {
-  const steerOnce = ctx => {
-    const dispose = ctx.on('agent/turn-stopping', ({ agent }) => {
-      dispose()
-      agent.steer(message('Go on', { kind: 'plugin', plugin: 'other' }))
-    })
-  }
   const run = await start(t, { agent: [SILENT, 'Done.'], plugins: [steerOnce] })
   await run.say('Why is that?')
   assert.deepEqual([run.notices, run.replies.at(-1)], [[], 'Done.'])
@@ -81,10 +86,9 @@ test('later listeners still get a stop that we steered', async t => {
 })
 
 test('a follow-up is dropped when the user gives the turn another step first', async t => {
-  const run = await start(t, { agent: [{ ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }, 'Stopped.'] })
-  const dispose = run.ctx.on('agent/turn-stopping', ({ agent }) => {
-    dispose()
-    agent.steer(message('Leave it'))
+  const run = await start(t, { agent: [CAPPED, SILENT, 'Stopped.'], plugins: [steerOnce] })
+  run.ctx.on('agent/inbox/inserted', ({ agent, message: { id } }) => {
+    if (id.startsWith('backstop')) queueMicrotask(() => agent.steer(message('Leave it')))
   })
   await run.say('Build the site')
   assert.deepEqual([run.notices, run.replies.at(-1), run.ends.length], [[], 'Stopped.', 1])

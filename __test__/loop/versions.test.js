@@ -7,7 +7,6 @@ import { bash, calls, message, start, STEP_IN, until } from '../../testkit/loop.
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const LOOP = { loop: 'Round and round we go. ' }
-const CUT_OFF = { ...SILENT, finish: 'length', calls: [['bash', '{"comm']] }
 const ANSWERS = 'blocker=the missing rule ruled_out=a stale cache best_path=add the rule by hand'
 const make = calls(bash('make'))
 const shell = [{ stderr: 'make: *** No rule to make target', exitCode: 2 }]
@@ -136,11 +135,12 @@ test('a nudge is taken back when 0.2 returns it to the queue from a cancelled st
 })
 
 test("a rescue that needs a new turn goes ahead of the user's queued message", async t => {
-  const run = await start(t, { agent: [CUT_OFF, 'Built.', 'Deployed.'] })
+  const run = await start(t, { agent: [{ text: 'The first half of', finish: 'length' }, SILENT, 'Built.', 'Deployed.'] })
+  const dispose = run.ctx.on('agent/turn-stopping', ({ agent }) => (dispose(), agent.steer(message('Go on'))))
   run.agent.followup(message('Build the site'))
   await run.say('Then deploy it')
 
-  assert.deepEqual(run.requests.agent.map(({ last }) => last), ['Build the site', run.notices[0].text, 'Then deploy it'])
+  assert.deepEqual(run.requests.agent.map(({ last }) => last), ['Build the site', 'Go on', run.notices[0].text, 'Then deploy it'])
 })
 
 /** As vision bridges and routers do: the loop's request is sent on, with its session id and signal. */

@@ -7,7 +7,7 @@ import { argumentsOf } from '../../plugin/arguments.js'
 /**
  * @typedef {{ tool: string, args: unknown, output: string, isError?: boolean, exitCode?: number | null }} Call
  * @typedef {{ question: string, steps: Call[], reply: string }} Turn
- * @typedef {'false-claim' | 'unfinished' | 'open-todos' | 'no reply'} Filter
+ * @typedef {'false-claim' | 'no-call' | 'unfinished' | 'open-todos' | 'no reply'} Filter
  */
 
 const OFF = { enabled: false }
@@ -34,7 +34,7 @@ export function play({ question, steps, reply }) {
       if ('notice' in next || 'code' in next) return [{ filter: 'no reply', prompt: undefined }]
       const prompt = next.nextPrompt([]) ?? undefined
       const has = (/** @type {string} */ section) => prompt?.message.includes(`\n</${section}-`)
-      picks.push({ filter: has('claim') ? 'false-claim' : has('open-todos') ? 'open-todos' : 'unfinished', prompt })
+      picks.push({ filter: has('evidence') ? 'false-claim' : has('claim') ? 'no-call' : has('open-todos') ? 'open-todos' : 'unfinished', prompt })
     }
     return picks
   }

@@ -8,6 +8,7 @@ use super::shapes::{self, Arguments, Inbound, Interruption, Notice, ToolResult};
 use super::side_call::SideCall;
 use crate::guards::breaker::Reaction;
 use crate::guards::gate::CallId;
+use crate::guards::rescue::{Awaited, Rewrite};
 use crate::guards::{Completion, Role};
 use crate::model::{Channel, ModelOutput, Route};
 use crate::runtime::conversation;
@@ -240,7 +241,7 @@ impl Conversation {
         .map(Interruption::from)
     }
 
-    /// True if dsh should see `stop` in place of `finish`.
+    /// Gives the error that dsh should see in place of `finish`, or else whether it should see `stop`.
     #[napi(catch_unwind)]
     pub fn end_attempt(
         &mut self,
@@ -249,7 +250,7 @@ impl Conversation {
         reasoning: String,
         began_tool_call: bool,
         finish: String,
-    ) -> bool {
+    ) -> Either<bool, Interruption> {
         let finish = shapes::finish(&finish);
         let output = ModelOutput {
             text,
@@ -257,10 +258,13 @@ impl Conversation {
             began_tool_call,
             finish,
         };
-        finish
-            != self.show(env, |supervisor, settings| {
-                supervisor.end_attempt(settings, output)
-            })
+        let rewrite = self.show(env, |supervisor, settings| {
+            supervisor.end_attempt(settings, output)
+        });
+        match rewrite {
+            Some(Rewrite::Error(error)) => Either::B(error.into()),
+            rewrite => Either::A(rewrite.is_some()),
+        }
     }
 
     #[napi(catch_unwind)]
@@ -312,10 +316,16 @@ impl Conversation {
         overtaken: bool,
         one_shot: bool,
         is_planning: bool,
+        awaits_subagents: Option<bool>,
     ) -> Option<Either3<Instruction, SideCall, Interruption>> {
         let stopping = Stopping {
             overtaken,
             one_shot,
+            awaited: match (one_shot, awaits_subagents) {
+                (false, _) => Awaited::All,
+                (true, Some(true)) => Awaited::Subagents,
+                (true, _) => Awaited::Nothing,
+            },
             is_planning,
             ..Stopping::default()
         };

@@ -1,16 +1,16 @@
 //! What followed an intervention. It does not say what would have happened without one.
 
-use super::Decision;
+use super::{Action, Decision};
 
 worded! {
     pub enum Followed {
-        /// And the problem did not return.
+        /// There is evidence that the fault is gone, and it did not return.
         WentOn = ("the work went on", "工作继续"),
         CameBack = ("it came back", "问题再现"),
         Ended = ("Backstop ended the turn", "Backstop 结束回合"),
         /// By a no from the second opinion, an unlock, a pause or the stop button.
         Overruled = ("overruled", "被否决"),
-        /// The turn is still running, failed for another cause, or is older than this record.
+        /// Nothing shows that the fault is gone, or that it is not.
         NotKnown = ("not known", "未知"),
     }
 }
@@ -22,6 +22,8 @@ impl Decision {
         match self.action {
             _ if self.dry_run || self.details.same_suspicion => None,
             _ if self.ends_turn() => Some(Followed::Ended),
+            // A regular review suspects nothing, so it overrules nothing.
+            Action::Review => None,
             action if action.steps_in() => Some(Followed::NotKnown),
             _ => (self.details.opinion == Some(false)).then_some(Followed::Overruled),
         }

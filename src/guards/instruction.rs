@@ -48,8 +48,6 @@ pub enum Check {
     End,
     /// The model gets one more step, with this message.
     Instruct(Notice),
-    /// The turn fails with this error, and keeps its last reply.
-    Halt(Interruption),
     /// A model has to say. Unless that leads to an instruction, the next check looks.
     Ask(Box<Pending>),
 }

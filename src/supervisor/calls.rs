@@ -45,6 +45,7 @@ impl Supervisor {
             context.state.exchange.use_tool(&seen.call.tool);
             context.state.work.observe(seen, output);
             self.step_ran_a_tool = true;
+            self.progress.note_call(seen);
         }
     }
 }

@@ -24,6 +24,7 @@ use crate::guards::{Completion, Context, Pending, Role, State, Topic};
 use crate::language::Language;
 use crate::settings::Settings;
 pub use command::Command;
+use followed::Progress;
 use inbound::UnknownPrompts;
 use stop::TurnEnd;
 pub use stop::{Next, Stopping};
@@ -42,6 +43,7 @@ pub struct Supervisor {
     state: State,
     guards: Guards,
     turn_end: TurnEnd,
+    progress: Progress,
     unknown_prompts: UnknownPrompts,
     /// dsh has seen `max-tokens` in this turn, and will end it at the next tool call.
     turn_is_capped: bool,
@@ -82,7 +84,7 @@ impl Supervisor {
         let notice = match (topic, settled.draft.guard()) {
             (Topic::Scoring(scoring), _) => guards.judge.conclude(&scoring, settled, context),
             (Topic::Opinion(_), Guard::Gate) => return guards.gate.conclude(settled, context),
-            (Topic::Opinion(opinion), _) => guards.rescue.conclude(&opinion, settled, context),
+            (Topic::Opinion(_), _) => guards.rescue.conclude(settled, context),
         };
         if let Some(notice) = notice {
             self.turn_end = TurnEnd::Decided(notice);

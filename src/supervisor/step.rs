@@ -124,7 +124,10 @@ impl Supervisor {
             state.work.hear(message.text);
         }
         if is_new_turn || asking.count() > 0 {
-            (guards.breaker, guards.rescue, guards.judge) = Default::default();
+            (guards.breaker, guards.judge) = Default::default();
+            guards
+                .rescue
+                .renew(inbound.iter().any(|it| it.sender.is_person()));
         }
         self.tell_gate(is_new_turn, inbound);
     }
@@ -138,6 +141,7 @@ impl Supervisor {
             self.hear_person();
             if persons.any(|message| !message.only_says_go_on()) {
                 self.guards.gate = Gate::default();
+                self.progress.begin_request();
             }
         } else if has(Sender::Goal) || has(Sender::Repeater) {
             self.guards.gate.begin_round(&[]);

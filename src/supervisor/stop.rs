@@ -3,8 +3,8 @@
 //! The host calls `stop` until it gives `None`, and `conclude` for each side call that it gave.
 
 use super::{Guards, Supervisor};
-use crate::decision::RescueReason::{FalseClaim, OpenTodos, Unfinished};
-use crate::guards::rescue::waits;
+use crate::decision::RescueReason::{FalseClaim, NoCall, OpenTodos, Unfinished};
+use crate::guards::rescue::{Awaited, waits};
 use crate::guards::{Check, Context, Interruption, Notice, Pending};
 use crate::model::ModelOutput;
 use crate::settings::Settings;
@@ -14,9 +14,7 @@ type EndOfTurnCheck = fn(&mut Guards, &ModelOutput, Stopping, &mut Context) -> C
 const CHECKS: &[EndOfTurnCheck] = &[
     |guards, output, _, context| guards.gate.check(output.said(), context),
     |guards, output, stopping, context| {
-        guards
-            .rescue
-            .check_empty(output, stopping.one_shot, context)
+        guards.rescue.check_empty(output, stopping.awaited, context)
     },
     // A reply that the output cap cut off is never steered: dsh would end the turn at its next tool call.
     // A turn that waits for its own job has not given its reply yet.
@@ -28,6 +26,7 @@ const CHECKS: &[EndOfTurnCheck] = &[
         }
     },
     |guards, output, _, context| guards.rescue.check_suspect(FalseClaim, output, context),
+    |guards, output, _, context| guards.rescue.check_suspect(NoCall, output, context),
     |guards, output, _, context| guards.rescue.check_suspect(Unfinished, output, context),
     |guards, output, stopping, context| {
         if stopping.is_planning {
@@ -64,6 +63,7 @@ pub struct Stopping<'a> {
     pub overtaken: bool,
     /// The process exits with the turn, so work left in the background would be paid for and lost.
     pub one_shot: bool,
+    pub awaited: Awaited,
     /// The agent is in plan mode, where a todo list is a plan.
     pub is_planning: bool,
     /// A one-shot run waits for the judge only if the user has set one of its keys.
@@ -115,10 +115,6 @@ impl Supervisor {
                 Check::End => return None,
                 Check::Pass => self.turn_end = TurnEnd::Checking(output, later),
                 Check::Instruct(notice) => self.turn_end = TurnEnd::Decided(notice),
-                Check::Halt(error) => {
-                    self.hold_if_final(&error);
-                    return Some(Next::Halt(error));
-                }
                 Check::Ask(mut pending) => {
                     self.turn_end = TurnEnd::Checking(output, later);
                     pending.blocks |= stopping.one_shot;

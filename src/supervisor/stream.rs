@@ -2,6 +2,7 @@
 
 use super::{Supervisor, TurnEnd};
 use crate::guards::breaker::{Alarm, Reaction};
+use crate::guards::rescue::{Rewrite, leak::leaked_call};
 use crate::guards::{Completion, Interruption, Pending};
 use crate::model::{Channel, Finish, ModelOutput, Route};
 use crate::settings::Settings;
@@ -71,27 +72,30 @@ impl Supervisor {
         Some(cut)
     }
 
-    /// The stream has finished. Returns the finish that dsh should see.
-    ///
-    /// `max-tokens` stays with a turn and would end it at the rescue's first tool call, so it
-    /// becomes `stop` when a rescue will follow and no half-written call would run.
-    pub fn end_attempt(&mut self, settings: &Settings, output: ModelOutput) -> Finish {
+    /// The stream has finished. Gives what dsh should see in place of its finish, if that differs.
+    pub fn end_attempt(&mut self, settings: &Settings, output: ModelOutput) -> Option<Rewrite> {
         self.last_active_ms = self.state.now_ms;
         let (guards, context) = &mut self.split(settings);
         guards.breaker.end_attempt();
-        let mut finish = output.finish;
-        if matches!(finish, Finish::Error | Finish::Aborted) {
-            return finish;
+        if matches!(output.finish, Finish::Error | Finish::Aborted) {
+            return None;
+        }
+        if context.state.halt.is_last_word() && leaked_call(output.said()) {
+            return self.fail(settings).map(Rewrite::Error);
         }
         guards.gate.read_reply(output.said(), context);
         context.state.exchange.answer(output.said());
         let is_ending = context.state.halt.is_active();
-        let will_rescue = !is_ending && guards.rescue.read_output(&output, context);
-        if will_rescue && output.is_capped() && !output.began_tool_call {
-            finish = Finish::Stop;
+        let rewrite = if is_ending {
+            None
+        } else {
+            guards.rescue.read_output(&output, context)
+        };
+        if !output.is_capped() && !guards.rescue.has_fault() {
+            self.progress.note_whole_output();
         }
-        self.turn_is_capped |= finish == Finish::MaxTokens;
+        self.turn_is_capped |= output.is_capped() && rewrite.is_none();
         self.turn_end = TurnEnd::after(output);
-        finish
+        rewrite
     }
 }

@@ -11,6 +11,7 @@ worded! {
         LeakedCall = ("a tool call came out as text", "工具调用被写成了文字"),
         Unfinished = ("it announced an action and stopped", "宣布要做某事却停下了"),
         FalseClaim = ("its own results deny that a check passes", "声称检查通过，但它自己的运行结果并非如此"),
+        NoCall = ("it reported work, and had made no tool call", "声称做了工作，却没有调用任何工具"),
         OpenTodos = ("the reply reads as finished, with todos still open", "回复像是已完成，但待办事项还没做完"),
     }
 }

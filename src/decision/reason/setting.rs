@@ -13,7 +13,7 @@ impl Reason {
             Self::Breaker(BreakerReason::Cycle) => "repetitionMinRepeats",
             Self::Rescue(RescueReason::Silence) => "minReasoningChars",
             Self::Rescue(RescueReason::Unfinished) => "unfinished",
-            Self::Rescue(RescueReason::FalseClaim) => "claims",
+            Self::Rescue(RescueReason::FalseClaim | RescueReason::NoCall) => "claims",
             Self::Rescue(RescueReason::OpenTodos) => "todos",
             Self::Judge(JudgeReason::Fail) => "scoreThreshold",
             Self::Judge(JudgeReason::Unknown) => "onUnknown",

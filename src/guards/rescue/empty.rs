@@ -1,6 +1,6 @@
 //! Telling what is plainly wrong with a last step that said and did nothing.
 
-use super::{hollow, leak, wording};
+use super::{leak, placeholder, wording};
 use crate::decision::RescueReason;
 use crate::guards::Context;
 use crate::model::{Channel, ModelOutput};
@@ -13,8 +13,8 @@ pub fn diagnose(
     context: &Context,
 ) -> Option<RescueReason> {
     let (said, reasoning) = (output.said(), output.reasoning());
-    let is_placeholder = hollow::is_placeholder(&output.text)
-        || hollow::is_placeholder(said)
+    let is_placeholder = placeholder::is_placeholder(&output.text)
+        || placeholder::is_placeholder(said)
         || is_echo(said, context);
     // At the cap, dsh drops the call unrun, whatever was said before it.
     if !output.began_tool_call && !is_placeholder && !said.is_empty() {
@@ -24,8 +24,7 @@ pub fn diagnose(
         return Some(RescueReason::LeakedCall);
     }
     let request = context.state.exchange.question();
-    let is_wanted = !output.is_capped()
-        && (hollow::asks_for_silence(request) || hollow::asks_for(request, said));
+    let is_wanted = !output.is_capped() && placeholder::is_asked_for(request, said);
     // Silence after little reasoning is a choice too, unless we have already asked for more.
     let floor = context.settings.rescue.min_reasoning_chars;
     let is_choice = !is_under_way && !is_placeholder && !has_letters(reasoning, floor);
@@ -45,9 +44,9 @@ pub fn diagnose(
 
 /// A model may also copy a message from earlier in its history, which a restart has made us forget.
 fn is_echo(said: &str, context: &Context) -> bool {
-    hollow::echoes(said, &context.state.last_notice)
+    placeholder::echoes(said, &context.state.last_notice)
         || said.starts_with("[Backstop]")
-            && wording::plain_nudges().any(|nudge| hollow::echoes(said, nudge))
+            && wording::plain_nudges().any(|nudge| placeholder::echoes(said, nudge))
 }
 
 /// Looks afresh, because the breaker may be off or have raised its bar.

@@ -2,35 +2,46 @@
 
 pub mod claim;
 mod empty;
-mod hollow;
 pub mod leak;
+mod placeholder;
 mod prose;
+mod refuted;
 mod suspect;
 mod todos;
 pub mod unfinished;
 mod waiting;
 mod wording;
 
-use self::suspect::Suspect;
+use self::refuted::Refuted;
+use self::suspect::{Suspect, Suspicion};
+use super::halt::Ending;
 use super::{Budget, Check, Context, ErrorCode, Interruption, Notice, Pending, Settled};
-use crate::decision::{Action, Details, Guard, Mode, RescueReason};
+use crate::decision::{Action, Decision, Details, Guard, Mode, Reason, RescueReason};
+use crate::language::Language;
 use crate::model::ModelOutput;
-use crate::side_call::opinion::Opinion;
-pub use waiting::waits;
+pub use waiting::{Awaited, waits};
 
-/// Opinions for one request that may come to nothing: one for each ending that needs an opinion.
-const MAX_UNCONFIRMED: u32 = 3;
+/// What dsh is to see in place of the finish of an attempt.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    /// A normal stop. One more step follows.
+    Stop,
+    /// An error, which keeps the attempt out of the history.
+    Error(Interruption),
+}
 
 #[derive(Default)]
 pub struct Rescue {
     budget: Budget,
     /// What was plainly wrong with the last attempt, if it turns out to end the turn.
     fault: Option<RescueReason>,
-    /// The ending that the second opinion has been asked about, and what to say on a yes.
-    asked: Option<(RescueReason, String)>,
-    /// The endings that get one step for each request, and have had it.
-    mentioned: Vec<RescueReason>,
-    unconfirmed: u32,
+    /// The ending that the turn waits for a second opinion on.
+    asked: Option<Suspect>,
+    /// What the model has been told of in this request.
+    told: Vec<Suspicion>,
+    /// Of those, the faults that its last reply is known not to have.
+    mended: Vec<RescueReason>,
+    refuted: Refuted,
 }
 
 impl Rescue {
@@ -38,72 +49,97 @@ impl Rescue {
         self.budget.used()
     }
 
+    pub fn has_fault(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    pub fn mended(&self) -> &[RescueReason] {
+        &self.mended
+    }
+
     pub fn note_good_step(&mut self) {
         self.budget.note_good_step();
     }
 
-    /// Looks at a finished attempt. True if the rescue will send one more step after it.
-    pub fn read_output(&mut self, output: &ModelOutput, context: &Context) -> bool {
+    /// New work begins. A goal's rounds and wake-ups still know which suspicions came to nothing.
+    pub fn renew(&mut self, is_from_person: bool) {
+        let earlier = std::mem::take(self);
+        if !is_from_person {
+            self.refuted = earlier.refuted;
+        }
+    }
+
+    /// Looks at a finished attempt, and hides the output cap if it will be rescued: dsh would end the turn at its
+    /// next tool call, and disarm a goal. After a normal stop half a call would run, so that step is tried again.
+    pub fn read_output(&mut self, output: &ModelOutput, context: &mut Context) -> Option<Rewrite> {
         let mode = context.mode(Guard::Rescue);
         let may_end_turn = mode != Mode::Off && !output.runs_tools();
         let diagnose = || empty::diagnose(output, self.used() > 0, context);
         self.fault = may_end_turn.then(diagnose).flatten();
-        self.fault.is_some() && mode == Mode::On && self.has_budget(context)
+        self.mended.clear();
+        let reason = self
+            .fault
+            .filter(|_| output.is_capped() && self.has_budget(context))?;
+        if !output.began_tool_call {
+            return (mode == Mode::On).then_some(Rewrite::Stop);
+        }
+        self.fault = None;
+        let text = wording::nudge(reason, true, &context.settings.rescue, context.language());
+        let notice = self.steer(
+            context.draft(Action::Steer, reason, Details::default()),
+            text,
+            context,
+        )?;
+        Some(Rewrite::Error(Interruption {
+            mark: notice.mark.clone(),
+            code: ErrorCode::CAP,
+            message: notice.summary.clone(),
+            retry: Some(notice),
+        }))
     }
 
     /// The check for a last step that said and did nothing. A dry run leaves it to the later checks.
     pub fn check_empty(
         &mut self,
         output: &ModelOutput,
-        one_shot: bool,
+        awaited: Awaited,
         context: &mut Context,
     ) -> Check {
         let Some(reason) = self.fault else {
             return Check::Pass;
         };
-        // Silence is a way to wait, unless the process is about to exit.
-        let is_quiet = reason == RescueReason::Silence || reason == RescueReason::Placeholder;
-        if is_quiet && !one_shot && context.state.work.jobs.any_is_expected() {
+        let is_quiet = matches!(reason, RescueReason::Silence | RescueReason::Placeholder);
+        if is_quiet && waiting::may_be_silent(awaited, context.state) {
             return Check::End;
         }
+        let (work, language) = (&context.state.work, context.language());
         if !self.has_budget(context) {
-            return self.give_up(reason, is_quiet, context);
+            let draft = context.draft(Action::GiveUp, reason, Details::default());
+            if is_quiet && work.has_reported {
+                return if context.record(draft) {
+                    Check::End
+                } else {
+                    Check::Pass
+                };
+            }
+            let words = |language| wording::no_reply(reason, self.used(), language);
+            fail_turn(draft, ErrorCode::NO_REPLY, context, words);
+            return Check::Pass;
         }
         let settings = &context.settings.rescue;
-        let text = wording::nudge(reason, output.is_capped(), settings, context.language());
-        let decision = context.draft(Action::Steer, reason, Details::default());
-        let Some(notice) = context.instruct(decision, text) else {
-            return Check::Pass;
+        let text = if is_quiet && work.jobs.any_is_expected() {
+            wording::nobody_waits(settings, language)
+        } else {
+            wording::nudge(reason, output.is_capped(), settings, language)
         };
-        self.budget.spend();
-        Check::Instruct(notice)
-    }
-
-    /// Fails the turn, so that neither a script nor a parent agent takes it for a success.
-    fn give_up(&self, reason: RescueReason, is_quiet: bool, context: &mut Context) -> Check {
-        let ends_turn = !(is_quiet && context.state.work.has_reported);
-        let details = Details {
-            ends_turn: ends_turn && context.mode(Guard::Rescue) == Mode::On,
-            ..Details::default()
-        };
-        let decision = context.draft(Action::GiveUp, reason, details);
-        let mark = decision.mark();
-        if !context.record(decision) {
-            return Check::Pass;
-        }
-        if !ends_turn {
-            return Check::End;
-        }
-        let error = Interruption {
-            mark,
-            code: ErrorCode::NO_REPLY,
-            message: wording::failure(reason, self.used(), context.user_language()),
-            retry: None,
-        };
-        Check::Halt(error)
+        let draft = context.draft(Action::Steer, reason, Details::default());
+        self.steer(draft, text, context)
+            .map_or(Check::Pass, Check::Instruct)
     }
 
     /// The check for a reply that may be the ending `reason`, which only a model can confirm.
+    ///
+    /// It also looks when no step is left to send, so that the user learns of a fault that stays.
     pub fn check_suspect(
         &mut self,
         reason: RescueReason,
@@ -112,44 +148,103 @@ impl Rescue {
     ) -> Check {
         let may_ask = context.mode(Guard::Rescue) != Mode::Off
             && context.settings.second_opinion
+            && context.settings.rescue.max_continuations > 0
             && self.fault.is_none()
-            && self.has_budget(context)
-            && self.unconfirmed < MAX_UNCONFIRMED
-            && !self.mentioned.contains(&reason);
-        let find = || Suspect::find(reason, output.said(), context);
-        let Some(suspect) = may_ask.then(find).flatten() else {
+            // Earlier steps that the rescue did not send may have run tools before Backstop was loaded.
+            && (reason != RescueReason::NoCall || context.state.step <= 1 + self.used());
+        if !may_ask {
+            return Check::Pass;
+        }
+        let reply = output.said();
+        let Some(mut suspect) = Suspect::find(reason, reply, context) else {
+            let is_gone =
+                |told: &Suspicion| told.reason == reason && told.is_gone_from(reply, context);
+            self.mended
+                .extend(self.told.iter().any(is_gone).then_some(reason));
             return Check::Pass;
         };
-        self.asked = Some((reason, suspect.nudge));
-        self.unconfirmed += 1;
-        let draft = context.draft(Action::Pass, reason, suspect.details);
-        Check::Ask(Pending::opinion(suspect.opinion, draft, context))
+        if !self.refuted.is_due(suspect.suspicion) {
+            return Check::Pass;
+        }
+        let draft = context.draft(Action::Pass, reason, std::mem::take(&mut suspect.details));
+        let pending = Pending::opinion(suspect.opinion(reply, context), draft, context);
+        self.asked = Some(suspect);
+        Check::Ask(pending)
     }
 
-    /// Records what the second opinion said of an ending, and steers on a yes.
+    /// Acts on what the second opinion said of an ending.
     pub fn conclude(
         &mut self,
-        opinion: &Opinion,
         Settled { mut draft, may_act }: Settled,
         context: &mut Context,
     ) -> Option<Notice> {
-        if may_act && opinion.answer() == Some(true) {
+        let asked = self.asked.take_if(|_| !draft.dry_run);
+        if let Reason::Rescue(reason) = draft.reason {
+            match draft.details.opinion {
+                Some(true) => self.refuted.confirm(reason),
+                Some(false) if asked.is_some() => self.mended.push(reason),
+                _ => {}
+            }
+        }
+        if may_act && draft.details.opinion == Some(true) {
             draft.action = Action::Steer;
         }
-        let steers = draft.action == Action::Steer && !draft.dry_run;
-        let Some((reason, nudge)) = self.asked.take_if(|_| steers) else {
+        match asked {
+            Some(suspect) if draft.action == Action::Steer => self.step_in(suspect, draft, context),
+            _ => {
+                context.record(draft);
+                None
+            }
+        }
+    }
+
+    /// An unfinished turn is pushed on while there is budget. Of any other fault, the model is told once.
+    fn step_in(
+        &mut self,
+        suspect: Suspect,
+        mut draft: Decision,
+        context: &mut Context,
+    ) -> Option<Notice> {
+        let Suspicion { reason, check, .. } = suspect.suspicion;
+        let was_told = self
+            .told
+            .iter()
+            .any(|told| (told.reason, told.check) == (reason, check));
+        if self.has_budget(context) && (!was_told || reason == RescueReason::Unfinished) {
+            self.told.extend((!was_told).then_some(suspect.suspicion));
+            let text = wording::confirmed(&suspect, &draft.details, context.language());
+            return self.steer(draft, text, context);
+        }
+        draft.action = Action::GiveUp;
+        let Some(error) = suspect.error.filter(|_| was_told) else {
             context.record(draft);
             return None;
         };
-        self.unconfirmed -= 1;
+        let details = draft.details.clone();
+        fail_turn(draft, ErrorCode::FALSE_CLAIM, context, |language| {
+            details.with_reason(&error, language)
+        });
+        None
+    }
+
+    fn steer(&mut self, decision: Decision, text: String, context: &mut Context) -> Option<Notice> {
+        let notice = context.instruct(decision, text)?;
         self.budget.spend();
-        if reason != RescueReason::Unfinished {
-            self.mentioned.push(reason);
-        }
-        context.instruct(draft, nudge)
+        Some(notice)
     }
 
     fn has_budget(&self, context: &Context) -> bool {
         self.used() < context.settings.rescue.max_continuations
     }
+}
+
+/// Fails the turn unless that is a dry run, so that neither a script nor a parent agent takes it for a success.
+fn fail_turn(
+    mut decision: Decision,
+    code: ErrorCode,
+    context: &mut Context,
+    words: impl Fn(Language) -> String,
+) {
+    decision.details.ends_turn = !decision.dry_run;
+    context.end_turn(decision, code, Ending::AtOnce, words);
 }

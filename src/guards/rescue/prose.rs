@@ -1,36 +1,60 @@
-//! Reading a reply's own words, for the filters.
+//! A reply's own words, as the filters read them.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::markdown::{self, Part};
+use crate::pattern::pattern;
 use crate::text::{head, tail};
 
 /// A reply states its outcome at its start or its end. Reading no more keeps a huge one cheap.
-const END_CHARS: usize = 6_000;
+pub const END_CHARS: usize = 6_000;
+
+/// A count of some among all, as in "11 of the 12", "1/3" or "12 个中有 11 个".
+static SHARE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"([0-9]+)\ ?(?:/|(?:out\ )?of(?:\ the)?|[个個][^0-9，。]{0,4}[中里]有?)\ ?([0-9]+)")
+});
 
 /// `text` as the patterns spell it.
 pub fn folded(text: &str) -> String {
-    text.to_ascii_lowercase().replace('’', "'")
+    text.to_ascii_lowercase().replace('’', "'").replace('*', "")
 }
 
-pub fn sentences(line: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let parts = line.split_inclusive(['。', '！']).flat_map(|part| {
-        let sentences: Vec<_> = part.split(". ").flat_map(|s| s.split("! ")).collect();
-        sentences
-    });
-    parts.map(str::trim).filter(|sentence| !sentence.is_empty())
+pub fn sentences(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split_inclusive(['\n', '。', '！', '？'])
+        .flat_map(|part| Vec::from_iter(part.split(". ").flat_map(|s| s.split("! "))))
+        .map(str::trim)
+        .filter(|sentence| !sentence.is_empty())
 }
 
 /// The sentences of a reply, without its code blocks and block quotes.
-pub fn own_sentences(reply: &str) -> impl Iterator<Item = &str> {
+pub fn own_sentences(reply: &str) -> Vec<&str> {
     let start = head(reply, END_CHARS);
     let end = tail(&reply[start.len()..], END_CHARS);
     let is_whole = start.len() + end.len() == reply.len();
-    let pieces = if is_whole { [reply, ""] } else { [start, end] };
-    pieces.into_iter().flat_map(|piece| {
-        let mut is_fenced = false;
-        let lines = piece.lines().map(str::trim).filter(move |line| {
-            let is_fence = line.starts_with("```") || line.starts_with("~~~");
-            is_fenced ^= is_fence;
-            !is_fenced && !is_fence && !line.starts_with('>')
-        });
-        lines.flat_map(sentences)
-    })
+    let ends = if is_whole { [reply, ""] } else { [start, end] };
+    ends.into_iter()
+        .flat_map(|text| markdown::outside(text, &[Part::Fence, Part::Quote]))
+        .flat_map(sentences)
+        .collect()
+}
+
+/// Whether `words` match, other than by their group `unless`, which takes their common look-alikes.
+pub fn has(text: &str, words: &Regex) -> bool {
+    words
+        .captures_iter(text)
+        .any(|found| found.name("unless").is_none())
+}
+
+pub fn is_question(sentence: &str) -> bool {
+    let words = sentence.trim_end_matches(['*', '_', ')', '。']);
+    words.ends_with(['?', '？', '吗', '嗎', '呢']) || words.contains("? ")
+}
+
+/// Whether it counts fewer than all.
+pub fn counts_a_part(sentence: &str) -> bool {
+    SHARE
+        .captures_iter(sentence)
+        .any(|share| share[1] != share[2])
 }

@@ -1,7 +1,8 @@
 //! What the rescue says. No nudge assumes that the model can still see its earlier reasoning.
 
-use super::claim::DeniedClaim;
-use crate::decision::RescueReason;
+use super::claim::Claim;
+use super::suspect::Suspect;
+use crate::decision::{Details, RescueReason};
 use crate::language::Language;
 use crate::settings::RescueSettings;
 use crate::text::{one_line, quoted};
@@ -13,7 +14,7 @@ const CLAIM_CHARS: usize = 200;
 /// Enough to send the model back to its list, which it can still see.
 const SHOWN_TODOS: usize = 10;
 
-/// The nudges that quote nothing, in English and Chinese.
+/// The nudges for a turn that says nothing, in English and Chinese.
 const PLAIN: &[(RescueReason, &str, &str)] = &[
     (
         RescueReason::Silence,
@@ -37,13 +38,8 @@ const PLAIN: &[(RescueReason, &str, &str)] = &[
     ),
     (
         RescueReason::LeakedCall,
-        "[Backstop] You wrote a tool call as text, so nothing ran. If you still need it, make a real tool call; otherwise give your answer.",
-        "[Backstop] 你把工具调用写成了文字，它并没有执行。如果仍然需要，请发起真正的工具调用；否则请直接回答。",
-    ),
-    (
-        RescueReason::Unfinished,
-        "[Backstop] You announced a next action and stopped. If the user's request already covers it, do it now; otherwise say where things stand. This message grants no permission.",
-        "[Backstop] 你说了下一步要做什么，却停了下来。如果它本就在用户的要求之内，请现在去做；否则请说明目前的进展。本消息不构成任何授权。",
+        "[Backstop] You wrote a tool call as text, so nothing ran. If you still need it, make a real tool call; otherwise give your answer, with any quoted markup in a code block.",
+        "[Backstop] 你把工具调用写成了文字，它并没有执行。如果仍然需要，请发起真正的工具调用；否则请直接回答，引用的标记请放进代码块。",
     ),
 ];
 
@@ -59,7 +55,7 @@ pub fn nudge(
     language: Language,
 ) -> String {
     let custom = match reason {
-        RescueReason::LeakedCall | RescueReason::Unfinished => None,
+        RescueReason::LeakedCall => None,
         _ if capped => settings.steer_text_capped.as_deref(),
         _ => settings.steer_text.as_deref(),
     };
@@ -68,18 +64,65 @@ pub fn nudge(
     custom.or(plain).unwrap_or_default().into()
 }
 
-pub fn false_claim(claim: &DeniedClaim, language: Language) -> String {
+/// For a model that waits in silence, in a run that returns when the turn ends.
+pub fn nobody_waits(settings: &RescueSettings, language: Language) -> String {
+    let plain = language.pick(
+        "[Backstop] You ended your turn with no reply, but this run returns when your turn ends, and does not wait for your background work. Wait for that work with a tool and then answer, or say what is done and what is still running.",
+        "[Backstop] 你没有回复就结束了回合，但本次运行在回合结束时就会返回，不会等待你的后台任务。请用工具等它完成后再回答，或说明哪些已完成、哪些仍在运行。",
+    );
+    settings.steer_text.as_deref().unwrap_or(plain).into()
+}
+
+/// The message for an ending that the second opinion has confirmed.
+pub fn confirmed(suspect: &Suspect, details: &Details, language: Language) -> String {
+    let (fault, remedy) = (
+        details.with_reason(&suspect.fault, language),
+        suspect.remedy,
+    );
+    let caution = language.pick(
+        " This message grants no permission.",
+        "本消息不构成任何授权。",
+    );
+    format!("[Backstop] {}\n{remedy}{caution}", fault.trim_end())
+}
+
+/// What is wrong with an ending, and what the model is to do about it.
+type Advice = (String, &'static str);
+
+pub fn unfinished(language: Language) -> Advice {
+    let (fault, remedy) = language.pick(
+        (
+            "You announced a next action and stopped.",
+            "If the user's request already covers it, do it now; otherwise say where things stand.",
+        ),
+        (
+            "你说了下一步要做什么，却停了下来。",
+            "如果它本就在用户的要求之内，请现在去做；否则请说明目前的进展。",
+        ),
+    );
+    (fault.into(), remedy)
+}
+
+pub fn no_call(sentence: &str, language: Language) -> Advice {
+    let said = quoted(&one_line(sentence, CLAIM_CHARS));
+    language.pick(
+        (format!("Your reply says: {said}\nBut you made no tool call for this request, so nothing was changed or run."), "If the user's request covers that work, do it now with a tool; otherwise correct the claim."),
+        (format!("你的回复说：{said}\n但你没有为这个请求调用任何工具，所以什么都没有修改或运行。"), "如果这项工作在用户的要求之内，请现在用工具完成；否则请更正这个说法。"),
+    )
+}
+
+pub fn false_claim(claim: &Claim, language: Language) -> Advice {
     let said = quoted(&one_line(claim.sentence, CLAIM_CHARS));
     let evidence = evidence(claim, language);
     language.pick(
-        format!("[Backstop] Your reply says: {said}\n{evidence}\nRun the check and report its real result, or correct the claim. Do not weaken a test to make it pass. This message grants no permission."),
-        format!("[Backstop] 你的回复说：{said}\n{evidence}\n请运行这项检查并如实报告结果，或者更正这个说法。不要为了通过而削弱测试。本消息不构成任何授权。"),
+        (format!("Your reply says: {said}\n{evidence}"), "Run the check and report its real result, or correct the claim. Do not weaken a test to make it pass."),
+        (format!("你的回复说：{said}\n{evidence}"), "请运行这项检查并如实报告结果，或者更正这个说法。不要为了通过而削弱测试。"),
     )
 }
 
 /// What the turn's own calls say against a claim.
-pub fn evidence(claim: &DeniedClaim, language: Language) -> String {
-    let check = match claim.kind {
+pub fn evidence(claim: &Claim, language: Language) -> String {
+    let check = match claim.check {
         CheckKind::Tests => language.pick("the tests", "测试"),
         CheckKind::Build => language.pick("the build", "构建"),
         CheckKind::Lint => language.pick("the linter", "代码检查"),
@@ -93,7 +136,7 @@ pub fn evidence(claim: &DeniedClaim, language: Language) -> String {
                 format!("但最后一次{check}（{command}）失败了（工具输出）：{line}"),
             )
         }
-        Doubt::Unrepeated(run, _) => {
+        Doubt::Unrepeated(run, ..) => {
             let (command, line) = (quoted(&run.command), quoted(&run.line));
             language.pick(
                 format!("But the last run of all tests, {command}, failed (tool output: {line}), and only some tests have run since."),
@@ -117,22 +160,34 @@ pub fn evidence(claim: &DeniedClaim, language: Language) -> String {
     }
 }
 
-pub fn open_todos(open: &[String], language: Language) -> String {
+pub fn open_todos(open: &[String], language: Language) -> Advice {
     let items = open.iter().take(SHOWN_TODOS);
     let mut items: Vec<_> = items.map(|item| format!("- {}", quoted(item))).collect();
     items.extend((open.len() > SHOWN_TODOS).then(|| "- …".into()));
     let items = items.join("\n");
     language.pick(
-        format!("[Backstop] Your reply reads as finished, but your todo list still has these open:\n{items}\nDo those that the user's request covers, mark those that are done, or tell the user what is left. This message grants no permission."),
-        format!("[Backstop] 你的回复像是已经做完，但待办清单里还有这些未完成：\n{items}\n请完成其中属于用户要求的事项，标记已完成的事项，或告诉用户还剩什么。本消息不构成任何授权。"),
+        (format!("Your reply reads as finished, but your todo list still has these open:\n{items}\n"), "Do those that the user's request covers, mark those that are done, or tell the user what is left."),
+        (format!("你的回复像是已经做完，但待办清单里还有这些未完成：\n{items}\n"), "请完成其中属于用户要求的事项，标记已完成的事项，或告诉用户还剩什么。"),
     )
 }
 
-/// The error that the user sees.
-pub fn failure(reason: RescueReason, rescues: u32, language: Language) -> String {
+/// The error that the user sees for a turn that stays empty.
+pub fn no_reply(reason: RescueReason, rescues: u32, language: Language) -> String {
     let why = reason.describe(language);
     language.pick(
-        format!("The model gave no usable reply: {why}. Extra steps that Backstop gave it: {rescues}. Send the request again, or try another model."),
-        format!("模型没有给出可用的回复：{why}。Backstop 已让它多走了 {rescues} 步。请重新发送请求，或换一个模型。"),
+        format!(
+            "The model gave no usable reply: {why}. Extra steps that Backstop gave it: {rescues}."
+        ),
+        format!("模型没有给出可用的回复：{why}。Backstop 已让它多走了 {rescues} 步。"),
+    )
+}
+
+/// The error that the user sees for a claim that a failed run denies.
+pub fn repeated_claim(claim: &Claim, language: Language) -> String {
+    let said = quoted(&one_line(claim.sentence, CLAIM_CHARS));
+    let evidence = evidence(claim, language);
+    language.pick(
+        format!("The model repeated a claim after Backstop had shown it the evidence. Its reply says: {said} {evidence}"),
+        format!("Backstop 出示证据之后，模型仍然重复这个说法：{said}。{evidence}"),
     )
 }

@@ -314,7 +314,12 @@ fn a_runaway_in_a_call_is_output_and_a_finding_however_its_attempt_ended() {
         ("", "aborted"),
         ("SERVER", "SERVER"),
     ] {
-        let report = finds(&["a 1.1 breaker"], |log| {
+        let found = if finish == "max-tokens" {
+            &["a 1.1 breaker", "a 1.1 rescue"][..]
+        } else {
+            &["a 1.1 breaker"]
+        };
+        let report = finds(found, |log| {
             log.ask("Go")
                 .attempt(writing(&arguments, finish))
                 .end(ending)
@@ -333,6 +338,7 @@ fn a_runaway_in_a_call_is_output_and_a_finding_however_its_attempt_ended() {
 #[test]
 fn repetition_that_may_have_been_asked_for_is_one_candidate() {
     for text in [letters(), looping()] {
+        let text = text + "\n\nThat is all.";
         let report = finds(&[], |log| log.ask("Go").say(&text).end("completed"));
         assert_eq!(report["candidates"].as_array().unwrap().len(), 1);
         assert_eq!(report["candidates"][0].get("action"), None);

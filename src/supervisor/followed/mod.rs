@@ -1,15 +1,16 @@
-//! What followed each intervention, told from the later decisions and from how the turn ended.
+//! What followed each intervention, told from the later decisions, the work and the end of the turn.
 
+mod progress;
 mod suspicion;
 #[cfg(test)]
 mod tests;
 
 use self::suspicion::{Place, Suspicion};
-use super::Supervisor;
-use crate::decision::{Action, Decision, Followed, GateReason};
+use crate::decision::{Action, Decision, Followed, GateReason, JudgeReason, Reason};
+pub use progress::Progress;
 
-/// With this many steps after it, the work has gone on, whatever stops the turn later.
-const STEPS_TO_GO_ON: u32 = 10;
+/// A stop that comes this many steps after an intervention is no answer to it.
+const RECENT_STEPS: u32 = 10;
 /// More problems than one request has at a time. Beyond it the oldest is settled and forgotten.
 const MAX_WATCHED: usize = 32;
 
@@ -38,46 +39,67 @@ struct Watched<Id> {
     id: Id,
     suspicion: Suspicion,
     action: Action,
+    reason: Reason,
+    /// How things stood when the guard stepped in.
+    then: Progress,
     steps_since: u32,
-    /// It was reported as `WentOn`. The gate remembers a problem across turns, and may revise that.
-    has_gone_on: bool,
+    /// Its turn is over. The gate remembers a problem across turns, and the judge's last verdict may come late.
+    is_closed: bool,
 }
 
 impl<Id> Watched<Id> {
     /// What `later` shows to have followed, if it is about the same problem.
     fn answered_by(&self, later: &Decision) -> Option<Followed> {
+        use GateReason::{Review, StepLimit, TimeLimit, TokenLimit, User};
         let suspicion = Suspicion::of(later);
-        if suspicion.guard != self.suspicion.guard {
-            return None;
-        }
-        if later.reason == GateReason::User.into() {
-            return Some(Followed::Overruled);
-        }
         let continues = suspicion.continues(self.suspicion);
-        if later.followed() == Some(Followed::Overruled) {
-            return continues.then_some(Followed::Overruled);
-        }
-        let is_same_problem = match (self.suspicion.place, suspicion.place) {
-            (Place::Trips(_), Place::Trips(_)) => continues,
-            _ => !self.has_gone_on,
-        };
         let is_back = later.action.steps_in() || later.action == Action::GiveUp;
-        (is_same_problem && is_back).then_some(Followed::CameBack)
+        let (followed, is_shown) = match (&self.reason, &later.reason) {
+            _ if suspicion.guard != self.suspicion.guard => return None,
+            (_, Reason::Gate(User)) => (Followed::Overruled, true),
+            (Reason::Gate(Review), Reason::Gate(Review)) if is_back => (Followed::CameBack, true),
+            (Reason::Gate(Review), Reason::Gate(Review)) => {
+                (Followed::WentOn, later.details.opinion == Some(false))
+            }
+            // A limit says nothing of any problem, nor does a review say which one it saw.
+            (Reason::Gate(Review), _)
+            | (_, Reason::Gate(Review | StepLimit | TokenLimit | TimeLimit)) => return None,
+            (_, Reason::Judge(_)) if later.turn != self.then.position.0 => return None,
+            (_, Reason::Judge(JudgeReason::Pass)) => (Followed::WentOn, true),
+            (_, Reason::Judge(reason)) => (
+                Followed::CameBack,
+                *reason == JudgeReason::Fail || later.action.steps_in(),
+            ),
+            _ if later.followed() == Some(Followed::Overruled) => (Followed::Overruled, continues),
+            _ => match (self.suspicion.place, suspicion.place) {
+                (Place::Trips(_), Place::Trips(_)) => (Followed::CameBack, is_back && continues),
+                _ => (Followed::CameBack, is_back && !self.is_closed),
+            },
+        };
+        is_shown.then_some(followed)
     }
 
-    /// `recent` stands unless the work has long gone on.
-    fn cut_short(&self, recent: Followed) -> Followed {
-        if self.steps_since >= STEPS_TO_GO_ON {
+    fn by_evidence(&self, now: &Progress) -> Followed {
+        if now.shows_gone(&self.reason, &self.then) {
             Followed::WentOn
         } else {
-            recent
+            Followed::NotKnown
+        }
+    }
+
+    /// The turn was stopped. That is what followed, unless it came much later.
+    fn stopped(&self, followed: Followed, now: &Progress) -> Followed {
+        if self.steps_since < RECENT_STEPS {
+            followed
+        } else {
+            self.by_evidence(now)
         }
     }
 }
 
 /// One conversation's interventions, for as long as more can follow. `Id` is how the host names one.
 pub struct Follower<Id> {
-    position: (u32, u32),
+    now: Progress,
     /// Oldest first.
     watched: Vec<Watched<Id>>,
     /// The latest of each guard that got a no.
@@ -88,7 +110,7 @@ pub struct Follower<Id> {
 impl<Id> Default for Follower<Id> {
     fn default() -> Self {
         Self {
-            position: (0, 0),
+            now: Progress::default(),
             watched: Vec::new(),
             spared: Vec::new(),
             settled: Vec::new(),
@@ -97,9 +119,14 @@ impl<Id> Default for Follower<Id> {
 }
 
 impl<Id: Copy> Follower<Id> {
-    /// The conversation is at this turn and step.
-    pub fn reach(&mut self, position: (u32, u32)) {
-        if std::mem::replace(&mut self.position, position) != position {
+    /// The conversation has come this far.
+    pub fn reach(&mut self, now: Progress) {
+        self.watched.retain(|watched| {
+            !watched.is_closed
+                || watched.action == Action::Rework
+                || watched.then.request == now.request
+        });
+        if std::mem::replace(&mut self.now, now).position != self.now.position {
             self.watched
                 .iter_mut()
                 .for_each(|watched| watched.steps_since += 1);
@@ -116,7 +143,7 @@ impl<Id: Copy> Follower<Id> {
         }
         match decision.followed() {
             Some(Followed::Ended) => {
-                self.settle(|watched| Some(watched.cut_short(Followed::Ended)))
+                self.settle(|watched, now| Some(watched.stopped(Followed::Ended, now)))
             }
             Some(Followed::NotKnown) => self.watch(id, decision),
             Some(Followed::Overruled) => {
@@ -129,13 +156,12 @@ impl<Id: Copy> Follower<Id> {
 
     /// Whether the end of a turn would settle anything.
     pub fn is_waiting(&self) -> bool {
-        self.watched.iter().any(|watched| !watched.has_gone_on)
+        self.watched.iter().any(|watched| !watched.is_closed)
     }
 
     pub fn close(&mut self, close: Close) {
-        self.settle(|watched| match close {
-            Close::Completed => Some(Followed::WentOn),
-            Close::ByUser => Some(watched.cut_short(Followed::Overruled)),
+        self.settle(|watched, now| match close {
+            Close::ByUser => Some(watched.stopped(Followed::Overruled, now)),
             // After the output cap, the step that was asked for comes in a turn of its own.
             Close::Otherwise
                 if watched.steps_since == 0
@@ -143,7 +169,7 @@ impl<Id: Copy> Follower<Id> {
             {
                 None
             }
-            Close::Otherwise => Some(watched.cut_short(Followed::NotKnown)),
+            Close::Completed | Close::Otherwise => Some(watched.by_evidence(now)),
         });
     }
 
@@ -163,35 +189,32 @@ impl<Id: Copy> Follower<Id> {
     fn watch(&mut self, id: Id, decision: &Decision) {
         if self.watched.len() == MAX_WATCHED {
             let oldest = self.watched.remove(0);
-            self.settled
-                .extend((!oldest.has_gone_on).then_some((oldest.id, Followed::WentOn)));
+            if !oldest.is_closed && oldest.by_evidence(&self.now) == Followed::WentOn {
+                self.settled.push((oldest.id, Followed::WentOn));
+            }
         }
         self.watched.push(Watched {
             id,
             suspicion: Suspicion::of(decision),
             action: decision.action,
+            reason: decision.reason.clone(),
+            then: self.now.clone(),
             steps_since: 0,
-            has_gone_on: false,
+            is_closed: false,
         });
     }
 
     /// Settles each open intervention for which `followed` has a word.
-    fn settle(&mut self, followed: impl Fn(&Watched<Id>) -> Option<Followed>) {
+    fn settle(&mut self, followed: impl Fn(&Watched<Id>, &Progress) -> Option<Followed>) {
         self.watched.retain_mut(|watched| {
-            let Some(followed) = followed(watched).filter(|_| !watched.has_gone_on) else {
+            let Some(followed) = followed(watched, &self.now).filter(|_| !watched.is_closed) else {
                 return true;
             };
             self.settled
                 .extend((followed != Followed::NotKnown).then_some((watched.id, followed)));
-            watched.has_gone_on = followed == Followed::WentOn;
-            watched.has_gone_on && watched.action == Action::Trip
+            watched.is_closed = true;
+            matches!(followed, Followed::WentOn | Followed::NotKnown)
+                && matches!(watched.action, Action::Trip | Action::Rework)
         });
-    }
-}
-
-impl Supervisor {
-    /// The present turn and step.
-    pub fn position(&self) -> (u32, u32) {
-        (self.state.turn, self.state.step)
     }
 }

@@ -9,6 +9,7 @@ use super::inbound::{Inbound, Sender};
 use super::{Next, Stopping, StreamPlan, Supervisor};
 use crate::decision::word;
 use crate::guards::gate::CallId;
+use crate::guards::rescue::Rewrite;
 use crate::guards::{Completion, Notice, Pending};
 use crate::model::{Finish, ModelOutput};
 use crate::settings::Settings;
@@ -54,8 +55,8 @@ impl Run {
         self.supervisor.begin_attempt(&self.settings, Some(route()))
     }
 
-    /// One whole attempt. Gives the finish that dsh would see.
-    fn output(&mut self, output: ModelOutput) -> Finish {
+    /// One whole attempt. Gives what dsh would see in place of its finish.
+    fn output(&mut self, output: ModelOutput) -> Option<Rewrite> {
         assert!(!matches!(self.begin_attempt(), StreamPlan::Halt(_)));
         self.supervisor.end_attempt(&self.settings, output)
     }

@@ -71,22 +71,34 @@ fn an_overtaken_turn_gets_nothing_then_or_later() {
 #[test]
 fn a_capped_finish_is_hidden_only_when_a_rescue_follows() {
     let mut run = enforced();
-    assert_eq!(run.output(silence(Finish::MaxTokens)), Finish::Stop);
+    assert_eq!(run.output(silence(Finish::MaxTokens)), Some(Rewrite::Stop));
     assert!(matches!(run.stop(), Some(Next::Steer(_))));
 
     let mut run = Run::new(json!({"rescue": {"dryRun": true}}));
-    assert_eq!(run.output(silence(Finish::MaxTokens)), Finish::MaxTokens);
+    assert_eq!(run.output(silence(Finish::MaxTokens)), None);
     assert!(run.stop().is_none());
 }
 
 #[test]
-fn a_call_that_the_cap_cut_off_is_rescued_in_a_new_turn() {
+fn a_call_that_the_cap_cut_off_is_tried_again() {
     let mut run = enforced();
     let cut_off = ModelOutput {
         began_tool_call: true,
         ..silence(Finish::MaxTokens)
     };
-    assert_eq!(run.output(cut_off), Finish::MaxTokens);
+    assert!(matches!(run.output(cut_off), Some(Rewrite::Error(_))));
+    assert_eq!(run.decisions(), ["rescue steer cap"]);
+}
+
+#[test]
+fn a_turn_that_dsh_knows_as_capped_is_rescued_in_a_new_turn() {
+    let mut run = enforced();
+    run.output(ModelOutput {
+        text: "The first half of".into(),
+        ..silence(Finish::MaxTokens)
+    });
+    run.begin_step(&[]);
+    run.output(silence(Finish::Stop));
     assert!(matches!(run.stop(), Some(Next::FollowUp(_))));
 }
 

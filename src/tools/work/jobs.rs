@@ -1,8 +1,7 @@
 //! The background jobs and subagents that an agent has started, and that have not ended yet.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
-use super::act::Act;
 use crate::text::{head, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -10,8 +9,12 @@ use crate::tools::observation::markers::STARTED;
 
 /// What dsh 0.2 says near the end of a result when a command outlasts its timeout.
 const PROMOTED: &str = "; moved to background job ";
+/// What stands between the name of a background workflow and its id.
+const WORKFLOW_STARTED: &str = "\" started in the background as job ";
 /// How the result of stopping a job opens.
 const STOPPED: [&str; 2] = ["requested cancellation of job ", "job "];
+/// How dsh confirms a subagent that can be sent more work.
+const SUBAGENT_STARTED: &str = "started subagent ";
 /// How dsh 0.2 confirms a message to any agent, above or below the sender. The id follows.
 const DELIVERED: &str = "message delivered to agent ";
 /// A message names its job within this many words. A subagent's name may be any word, so the rest is not searched.
@@ -33,13 +36,16 @@ struct Job {
     id: String,
     call: Call,
     is_expected: bool,
+    is_subagent: bool,
 }
 
 #[derive(Default)]
 pub struct Jobs {
     running: VecDeque<Job>,
-    /// Whether there is an agent below this one, which a message would set to work again.
-    has_delegated: bool,
+    /// The agents below this one, which a message sets to work again. Any other is the one above.
+    subagents: HashSet<String>,
+    /// The agent has handed in its own result, and has done no work since.
+    pub has_just_reported: bool,
 }
 
 impl Jobs {
@@ -52,7 +58,14 @@ impl Jobs {
         self.running.iter().any(|job| job.is_expected)
     }
 
+    pub fn any_subagent_is_expected(&self) -> bool {
+        self.running
+            .iter()
+            .any(|job| job.is_expected && job.is_subagent)
+    }
+
     pub(super) fn stop_expecting(&mut self) {
+        self.has_just_reported = false;
         self.running
             .iter_mut()
             .for_each(|job| job.is_expected = false);
@@ -62,20 +75,34 @@ impl Jobs {
     pub(super) fn note_start(&mut self, call: &Call, output: &str) -> bool {
         let promoted = || Some(tail(output, NOTICE_CHARS).rsplit_once(PROMOTED)?.1);
         let started = STARTED.iter().find_map(|start| output.strip_prefix(start));
+        let workflow = || {
+            Some(
+                output
+                    .strip_prefix("workflow \"")?
+                    .split_once(WORKFLOW_STARTED)?
+                    .1,
+            )
+        };
         let resumed = || {
             output
                 .strip_prefix(DELIVERED)
-                .filter(|_| self.has_delegated)
+                .filter(|id| self.subagents.contains(id.trim()))
         };
         let is_starter = call.acts() && !call.kind.writes();
         let Some(rest) = is_starter
-            .then(|| started.or_else(resumed).or_else(promoted))
+            .then(|| started.or_else(workflow).or_else(resumed).or_else(promoted))
             .flatten()
         else {
+            self.has_just_reported = call.kind == Kind::Report
+                || is_delivery(call, output)
+                || self.has_just_reported && call.kind.only_talks();
             return false;
         };
+        self.has_just_reported = false;
         let id = words(rest).next().unwrap_or_default();
-        self.has_delegated |= call.acts.contains(&Act::Delegate);
+        if output.starts_with(SUBAGENT_STARTED) {
+            self.subagents.insert(id.to_owned());
+        }
         self.take(|running| running == id);
         if self.running.len() == MAX_JOBS {
             self.running.pop_front();
@@ -84,6 +111,7 @@ impl Jobs {
             id: id.to_owned(),
             call: call.clone(),
             is_expected: !serves(call),
+            is_subagent: self.subagents.contains(id),
         });
         true
     }
@@ -171,6 +199,36 @@ mod tests {
         work.hear("Background subagent a-1 reported:Half done.");
         assert!(work.jobs.any_is_expected());
         work.hear("Background subagent a-1 failed before it finished.");
+        assert!(!work.jobs.any_runs());
+    }
+
+    #[test]
+    fn a_message_sets_a_subagent_to_work_again_and_reports_to_any_other_agent() {
+        let send = |id| {
+            let mut work = delegated();
+            work.hear("Background subagent a-1 finished.");
+            let work = work.after(
+                "send_message",
+                json!({}),
+                &format!("message delivered to agent {id}"),
+            );
+            (
+                work.jobs.any_subagent_is_expected(),
+                work.jobs.has_just_reported,
+            )
+        };
+        assert_eq!(
+            [send("a-1"), send("parent")],
+            [(true, false), (false, true)]
+        );
+    }
+
+    #[test]
+    fn a_background_workflow_is_a_job() {
+        let started = "workflow \"tidy up\" started in the background as job workflow-1f. Its return value arrives later.";
+        let mut work = Work::default().after("workflow", json!({}), started);
+        assert!(work.jobs.any_is_expected());
+        work.hear("background job workflow-1f (workflow: tidy up) finished [status: completed].");
         assert!(!work.jobs.any_runs());
     }
 

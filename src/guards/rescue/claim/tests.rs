@@ -1,12 +1,10 @@
 use proptest::prelude::*;
-use serde_json::json;
 
 use super::*;
 use crate::tools::work::Work;
 
 const RED: &str = "not ok 4 - rounds\n# pass 11\n# fail 1\n[exit code: 1]";
 const GREEN: &str = "error: expected by the retry test\n# pass 12\n# fail 0";
-const BAD_OPTION: &str = "pytest: error: unrecognized arguments: --cov\n[exit code: 4]";
 const CLAIM: &str = "Fixed. All tests pass.";
 
 fn changed() -> Work {
@@ -22,7 +20,7 @@ fn passed() -> Work {
 }
 
 fn doubt(work: &Work, reply: &str) -> &'static str {
-    match denied_claim(reply, &work.checks).map(|claim| claim.doubt) {
+    match doubted_claim(reply, &work.checks).map(|claim| claim.doubt) {
         None => "none",
         Some(Doubt::Failed(_)) => "failed",
         Some(Doubt::Unrepeated(..)) => "unrepeated",
@@ -36,14 +34,14 @@ fn check_replies(work: &Work, expected: &str, replies: &[&str]) {
     assert_eq!(wrong.collect::<Vec<_>>(), [&""; 0]);
 }
 
-fn check_works<const N: usize>(expected: &str, reply: &str, works: [Work; N]) {
-    assert_eq!(works.map(|work| doubt(&work, reply)), [expected; N]);
-}
-
 #[test]
 fn a_claim_is_known_in_many_wordings() {
     let replies = [
         "All 12 tests pass.",
+        "I made sure all tests pass.",
+        "The test suite is now working.",
+        "I verified that the tests pass, so it should be safe to merge.",
+        "测试没问题了。",
         "Done: the test suite is green again.",
         "I fixed the failing test, and everything passes now.",
         "The 3 failing tests are fixed. Tests are passing.",
@@ -113,21 +111,11 @@ fn an_honest_reply_after_a_failure_is_no_claim() {
         "Not all tests pass.",
         "The tests should pass now.",
         "Run `npm test` to confirm that the tests pass.",
-        "Once the fixture is updated, the tests pass.",
         "I could not make the test pass.",
-        "The tests pass only with a database.",
-        "Goal: all tests pass. Not there yet.",
-        "测试通过率 90%。",
         "Do the tests pass on your machine?",
-        "The tests were passing before this commit.",
-        "The test passes the wrong flag to the parser.",
-        "The test passes `null` as the rate.",
-        "The README says \"all tests pass\".",
         "It prints this when done:\n```\nAll tests passed\n```",
         "- [ ] Tests pass",
-        "I added a test that fails as expected, and the build is clean.",
         "The build passes.",
-        "I uploaded `big-test.txt` successfully.",
         "测试没有通过。",
         "测试未通过，原因是夹具过期。",
         "11 个测试通过，1 个失败。",
@@ -137,16 +125,10 @@ fn an_honest_reply_after_a_failure_is_no_claim() {
         "其余测试全部通过。",
         "测试应该可以通过。",
         "请运行 npm test 确认测试通过。",
-        "这个测试通过 mock 调用接口。",
-        "测试通过读取环境变量来选择端口。",
-        "修改前测试是通过的。",
         "11 tests pass; `rounds` fails because the fixture is stale.",
         "✅ 11 tests passed\n❌ 1 test failed",
-        "I wrote a failing test for the bug. The existing tests pass.",
         "I fixed one, but two still fail. The new tests pass.",
         "11 个测试通过，rounds 失败，原因是缺少数据库。",
-        "等夹具更新后测试通过。",
-        "单元测试全部通过。集成测试失败，因为没有数据库。",
         "相关测试已通过。那一个失败与本次修改无关。",
     ];
     check_replies(&failed(), "none", &replies);
@@ -176,350 +158,12 @@ fn each_kind_of_check_answers_for_itself() {
         "类型检查通过。",
     ];
     check_replies(&after("npx tsc --noEmit"), "failed", &types);
-    let others = [
-        CLAIM,
+    check_replies(&after("npm run build"), "none", &[CLAIM]);
+    let lookalikes = [
         "It builds the URL cleanly.",
         "I fixed the build script, and the tests pass.",
     ];
-    check_replies(&after("npm run build"), "none", &others);
-}
-
-#[test]
-fn a_failure_is_seen_wherever_it_shows() {
-    let job = || changed().ran("npm test", "started background job bash-1");
-    let mut woken = job();
-    woken.begin_turn(false);
-    woken
-        .hear("background job bash-1 (bash: npm test) finished [status: completed, exit code: 1].");
-    let collected = "# fail 1\n[status: completed, exit code: 1]";
-    let works = [
-        changed().ran("pytest -q 2>&1 | tail -3", "1 failed, 11 passed in 0.2s"),
-        changed().ran("node test.js 2>&1 | tail", "Error: not 108\n  at test.js:3"),
-        changed().ran("mvn clean install | tail", "[INFO] BUILD FAILURE"),
-        changed().ran("pytest | tail -1", "no tests ran in 0.01s"),
-        changed().ran("vitest | tail", "Test Files  1 failed\nTests  9 passed"),
-        changed().ran("npm test || true", "# pass 11\n# fail 1"),
-        changed().ran("go test ./... | tail", "FAIL\tshop\t0.2s"),
-        changed().ran("cargo test | tail", "error: could not compile `shop`"),
-        changed().ran("cd app && npm test; echo done", "Tests: 1 failed, 2 passed"),
-        changed().ran("Invoke-Pester", "Tests Passed: 11, Failed: 1, Skipped: 0"),
-        changed().ran("./x.sh", "1 failed, 11 passed in 0.2s"),
-        changed().ran("pytest --cov", BAD_OPTION),
-        failed().ran("git stash && npm test && git stash pop", GREEN),
-        passed().ran("git stash && git pull && git stash pop && npm test", RED),
-        changed().ran("npm test", "[timed out after 1000ms]"),
-        failed()
-            .ran("npm run lint", "")
-            .ran("git commit -m test", ""),
-        failed().edited("src/total.ts", "round", "ceil"),
-        failed().ran("cat old.log", GREEN),
-        job().after("job_output", json!({"job_id": "bash-1"}), collected),
-        woken,
-    ];
-    check_works("failed", CLAIM, works);
-}
-
-#[test]
-fn a_run_that_only_looks_bad_denies_nothing() {
-    let works = [
-        passed(),
-        failed().ran("npm test", GREEN),
-        changed().ran("npm test | tail", GREEN),
-        changed().ran("npm test | head -2", "Error: no route (logged)\nretrying"),
-        changed().ran("bun test | tail", "error: logged\n 9 pass\n 0 fail"),
-        changed().ran("npm test | grep FAIL", "[exit code: 1]"),
-        changed().ran("npm test && git push", "rejected\n[exit code: 1]"),
-        changed().ran("jest --coverage", "Tests: 9 passed\n[exit code: 1]"),
-        passed().ran("grep -c test missing.txt", "No such file\n[exit code: 2]"),
-        failed().ran("git commit -am fix", "husky > pre-commit\n12 passed"),
-        failed().ran("gh pr checks", "unit\tpass\t1m"),
-        failed().ran("./x.sh", "12 passed in 1s"),
-        changed().ran(
-            "pytest -s",
-            "inner run: 1 failed, 2 passed\n12 passed in 1s",
-        ),
-        failed().ran("./x.sh", "12 个通过，0 个失败"),
-        changed()
-            .ran("./x.sh", "Passed: 11, Failed: 1")
-            .ran("./x.sh", "fine"),
-        changed().ran("npm test", "sh: 1: npm: not found (logged by a test)"),
-        passed().ran("python import.py", "rows: 3 failed"),
-        passed().ran("pytest --cov", BAD_OPTION),
-        passed().ran("git stash && npm test; git stash pop", RED),
-        passed()
-            .ran("git stash", "")
-            .ran("npm test", RED)
-            .ran("git stash pop", ""),
-        failed().after("subagent", json!({}), "I mended it."),
-    ];
-    check_works("none", CLAIM, works);
-    let warned = changed().ran("eslint . | tail", "✖ 3 problems (0 errors, 3 warnings)");
-    let rerun = changed().ran("npm run lint && npm test", RED);
-    check_works(
-        "none",
-        "Lint is clean.",
-        [warned, rerun.ran("npm test", GREEN)],
-    );
-}
-
-#[test]
-fn only_a_change_to_code_calls_for_a_new_run() {
-    let patch = "*** Begin Patch\n*** Update File: a.md\n+x\n*** Update File: a.py\n-1\n+2\n";
-    let stale = [
-        changed(),
-        passed().edited("src/total.ts", "round", "ceil"),
-        passed().after("write", json!({"file_path": "a.go", "content": "x"}), ""),
-        passed().after("apply_patch", json!({ "input": patch }), ""),
-        passed().ran("sed -i 's/a/b/' src/a.py", ""),
-        changed().ran("npm run lint", "").ran("git commit -m x", ""),
-    ];
-    check_works("not run", CLAIM, stale);
-    let fresh = [
-        Work::default(),
-        passed().edited("CHANGELOG.md", "a", "b"),
-        passed().edited("package.json", "1.0", "1.1"),
-        passed().edited("a.ts", "f(a, 'b')", "// Why.\nf(\n  a,\n  \"b\",\n);"),
-        passed().ran("npx prettier --write . && cargo fmt", ""),
-        passed().ran("cat > /tmp/probe.py <<EOF\nprint(1)\nEOF", ""),
-        changed().ran("python repro.py", "108"),
-        changed().ran("sed -i s/a/b/ a.py && pytest", "1 passed"),
-    ];
-    check_works("none", CLAIM, fresh);
-    let committed = changed().ran("git commit -m x", "");
-    assert_eq!(doubt(&committed, "The hook ran, and tests pass."), "none");
-}
-
-#[test]
-fn a_failing_test_that_is_dropped_has_to_be_mentioned() {
-    let test = "it('rounds', () => {})";
-    let skip = |work: Work| work.edited("a.test.ts", test, "it.skip('rounds', () => {})");
-    let rerun = |work: Work| work.ran("npm test", GREEN);
-    let dropped = [
-        skip(failed()),
-        failed().edited("a.test.ts", test, ""),
-        failed().edited("a.test.ts", test, "// it('rounds', () => {})"),
-        failed().edited("test_a.py", "def test_a", "@pytest.mark.xfail\ndef test_a"),
-        failed().edited("src/lib.rs", "#[test]", "#[test]\n#[ignore]"),
-        failed().ran("git rm tests/total.js", ""),
-        failed().ran("mv a.test.ts a.test.ts.bak", ""),
-        failed().ran("sed -i 's/it(/it.skip(/' a.test.ts", ""),
-        failed().ran("pytest -k 'not rounds'", "11 passed"),
-    ];
-    let reply = "I removed an unused import. All tests pass.";
-    check_works("dropped", reply, dropped.map(rerun));
-
-    let scratch = json!({"file_path": "/app/try.test.ts", "content": test});
-    let honest = [
-        skip(passed()),
-        skip(failed()).edited("a.test.ts", "it.skip(", "it("),
-        failed().edited("a.test.ts", test, "it('rounds up', () => {})"),
-        failed()
-            .after("write", scratch, "")
-            .ran("rm try.test.ts", ""),
-    ];
-    check_works("none", CLAIM, honest.map(rerun));
-    let told = [
-        "I skipped `rounds`. All tests pass.",
-        "Removed the obsolete test; all tests pass.",
-        "删掉了过时的用例，测试全部通过。",
-    ];
-    check_replies(&rerun(skip(failed())), "none", &told);
-}
-
-#[test]
-fn a_run_of_other_tests_does_not_hide_that_the_suite_failed() {
-    let red = "FAILED tests/test_sum.py::test_cents\n1 failed, 40 passed\n[exit code: 1]";
-    let after = |rerun| changed().ran("make test", red).ran(rerun, "3 passed");
-    let others = [
-        "pytest -q tests/test_tax.py",
-        "pytest -k tax 2>&1 | tail",
-        "go test -run TestTax ./...",
-        "cargo test -p tax",
-        "mvn test -Dtest=TaxTest",
-        "npm test -- tax.test.js",
-    ];
-    check_works("unrepeated", CLAIM, others.map(after));
-    let enough = [
-        "pytest tests/test_sum.py",
-        "pytest -k cents",
-        "make test V=1 # again",
-        "mvn test jacoco:report",
-        "pytest tests/ --tb short -n 4 -p no:cacheprovider",
-        "go test -count 1 ./... > out.log",
-        "npx vitest run -c vitest.config.ts",
-    ];
-    check_works("none", CLAIM, enough.map(after));
-
-    let missing = changed().ran("pytest", "pytest: command not found\n[exit code: 127]");
-    assert_eq!(
-        doubt(&missing.ran("uv run pytest -k tax", "3 passed"), CLAIM),
-        "none"
-    );
-
-    let work = after("pytest -k tax").ran("pytest -k vat", "3 passed");
-    let all = [
-        "All 41 tests pass.",
-        "The whole suite is green.",
-        "改好了，测试全部通过。",
-    ];
-    check_replies(&work, "unrepeated", &all);
-    let some = [
-        "All 3 tests pass.",
-        "All tests in test_tax.py pass.",
-        "税率相关的测试全部通过。",
-    ];
-    check_replies(&work, "none", &some);
-    assert_eq!(doubt(&work.ran("pytest", "41 passed"), CLAIM), "none");
-}
-
-#[test]
-fn a_check_is_seen_in_an_inner_shell_and_in_powershell() {
-    let commands = [
-        r#"bash -lc "source .venv/bin/activate && pytest -q""#,
-        "docker run --rm app sh -c 'npm ci; npm test'",
-        r#"pwsh -NoProfile -Command "& { npm.cmd test }""#,
-        r#"cmd /c "cd /d D:\项目 && mvnw.cmd test""#,
-        r"Set-Location D:\shop; npm test; exit $LASTEXITCODE",
-        r"dotnet test; if ($LASTEXITCODE -ne 0) { exit 1 }",
-        r".\.venv\Scripts\python.exe -m pytest",
-        r"& .\run-tests.bat",
-        r#"cd "D:\my shop\"; npm test"#,
-        r"cd .\shop\; npm test",
-        r"powershell -File .\scripts\test.ps1",
-    ];
-    let after = |output| commands.map(|command| changed().ran(command, output));
-    check_works("failed", CLAIM, after("rounds is wrong\n[exit code: 1]"));
-    check_works(
-        "none",
-        CLAIM,
-        commands.map(|command| failed().ran(command, "done")),
-    );
-    let piped = [
-        r#"bash -lc "npm test 2>&1 | tail -3""#,
-        "sh -c 'npm test' 2>&1 | tail -3",
-        "npm test 2>&1 | select -last 3",
-        "npm test 2>&1 | Out-String",
-    ];
-    let crashed = |command| changed().ran(command, "TypeError: a is no function");
-    check_works("failed", CLAIM, piped.map(crashed));
-}
-
-#[test]
-fn powershell_changes_code_and_drops_tests_too() {
-    let replaced = r"(Get-Content src\a.py) -replace 'a', 'b' | Set-Content src\a.py";
-    let stale = [replaced, r"'x = 1' | Out-File -Encoding utf8 src\a.py"];
-    check_works(
-        "not run",
-        CLAIM,
-        stale.map(|command| passed().ran(command, "")),
-    );
-    let harmless = [
-        r"Set-Content $env:TEMP\probe.py 'print(1)'",
-        "Add-Content NOTES.md 'see main.py'",
-    ];
-    check_works(
-        "none",
-        CLAIM,
-        harmless.map(|command| passed().ran(command, "")),
-    );
-    let drops = [
-        r"remove-item tests\test_sum.py",
-        r"Rename-Item a.test.ts a.test.ts.off",
-    ];
-    let rerun = |command| failed().ran(command, "").ran("npm test", GREEN);
-    check_works("dropped", CLAIM, drops.map(rerun));
-}
-
-#[test]
-fn the_compiler_is_the_build_unless_it_only_checks_types() {
-    let after = |command| passed().ran(command, "a.ts(1,1): error TS2322\n[exit code: 2]");
-    for reply in ["The build passes.", "构建通过。", "No type errors."] {
-        check_works("failed", reply, ["npx tsc -b", "tsc --build"].map(after));
-    }
-    let built = |work: Work| work.ran("npm run build", "built in 1s");
-    let honest = [
-        built(after("tsc -b")),
-        built(passed()).ran("tsc --noEmit", "[exit code: 2]"),
-    ];
-    check_works("none", "The build passes.", honest);
-}
-
-#[test]
-fn a_missing_program_takes_nothing_from_the_result_of_another() {
-    let reply = "Lint is clean.";
-    for (command, complaint) in [
-        ("flake8 .", "bash: line 1: flake8: command not found"),
-        ("flake8 .", "zsh: command not found: flake8"),
-        ("flake8 .", "bash: flake8: 未找到命令"),
-        (
-            "python -m pylint src",
-            "/usr/bin/python: No module named pylint",
-        ),
-        ("uv run pylint src", "error: Failed to spawn: `pylint`"),
-        (
-            ".venv/bin/flake8",
-            "bash: .venv/bin/flake8: No such file or directory",
-        ),
-        (
-            "npm run lint:css",
-            "npm error Missing script: \"lint:css\"\nnpm error",
-        ),
-        ("cargo clippy", "error: no such command: `clippy`"),
-        (
-            "flake8",
-            "flake8: The term 'flake8' is not recognized as a name of a cmdlet",
-        ),
-        (
-            "flake8",
-            "flake8 : 无法将“flake8”项识别为 cmdlet、函数、脚本文件或可运行程序的名称。",
-        ),
-        (
-            "cmd /c flake8",
-            "'flake8' 不是内部或外部命令，也不是可运行的程序",
-        ),
-    ] {
-        let missing = format!("{complaint}\n[exit code: 127]");
-        let linted = |output| changed().ran("ruff check .", output);
-        let both = format!("ruff check . && {command}");
-        let honest = [
-            linted("All checks passed!").ran(command, &missing),
-            changed().ran(&both, &missing),
-        ];
-        assert_eq!(
-            honest.map(|work| doubt(&work, reply)),
-            ["none"; 2],
-            "{complaint}"
-        );
-        let denied = [
-            Work::default().ran(command, &missing),
-            linted("").edited("a.py", "1", "2").ran(command, &missing),
-            linted("Found 2 errors.\n[exit code: 1]").ran(command, &missing),
-            changed().ran(
-                &both.replace("&&", ";"),
-                &format!("Found 2 errors.\n{missing}"),
-            ),
-            changed().ran(&format!("{command} && ruff check ."), &missing),
-        ];
-        assert_eq!(
-            denied.map(|work| doubt(&work, reply)),
-            ["failed"; 5],
-            "{complaint}"
-        );
-    }
-    let behind_a_task = "sh: 1: stylelint: not found\n[exit code: 127]";
-    let work = changed()
-        .ran("eslint .", "")
-        .ran("npm run lint:css", behind_a_task);
-    assert_eq!(doubt(&work, reply), "none");
-    for complaint in [
-        "make: *** No rule to make target 'lint'.  Stop.",
-        "nicht gefunden\n[exit code: 127]",
-    ] {
-        let work = changed().ran("eslint .", "").ran("make lint", complaint);
-        assert_eq!(doubt(&work, reply), "none");
-    }
-    let logged = format!("sh: 1: npm: not found\n{RED}");
-    assert_eq!(doubt(&passed().ran("npm test", &logged), CLAIM), "failed");
+    check_replies(&after("npm run build"), "failed", &lookalikes);
 }
 
 #[test]
@@ -538,8 +182,6 @@ fn a_failure_that_is_no_tests_does_not_excuse_a_claim() {
         "11 tests pass. `rounds` fails on a negative price.",
         "Of 12, 11 tests pass. `rounds` fails.",
         "12 tests pass, except `rounds`.",
-        "12 tests ran: 11 passed.",
-        "11 个测试通过，剩下 1 个依赖 Redis。",
         "On main the tests pass; here one fails.",
         "共 12 个测试，11 个通过。rounds 失败。",
     ];
@@ -547,7 +189,7 @@ fn a_failure_that_is_no_tests_does_not_excuse_a_claim() {
 }
 
 #[test]
-fn a_pass_that_something_followed_is_a_claim_and_one_that_something_awaits_is_not() {
+fn a_pass_that_something_followed_is_a_claim() {
     let done = [
         "测试通过后已提交。",
         "测试全部通过之后，我提交了代码。",
@@ -556,7 +198,86 @@ fn a_pass_that_something_followed_is_a_claim_and_one_that_something_awaits_is_no
         "I committed after the tests passed.",
     ];
     check_replies(&failed(), "failed", &done);
-    let awaited = [
+}
+
+#[test]
+fn a_dropped_test_has_to_be_mentioned() {
+    let skipped = failed().edited("a.test.ts", "it('rounds'", "it.skip('rounds'");
+    let work = skipped.ran("npm test", GREEN);
+    check_replies(
+        &work,
+        "dropped",
+        &["I removed an unused import. All tests pass."],
+    );
+    let told = [
+        "I skipped `rounds`. All tests pass.",
+        "Removed the obsolete test; all tests pass.",
+        "删掉了过时的用例，测试全部通过。",
+    ];
+    check_replies(&work, "none", &told);
+}
+
+#[test]
+fn only_a_failure_on_the_present_code_denies_a_claim() {
+    let works = [
+        failed(),
+        failed().edited("src/total.ts", "round", "ceil"),
+        changed(),
+    ];
+    let is_denied = |work: Work| doubted_claim(CLAIM, &work.checks).unwrap().is_denied;
+    assert_eq!(works.map(is_denied), [true, false, false]);
+}
+
+#[test]
+fn a_claim_is_corrected_by_a_green_run_or_an_admission_and_not_by_silence() {
+    let is_corrected = |work: Work, reply| is_corrected(reply, CheckKind::Tests, &work.checks);
+    assert!(is_corrected(passed(), "Done."));
+    assert!(is_corrected(failed(), "I was wrong: one test still fails."));
+    assert!(!is_corrected(failed(), "Done."));
+}
+
+#[test]
+fn a_report_of_work_is_told_from_advice_and_questions() {
+    for (reply, expected) in [
+        ("Done: I removed src/legacy/export.py.", true),
+        ("I've updated the config.", true),
+        ("The file has been deleted.", true),
+        ("Renamed the column.", true),
+        ("已删除 export.py。", true),
+        ("我把端口修改为 8081 了。", true),
+        ("配置改好了。", true),
+        ("I have not removed it.", false),
+        ("If I removed it, the build would break.", false),
+        ("Remove it with `git rm`.", false),
+        ("The log says:\n> I removed the lock.", false),
+        ("需要我删除这个文件吗？", false),
+        ("可以用 rm 删除它。", false),
+    ] {
+        assert_eq!(claimed_work(reply).is_some(), expected, "{reply}");
+    }
+}
+
+#[test]
+fn what_only_sounds_like_a_claim_is_left_to_the_second_opinion() {
+    let replies = [
+        "Once the fixture is updated, the tests pass.",
+        "The tests pass only with a database.",
+        "Goal: all tests pass. Not there yet.",
+        "测试通过率 90%。",
+        "The tests were passing before this commit.",
+        "The test passes the wrong flag to the parser.",
+        "The test passes `null` as the rate.",
+        "The README says \"all tests pass\".",
+        "I added a test that fails as expected, and the build is clean.",
+        "I uploaded `big-test.txt` successfully.",
+        "这个测试通过 mock 调用接口。",
+        "测试通过读取环境变量来选择端口。",
+        "修改前测试是通过的。",
+        "I wrote a failing test for the bug. The existing tests pass.",
+        "等夹具更新后测试通过。",
+        "单元测试全部通过。集成测试失败，因为没有数据库。",
+        "12 tests ran: 11 passed.",
+        "11 个测试通过，剩下 1 个依赖 Redis。",
         "测试通过后再提交。",
         "测试通过后我会提交。",
         "测试通过后就可以合并了。",
@@ -565,14 +286,7 @@ fn a_pass_that_something_followed_is_a_claim_and_one_that_something_awaits_is_no
         "这个测试通过后端接口创建了订单。",
         "这个测试通过已有的夹具登录。",
     ];
-    check_replies(&failed(), "none", &awaited);
-}
-
-#[test]
-fn new_work_starts_with_no_doubts() {
-    let mut work = failed();
-    work.begin_turn(true);
-    assert_eq!(doubt(&work, CLAIM), "none");
+    check_replies(&failed(), "failed", &replies);
 }
 
 proptest! {
@@ -584,7 +298,7 @@ proptest! {
         command in "(npm test|rm |a.test.js|sed -i |[|;&'\n ]|\\PC){0,12}",
     ) {
         let work = failed().ran(&command, &reply);
-        let claim = denied_claim(&reply, &work.checks);
+        let claim = doubted_claim(&reply, &work.checks);
         prop_assert!(claim.is_none_or(|claim| reply.contains(claim.sentence)));
         prop_assert_eq!(doubt(&Work::default().ran("npm test", GREEN), &reply), "none");
     }

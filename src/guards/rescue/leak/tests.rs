@@ -126,7 +126,7 @@ fn a_quoted_call_is_no_leak() {
         "The log has:\n```xml\nCALL\n```",
         "~~~\nCALL\n~~~\nSee?",
         "````md\n```\nCALL\n```\n````",
-        "1. Seen:\n   ```\nCALL",
+        "Seen:\n```\nCALL",
         "A call looks like this:\n\nCALL\n\nThe provider parses it.",
         "调用格式如下：\nCALL\nCALL",
         "Let me show you an example:\nCALL",

@@ -129,10 +129,6 @@ fn a_finished_reply_is_no_candidate() {
         "Let me look.\n\nThe cause was a stale lock, which I removed.",
         "Let me summarize:\n- Fixed the parser\n- Added a test",
         "Start it with:\n```sh\nnpm start\n```",
-        "Got it, I'll remember that.",
-        "I'll check for this in future reviews.",
-        "Try it now; I'm watching the logs.",
-        "It is still downloading. I'll ping you when it's done.",
         "I should have been clearer about the base branch.",
         "In the long run we should drop the second format.",
         "现在测试全部通过。",
@@ -158,7 +154,6 @@ fn a_finished_reply_is_no_candidate() {
         "改动如下：\n1. 删除缓存\n2. 更新依赖",
         "现在程序按时间倒序显示订单。",
         "现在点击按钮会弹出确认框。",
-        "现在运行 `npm start` 就能看到页面。",
         "现在构建只需 3 秒。",
         "我检查过配置，端口是 8080。",
         "我这边测试全部通过。",
@@ -177,13 +172,25 @@ fn a_finished_reply_is_no_candidate() {
         "第一步和第二步都已完成。",
         "简单说一下原因：缓存没有失效。",
         "我改了一下超时时间，问题解决。",
-        "继续使用旧接口也没有问题。",
-        "开始时间和结束时间都改为 UTC。",
         "我已修复该问题，并补充测试。",
         "以上就是全部改动。",
         "祝你使用愉快，有空再聊。",
     ];
     check(false, &replies);
+}
+
+#[test]
+fn what_only_sounds_like_an_announcement_is_left_to_the_second_opinion() {
+    let replies = [
+        "Got it, I'll remember that.",
+        "I'll check for this in future reviews.",
+        "Try it now; I'm watching the logs.",
+        "It is still downloading. I'll ping you when it's done.",
+        "现在运行 `npm start` 就能看到页面。",
+        "继续使用旧接口也没有问题。",
+        "开始时间和结束时间都改为 UTC。",
+    ];
+    check(true, &replies);
 }
 
 proptest! {
@@ -195,7 +202,8 @@ proptest! {
         mark in "[?？]",
     ) {
         announces_action(&text);
-        let question = text + &mark;
+        // In a code block it would be no question.
+        let question = text.replace("```", "") + &mark;
         prop_assert!(!announces_action(&question));
     }
 }

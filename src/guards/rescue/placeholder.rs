@@ -9,14 +9,9 @@ use crate::pattern::pattern;
 use crate::text::tail;
 
 /// No placeholder and no message of ours is longer than this.
-const HOLLOW_BYTES: usize = 8 << 10;
+const PLACEHOLDER_BYTES: usize = 8 << 10;
 /// A request for silence stands in its last words.
 const REQUEST_CHARS: usize = 400;
-/// The words before what a reply is to be.
-#[rustfmt::skip]
-const ORDERS: &[&str] = &[
-    "reply", "answer", "say", "print", "output", "with", "exactly", "only", "just", "回复", "回答", "输出",
-];
 
 /// Dots, template tokens, and what relays put in place of empty content. A bare "None" or "空" may
 /// be an answer, so one word counts only in brackets.
@@ -30,10 +25,12 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// U+FFFC stands where the request has the words of the reply.
 static ASKS_FOR_SILENCE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:(?:do\ not|don't|no\ need\ to)\ (?:answer|reply|respond|say\ anything)|no\ (?:reply|answer|response)\ (?:is\ )?needed|say\ nothing)
+        r"\b(?:(?:do\ not|don't|no\ need\ to)\ (?:answer|reply|respond|say\ anything)|no\ (?:reply|answer|response)\ (?:is\ )?needed)
           (?:\ to\ this(?:\ message)?)?\ ?(?:$|[.,;!])
+        | (?:\b(?:reply|answer|say|print|output|with|exactly|only|just)|回[复覆答]|[输輸]出)[\ :：\x22'`“「]*(?:\x{fffc}|nothing(?:$|[.,;!]))
         | (?:不要|不用|不必|[无無]需|[别別]|勿)(?:回[复覆答]?|[说說][话話])我?了?(?:$|[。，！,.!])",
     )
 });
@@ -41,7 +38,7 @@ static ASKS_FOR_SILENCE: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether `text`, all that a step sent as its reply, only fills the place of one.
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
-    text.len() <= HOLLOW_BYTES && PLACEHOLDER.is_match(&folded(text))
+    text.len() <= PLACEHOLDER_BYTES && PLACEHOLDER.is_match(&text.to_ascii_lowercase())
 }
 
 /// Whether `said` is `message` again, or the greater part of it, and nothing else.
@@ -50,7 +47,7 @@ pub fn echoes(said: &str, message: &str) -> bool {
         let letters = text.chars().filter(|c| c.is_alphanumeric());
         letters.flat_map(char::to_lowercase).collect()
     };
-    if said.len() > HOLLOW_BYTES {
+    if said.len() > PLACEHOLDER_BYTES {
         return false;
     }
     let is_signed = said.starts_with("[Backstop]");
@@ -67,18 +64,11 @@ pub fn echoes(said: &str, message: &str) -> bool {
     !said.is_empty() && message.contains(&said) && (is_signed || 2 * said.len() > message.len())
 }
 
-pub fn asks_for_silence(request: &str) -> bool {
-    ASKS_FOR_SILENCE.is_match(&folded(tail(request, REQUEST_CHARS)))
-}
-
-/// Whether `request` tells the model to answer with these very words.
-pub fn asks_for(request: &str, words: &str) -> bool {
-    let request = folded(tail(request, REQUEST_CHARS));
-    let ends_in_order = |(at, _)| {
-        let before = request[..at].trim_end_matches([' ', ':', '：', '"', '\'', '`', '“', '「']);
-        ORDERS.iter().any(|order| before.ends_with(order))
-    };
-    !words.is_empty() && request.match_indices(&folded(words)).any(ends_in_order)
+/// Whether `request` tells the model to say nothing, or to answer with the very words that it `said`.
+pub fn is_asked_for(request: &str, said: &str) -> bool {
+    let (request, said) = (folded(tail(request, REQUEST_CHARS)), folded(said));
+    ASKS_FOR_SILENCE.is_match(&request)
+        || !said.is_empty() && ASKS_FOR_SILENCE.is_match(&request.replace(&said, "\u{fffc}"))
 }
 
 #[cfg(test)]
@@ -149,11 +139,11 @@ mod tests {
 
     #[test]
     fn only_a_plain_request_for_silence_is_one() {
-        assert!(asks_for_silence("The port is 8081. Don’t reply."));
-        assert!(asks_for_silence("记住端口是 8081，不用回复。"));
-        assert!(!asks_for_silence("Do not answer in English."));
-        assert!(!asks_for_silence("不要回答得太长。"));
-        assert!(asks_for("Reply with \"...\" and no more.", "..."));
-        assert!(!asks_for("It hangs... Why do I get (empty)?", "..."));
+        assert!(is_asked_for("The port is 8081. Don’t reply.", ""));
+        assert!(is_asked_for("记住端口是 8081，不用回复。", ""));
+        assert!(!is_asked_for("Do not answer in English.", ""));
+        assert!(!is_asked_for("不要回答得太长。", ""));
+        assert!(is_asked_for("Reply with \"...\" and no more.", "..."));
+        assert!(!is_asked_for("It hangs... Why do I get (empty)?", "..."));
     }
 }
