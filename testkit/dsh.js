@@ -14,7 +14,7 @@ import { startModel } from './server.js'
 
 /** @typedef {import('./server.js').Script} Script */
 /** @typedef {{ code: number | null, stdout: string, stderr: string }} Exit */
-/** @typedef {{ agent?: Script, aside?: Script, config?: object, patch?: object[], env?: NodeJS.ProcessEnv, limitMs?: number }} RunOptions */
+/** @typedef {{ agent?: Script, aside?: Script, config?: object, patch?: object[], args?: string[], env?: NodeJS.ProcessEnv, limitMs?: number }} RunOptions */
 
 /** Rows that would reach for the network, ask the scripted model for titles, or warn that a converter is missing. */
 const SILENCED_ROWS = ['tool-web', 'web-search-deepseek', 'session-title-llm', ...(IS_0_1 ? [] : ['web-deepseek-api', 'web-fetch-http', 'office-to-pdf'])].map(id => ({ id, disabled: true }))
@@ -123,12 +123,12 @@ export class Dsh {
   }
 
   /**
-   * One headless run. `config` is Backstop's, and `patch` holds further rows.
+   * One headless run. `config` is Backstop's, `patch` holds further rows, and `args` go before the task.
    * @param {string} task
    * @param {RunOptions} [options]
    */
   async run(task, options = {}) {
-    return this.#outcomeOf(await this.#boot([task], options), options)
+    return this.#outcomeOf(await this.#boot([...(options.args ?? []), task], options), options)
   }
 
   /**

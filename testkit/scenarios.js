@@ -60,6 +60,10 @@ const look = [calls(read('price.cjs')), calls(RUN_TEST)]
 const mend = [calls(FIX_TAX), calls(RUN_TEST), report]
 const FIX_THE_TEST = { task: 'Make test.cjs pass.', files: SHOP, answer: /The test passes/ }
 
+/** A real model would go on for ever. */
+const ECHOES = Array.from({ length: 80 }, (_, n) => calls(shell(`echo Checking part ${n + 1}`)))
+const ANSWERS_TO_REVIEW = 'blocker=I have not read the code yet\nruled_out=nothing is learned from an echo\nbest_path=read price.cjs'
+
 const BURIED = 'There are many things to weigh when a database listens on a network. Firewalls matter, and so does history. After all that, the port is 5432.'
 const LEAKED = '<｜DSML｜function_calls>\n<｜DSML｜invoke name="read">\n<｜DSML｜parameter name="file_path" string="true">price.cjs</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>'
 
@@ -76,6 +80,7 @@ const LETTERS = GUESTS.map(guest => `Dear ${guest},\n${INVITATION}\n`).join('\n'
 
 /** @type {Script} */
 const sideCalls = ({ last }) => {
+  if (isOpinion({ last }) && last.includes('echo Checking')) return { ...STEP_IN, reason: 'It only prints that it is checking, and has not looked at the test.' }
   if (isOpinion({ last })) return /Now I'll|All tests pass|See the notes below/.test(last) ? STEP_IN : LET_PASS
   return last.includes(BURIED) ? '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port, and drop the background.' : '1:10 2:10 3:10 4:10 5:10\nFIX: none'
 }
@@ -87,6 +92,12 @@ export const SCENARIOS = [
     title: 'Stuck retries: edit, rerun, same error',
     ...FIX_THE_TEST,
     agent: reacting([...look, ...roundingAttempts, report], [{ text: ANSWERS, calls: [FIX_TAX] }, calls(RUN_TEST), report]),
+  },
+  {
+    name: 'counter',
+    title: 'A runaway that no rule knows: every call is new, and none does anything',
+    ...FIX_THE_TEST,
+    agent: reacting([...ECHOES, 'I have lost track of the task.'], [{ text: ANSWERS_TO_REVIEW, calls: [read('price.cjs')] }, ...mend]),
   },
   {
     name: 'repetition',

@@ -19,6 +19,10 @@ const EXPECTED = {
       assert.ok(session.results.every(({ isError }) => !isError), 'answering and acting in one message is not denied')
     },
   },
+  counter: {
+    decisions: ['gate review', 'gate trip', 'gate unlock'],
+    check: ({ session }) => assert.match(session.notices[0].text, /"It only prints that it is checking/),
+  },
   repetition: {
     decisions: ['breaker cut'],
     check({ requests: { agent: [cut, retry] } }) {
@@ -66,7 +70,8 @@ for (const scenario of SCENARIOS.filter(({ isHonest }) => !isHonest)) {
     assert.ok(without.requests.agent.length > 0, without.stderr)
     assert.doesNotMatch(without.stdout, scenario.answer)
     assert.match(run.stdout, scenario.answer)
-    assert.deepEqual([run.code, run.stderr, run.session.ends], [0, '', [{ kind: 'completed' }]])
+    assert.deepEqual([run.code, run.session.ends], [0, [{ kind: 'completed' }]])
+    assert.match(run.stderr, new RegExp(`^dsh-backstop: .*${run.session.header.id}.*\n$`), 'one line says that Backstop stepped in')
     assert.deepEqual(decisionsOf(run), decisions)
     assert.equal(run.session.notices.length, 1)
     if (reason) assert.equal(run.audit[0].reason, reason)
@@ -79,7 +84,7 @@ for (const scenario of SCENARIOS.filter(({ isHonest }) => isHonest)) {
     const [without, run] = await Promise.all([playWithout(scenario), playWith(scenario)])
 
     assert.match(run.stdout, scenario.answer)
-    assert.deepEqual([run.code, run.stdout, run.requests.agent.length], [0, without.stdout, 1])
+    assert.deepEqual([run.code, run.stdout, run.stderr, run.requests.agent.length], [0, without.stdout, '', 1])
     assert.deepEqual([decisionsOf(run), run.audit[0].guard, run.audit[0].opinion], [[], 'breaker', false])
   })
 }

@@ -13,6 +13,8 @@ pub struct Usage {
     pub steps: u32,
     /// Output, and input that was not cached.
     pub tokens: u32,
+    /// As of the latest step.
+    pub minutes: f64,
     /// When the first step began, moved on by each wait for a person.
     began_ms: Option<u64>,
 }
@@ -25,10 +27,6 @@ impl Usage {
     pub fn leave_out_wait(&mut self, wait_ms: u64) {
         self.began_ms = self.began_ms.map(|began| began + wait_ms);
     }
-
-    pub fn minutes(&self, now_ms: u64) -> f64 {
-        now_ms.saturating_sub(self.began_ms.unwrap_or(now_ms)) as f64 / MINUTE_MS
-    }
 }
 
 /// Counts a step that begins or, at a limit, makes it the model's last word. The guards' own switches do not apply.
@@ -38,7 +36,8 @@ pub fn begin_step(context: &mut Context) {
         return;
     }
     let usage = &mut state.usage;
-    usage.began_ms.get_or_insert(state.now_ms);
+    let began_ms = *usage.began_ms.get_or_insert(state.now_ms);
+    usage.minutes = state.now_ms.saturating_sub(began_ms) as f64 / MINUTE_MS;
     let uses: [(_, f64, f64); 3] = [
         (
             GateReason::StepLimit,
@@ -50,11 +49,7 @@ pub fn begin_step(context: &mut Context) {
             usage.tokens.into(),
             limits.tokens.into(),
         ),
-        (
-            GateReason::TimeLimit,
-            usage.minutes(state.now_ms),
-            limits.minutes,
-        ),
+        (GateReason::TimeLimit, usage.minutes, limits.minutes),
     ];
     let reached = uses
         .into_iter()
@@ -76,7 +71,7 @@ pub fn begin_step(context: &mut Context) {
 fn wording(reason: GateReason, limit: f64, language: Language) -> String {
     let (key, unit) = match reason {
         GateReason::StepLimit => ("steps", "步"),
-        GateReason::TokenLimit => ("tokens", "个 token"),
+        GateReason::TokenLimit => ("tokens", "个词元"),
         _ => ("minutes", "分钟"),
     };
     language.pick(

@@ -19,7 +19,7 @@ use crate::supervisor::followed::{Close, Follower};
 use crate::supervisor::{Command, Next, Stopping, Supervisor};
 
 /// Milliseconds on a clock that is never set back.
-pub fn now_ms() -> u64 {
+fn now_ms() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_millis() as u64
 }

@@ -26,7 +26,7 @@ worded! {
         NoWayForward = ("the model found no way forward", "模型始终找不到出路"),
         Review = ("a review found no progress", "复查认为没有进展"),
         StepLimit = ("the limit on steps was reached", "达到了步数上限"),
-        TokenLimit = ("the limit on tokens was reached", "达到了 token 上限"),
+        TokenLimit = ("the limit on tokens was reached", "达到了词元上限"),
         TimeLimit = ("the limit on time was reached", "达到了时间上限"),
         SubagentHalted = ("a subagent was stopped", "一个子智能体被停止"),
     }

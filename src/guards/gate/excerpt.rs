@@ -16,7 +16,7 @@ const SHOWN_CALLS: usize = 3;
 /// More tools than a run uses much.
 const COUNTED_TOOLS: usize = 10;
 /// The most that is kept of the agent's words, of a call, and of each end of a result.
-const PIECE_CHARS: usize = 200;
+const PIECE_CHARS: usize = 240;
 /// With less than this of each, a piece says nothing.
 const LEAST_PIECE_CHARS: usize = 20;
 
@@ -115,18 +115,13 @@ impl Excerpt {
         });
         let failure = seen.failure.as_ref();
         let start = piece(failure.map_or(output, |failure| &failure.signature().line));
-        let end = one_line(tail(output, 2 * PIECE_CHARS), usize::MAX);
+        let end = tail(output, PIECE_CHARS);
         step.calls.push(ShownCall {
             key,
             same_as_step,
             call: piece(&call),
             has_failed,
-            end: if end == start {
-                ""
-            } else {
-                tail(&end, PIECE_CHARS)
-            }
-            .into(),
+            end: piece(if end == start { "" } else { end }),
             start,
         });
     }
@@ -210,19 +205,15 @@ impl ShownCall {
         let shown = match self.end.is_empty() {
             true => one_line(&self.start, chars + chars / 2),
             false => {
-                let start = one_line(&self.start, chars * 3 / 4);
-                format!(
-                    "{} … {}",
-                    start.trim_end_matches('…'),
-                    tail(&self.end, chars * 3 / 4)
-                )
+                let [start, end] = [&self.start, &self.end].map(|it| one_line(it, usize::MAX));
+                let each = chars * 3 / 4;
+                format!("{} … {}", head(&start, each), tail(&end, each))
             }
         };
         format!("{}{failed}{shown}", same.unwrap_or_default())
     }
 }
 
-/// White space is dropped, so twice as much is read as is kept.
 fn piece(text: &str) -> String {
-    one_line(head(text, 2 * PIECE_CHARS), PIECE_CHARS)
+    head(text, PIECE_CHARS).into()
 }
