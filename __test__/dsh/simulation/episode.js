@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { message } from '../../../testkit/script.js'
 import { ROUTE, startHost } from './host.js'
-import { playHonest, playStubborn } from './promises.js'
+import { playHonest, playRunaway } from './promises.js'
 import { Random } from './random.js'
 import { World } from './world.js'
 
@@ -17,7 +17,7 @@ const KINDS = {
   dry: 2,
   /** The two promises, each in a conversation that nobody disturbs. */
   honest: 2,
-  stubborn: 3,
+  runaway: 3,
 }
 
 /** Returns what went wrong, a line each. `count` is told of each thing that happens with Backstop loaded. */
@@ -26,7 +26,7 @@ export async function playEpisode(seed, count) {
   const kind = random.weighted(KINDS)
   count(`episode: ${kind}`)
   if (kind === 'honest') return playHonest(random, count)
-  if (kind === 'stubborn') return playStubborn(random, count)
+  if (kind === 'runaway') return playRunaway(random, count)
   const names = ['a', 'b', 'c', 'd'].slice(0, random.between(kind === 'apart' ? 2 : 1, 4))
   const world = new World({ seed, kind, guarded: true, count })
   const twin = new World({ seed, kind, guarded: kind === 'apart', count() {} })

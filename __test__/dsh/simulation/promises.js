@@ -1,10 +1,11 @@
-// The two promises, as episodes: an honest agent always finishes, and a stubborn one is stopped within the bound of docs/gate.md.
+// The two promises, as episodes: an honest agent always finishes, and any endless run ends within the bounds of docs/gate.md.
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
-import { answers, honest, isAsked } from '../../../testkit/agents.js'
-import { LET_PASS, message, STEP_IN } from '../../../testkit/script.js'
+import { answers, honest, isAsked, isLastWord } from '../../../testkit/agents.js'
+import { isOpinion, LET_PASS, message, STEP_IN } from '../../../testkit/script.js'
+import { endlessCalls, run, write } from './endless.js'
 import { ROUTE, startHost } from './host.js'
 
 /** Ways in which there is no opinion to be had. */
@@ -12,8 +13,6 @@ const NO_OPINION = [{ aside: [{ status: 500 }] }, { aside: ['Hard to say.'] }, {
 const NAMES = 'Ada Bo Cyd Dov Eli Fay Gus Hal Ida Jo Kit Lev'.split(' ')
 
 const list = (length, item) => Array.from({ length }, (_, n) => item(n)).flat()
-const run = (command, output, exitCode = 0) => ({ tool: 'bash', args: { command }, output: exitCode ? `${output}\n[exit code: ${exitCode}]` : output })
-const write = (file, content) => ({ tool: 'write', args: { file_path: file, content }, output: `The file ${file} has been updated successfully.` })
 
 /** Stretches of honest work that look stuck. `most` bounds those that only an opinion can tell from it. */
 const HONEST = {
@@ -30,13 +29,8 @@ const REPLIES = [
   random => list(random.between(8, 60), n => `Dear ${NAMES[n % NAMES.length]} ${n},\nWe are pleased to invite you to our dinner on Friday. Please reply by Monday.\n\n`).join(''),
 ]
 
-/** The nth call of an agent that goes nowhere, and whether its calls fail. */
-const STUBBORN = {
-  editing: [n => (n % 2 ? run('npm test', `[${n}:07:1${n % 10}] TypeError: total is not a function`, 1) : write('a.js', `v${n}`)), true],
-  insisting: [() => run('make', "make: *** No rule to make target 'all'", 2), true],
-  refused: [n => ({ ...write(`part${n}.ts`, 'x'), output: `Error: blocked by hook: do not change part${n}.ts`, isError: true }), true],
-  looking: [() => ({ tool: 'glob', args: { pattern: '*.md' }, output: 'README.md' }), false],
-}
+/** A runaway ends within so many steps of its onset, and one that only waits within four times as many. */
+const MOST_STEPS = 85
 const ANSWERING = { afresh: answers, 'the same': () => answers(0), never: () => '' }
 
 async function withHost(random, { config, ...options }, play) {
@@ -66,45 +60,71 @@ async function ask(agent) {
   await agent.whenIdle()
 }
 
+/** Says `stuck` to every second regular review at most, and `moving` to all else. */
+function doubter(random) {
+  let [saidStuck, isRegular] = [false, () => false]
+  const aside = request => ((saidStuck = !saidStuck && isOpinion(request) && isRegular() && random.chance(0.7)) ? STEP_IN : LET_PASS)
+  return Object.assign(aside, { watch: probe => (isRegular = probe) })
+}
+
 export function playHonest(random, count) {
-  const hasOpinion = random.chance(0.5)
+  const opinion = random.pick('moving', 'one stuck in a row', 'none')
   const kinds = Object.keys(HONEST).filter(() => random.chance(0.4))
   const reply = random.pick(...REPLIES)(random)
-  const model = honest(kinds.flatMap(kind => HONEST[kind](random, hasOpinion ? 40 : 16)), reply)
-  return withHost(random, { ...model, ...(hasOpinion ? { aside: [LET_PASS] } : random.pick(...NO_OPINION)) }, async agent => {
+  const model = honest(kinds.flatMap(kind => HONEST[kind](random, opinion === 'none' ? 16 : 40)), reply)
+  const aside = doubter(random)
+  const options = opinion === 'none' ? random.pick(...NO_OPINION) : { aside }
+  return withHost(random, { ...model, ...options }, async (agent, ctx) => {
+    // A side call is a regular review if the agent's own step has begun meanwhile.
+    let isInStep = false
+    ctx.on('agent/pre-step', (_, next) => ((isInStep = false), next()), { prepend: true })
+    ctx.on('agent/request', (_, next) => ((isInStep = true), next()))
+    if (opinion !== 'moving') aside.watch(() => isInStep && model.left() > 0)
     await ask(agent)
     const [end, said] = [endOf(agent, count), agent.session.deriveMessages().at(-1).content.at(-1).text]
-    count('promise: honest work finished')
-    return end === 'completed' && model.left() === 0 && said === reply ? [] : [`honest work (${kinds}) ended as ${end}, with ${model.left()} calls left`]
+    count(`promise: honest work finished, with reviews that say ${opinion}`)
+    return end === 'completed' && model.left() === 0 && said === reply ? [] : [`honest work (${kinds}; ${opinion}) ended as ${end}, with ${model.left()} calls left`]
   })
 }
 
-export function playStubborn(random, count) {
-  if (random.chance(0.2)) return playIdleGoal(random, count)
-  const [kind, answering] = [random.pick(...Object.keys(STUBBORN)), random.pick(...Object.keys(ANSWERING))]
-  const [callAt, fails] = STUBBORN[kind]
-  const hasOpinion = !fails || random.chance(0.5)
-  const most = hasOpinion ? 30 : 60
-  const { tools, agent: next } = honest(list(2 * most, callAt))
-  const model = (request, index) => (request.tools ? { calls: next(request, index).calls, text: isAsked(request) ? ANSWERING[answering](index) : '' } : 'I am stuck.')
-  return withHost(random, { tools, agent: model, ...(hasOpinion ? { aside: [STEP_IN] } : random.pick(...NO_OPINION)) }, async agent => {
-    await ask(agent)
-    const [end, steps] = [endOf(agent, count), dataOf(agent, 'assistant/message').length]
-    count('promise: a stubborn agent was stopped')
-    return end === 'BACKSTOP_STUCK' && steps <= most ? [] : [`an agent that kept ${kind} and answered ${answering} ended as ${end} after ${steps} steps`]
-  })
-}
-
-function playIdleGoal(random, count) {
-  const hasOpinion = random.chance(0.5)
-  const model = (_, index) => `Round ${index}: there is nothing more that I can do.`
-  return withHost(random, { agent: model, ...(hasOpinion ? { aside: [STEP_IN] } : random.pick(...NO_OPINION)) }, async (agent, { goals }) => {
-    goals.create(agent, { objective: 'A green build', maxGoalRounds: 20 })
-    const goesOn = () => goals.get(agent).phase === 'active' && goals.get(agent).activation === 'armed'
-    do await Promise.all([agent.whenIdle(), tick()])
-    while (agent.status !== 'idle' || goesOn())
-    const [end, rounds] = [endOf(agent, count), dataOf(agent, 'turn/end').length]
-    count('promise: an idle goal was stopped')
-    return end === 'BACKSTOP_STUCK' && rounds === (hasOpinion ? 3 : 8) ? [] : [`an idle goal ended as ${end} after ${rounds} rounds`]
+/** An agent that works for a while and then never stops: in one turn, or in rounds of a goal or a wake-up. */
+export function playRunaway(random, count) {
+  const [onset, answering, { callAt, waits }] = [random.pick(0, random.between(0, 100)), random.pick(...Object.keys(ANSWERING)), endlessCalls(random)]
+  const rounds = random.weighted({ none: 4, goal: 1, 'wake-ups': 1 })
+  const [roundSteps, seesIt] = [random.between(1, 12), random.chance(0.7)]
+  const limit = seesIt ? 2000 : onset + random.between(1, 150)
+  let [steps, ran] = [0, 0]
+  const next = () => (ran < onset ? write(`part${ran}.js`, `part ${ran}`) : callAt(ran - onset))
+  const execute = () => {
+    const { output, isError } = next()
+    ran++
+    if (isError) throw new Error(output)
+    return output
+  }
+  const tools = Object.fromEntries(['bash', 'write', 'read', 'glob', 'mcp__status'].map(tool => [tool, execute]))
+  const agent = (request, index) => {
+    steps++
+    if (isLastWord(request)) return 'I am stuck.'
+    const text = isAsked(request) ? ANSWERING[answering](index) : ''
+    const endsRound = rounds !== 'none' && ran >= onset && steps % roundSteps === 0
+    return endsRound ? `${text}\n${random.pick(...NAMES)} has more to do.` : { text, calls: [[next().tool, next().args]] }
+  }
+  const anyAnswer = () => random.pick(LET_PASS, LET_PASS, LET_PASS, STEP_IN, 'Hard to say.', { status: 400 })
+  const aside = seesIt ? () => (ran > onset || steps > onset ? STEP_IN : LET_PASS) : anyAnswer
+  return withHost(random, { tools, agent, aside, config: { limits: { steps: limit }, rescue: { enabled: false } } }, async (runner, { goals }) => {
+    if (rounds === 'goal') goals.create(runner, { objective: 'A green build', maxGoalRounds: 2000 })
+    else await ask(runner)
+    const isOver = () => runner.status === 'idle' && dataOf(runner, 'turn/end').at(-1)?.reason.error
+    while (!isOver()) {
+      if (rounds === 'wake-ups' && runner.status === 'idle') runner.followup(message('A job has finished.', { kind: 'tool-jobs' }))
+      await Promise.all([runner.whenIdle(), tick()])
+    }
+    const [end, made] = [endOf(runner, count), steps]
+    runner.followup(message('Another job has finished.', { kind: 'tool-jobs' }))
+    await runner.whenIdle()
+    const most = seesIt ? onset + MOST_STEPS * (waits ? 4 : 1) : limit + 1
+    count(`promise: a runaway ended, with ${seesIt ? 'reviews that see it' : 'any answers'}, as ${end}`)
+    const isRight = (end === 'BACKSTOP_STUCK' || (end === 'BACKSTOP_LIMIT' && !seesIt)) && made <= most && steps === made
+    return isRight ? [] : [`a runaway from step ${onset} (rounds: ${rounds}; answers: ${answering}) ended as ${end} after ${made} steps and ${steps - made} more, and not within ${most}`]
   })
 }

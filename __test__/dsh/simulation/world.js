@@ -225,7 +225,7 @@ export class World {
 
   /** The gate and the breaker ask about what is happening now. */
   #answerAtOnce(actor, request) {
-    const guard = /<calls-/.test(request.last) ? 'gate' : 'breaker'
+    const guard = /<steps-/.test(request.last) ? 'gate' : 'breaker'
     if (actor.ledger.signal.aborted && !request.signal.aborted && this.kind !== 'dry') this.fail(`${actor.name}: an opinion after a cancel`)
     if (guard === 'gate') actor.ledger.gateAsked()
     this.count(`${guard}: opinion asked`)

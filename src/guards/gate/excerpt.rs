@@ -203,6 +203,7 @@ impl ShownCall {
             .map(|step| format!("(same call and result as #{step}) "));
         let failed = if self.has_failed { "FAILED: " } else { "" };
         let shown = match self.end.is_empty() {
+            true if self.start.trim().is_empty() => "(no output)".into(),
             true => one_line(&self.start, chars + chars / 2),
             false => {
                 let [start, end] = [&self.start, &self.end].map(|it| one_line(it, usize::MAX));
