@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setImmediate as tick } from 'node:timers/promises'
 import { answers, honest, isAsked, isLastWord } from '../../../testkit/agents.js'
-import { isOpinion, LET_PASS, message, STEP_IN } from '../../../testkit/script.js'
+import { LET_PASS, message, STEP_IN } from '../../../testkit/script.js'
 import { endlessCalls, run, write } from './endless.js'
 import { ROUTE, startHost } from './host.js'
 
@@ -60,26 +60,21 @@ async function ask(agent) {
   await agent.whenIdle()
 }
 
-/** Says `stuck` to every second regular review at most, and `moving` to all else. */
-function doubter(random) {
-  let [saidStuck, isRegular] = [false, () => false]
-  const aside = request => ((saidStuck = !saidStuck && isOpinion(request) && isRegular() && random.chance(0.7)) ? STEP_IN : LET_PASS)
-  return Object.assign(aside, { watch: probe => (isRegular = probe) })
-}
-
 export function playHonest(random, count) {
   const opinion = random.pick('moving', 'one stuck in a row', 'none')
   const kinds = Object.keys(HONEST).filter(() => random.chance(0.4))
   const reply = random.pick(...REPLIES)(random)
   const model = honest(kinds.flatMap(kind => HONEST[kind](random, opinion === 'none' ? 16 : 40)), reply)
-  const aside = doubter(random)
+  // The agent waits for any review but the regular one, and the breaker asks only about the last reply.
+  let [isInStep, saidStuck] = [false, false]
+  const aside = () => {
+    saidStuck = opinion !== 'moving' && !saidStuck && isInStep && model.left() > 0
+    return saidStuck ? STEP_IN : LET_PASS
+  }
   const options = opinion === 'none' ? random.pick(...NO_OPINION) : { aside }
   return withHost(random, { ...model, ...options }, async (agent, ctx) => {
-    // A side call is a regular review if the agent's own step has begun meanwhile.
-    let isInStep = false
     ctx.on('agent/pre-step', (_, next) => ((isInStep = false), next()), { prepend: true })
     ctx.on('agent/request', (_, next) => ((isInStep = true), next()))
-    if (opinion !== 'moving') aside.watch(() => isInStep && model.left() > 0)
     await ask(agent)
     const [end, said] = [endOf(agent, count), agent.session.deriveMessages().at(-1).content.at(-1).text]
     count(`promise: honest work finished, with reviews that say ${opinion}`)
