@@ -1,7 +1,7 @@
 /** "Scan my history": what the guards would have done in past conversations. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
-import { call, type Result } from '../api.ts'
+import { call, useCurrent, type Result } from '../api.ts'
 import type { ScanStatus } from '../generated.ts'
 import { say } from '../host.ts'
 import { Banner, Card } from '../ui/controls.tsx'
@@ -32,7 +32,8 @@ function useScan(): [Result<ScanStatus>, start: () => void] {
 }
 
 export function Scan() {
-  const [{ value: status, error }, start] = useScan()
+  const [{ value: status, error: lastError }, start] = useScan()
+  const error = useCurrent(lastError)
   const isRunning = status?.state === 'running'
   return (
     <Card

@@ -17,7 +17,7 @@ const isOpen = new Store(false)
 export function SidebarIcon({ size = 16 }: { size?: number }) {
   const { data, error } = usePoll('settings', {}, WATCH_MS)
   const isUnsaved = useStore(draft) !== null
-  const needsAttention = isUnsaved || error?.kind === 'addon' || Boolean(data?.fileIssues.length || data?.faults.length)
+  const needsAttention = isUnsaved || error?.kind === 'addon' || Boolean(data?.fileIssues.length || data?.config.issues.length || data?.faults.length)
   return (
     <span className="bs-sidebar-icon">
       <Icon name="backstop" size={size} />
