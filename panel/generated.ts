@@ -23,6 +23,8 @@ export const TROUBLE_WORDS = {"trips":["gate trips","闸门触发"],"limits":["l
 
 export const NO_ANSWER_WORDS = {"off":["secondOpinion is off","secondOpinion 已关闭"],"unknown-model":["this provider or model is unknown","找不到该提供方或模型"],"key":["the API key is missing or was refused","API 密钥缺失或被拒绝"],"balance":["the account has no balance or quota left","账户余额或额度不足"],"rate-limit":["the provider is limiting requests","提供方正在限流"],"timeout":["it did not answer in time","未能按时回答"],"cap":["it reached the output cap before it answered","尚未回答就达到了输出上限"],"unreadable":["its reply held no verdict","其回复中没有结论"],"failed":["the call failed","调用失败"]} as const
 
+export const LIMIT_WORDS = {"steps":["steps","步"],"tokens":["tokens","词元"],"minutes":["minutes","分钟"]} as const
+
 export const FOLLOWED = ["went-on","came-back","ended","overruled","not-known"] as const
 
 export const FOLLOWED_WORDS = {"went-on":["the work went on","工作继续"],"came-back":["it came back","问题再现"],"ended":["Backstop ended the turn","Backstop 结束回合"],"overruled":["overruled","被否决"],"not-known":["not known","未知"]} as const
@@ -132,7 +134,11 @@ export type Control = {
 /**
  * Why the pause, or its end, could not be stored.
  */
-fault: string | null, } & ({ "state": "watching" } | { "state": "gate-shut" } | { "state": "paused", session: string, } | { "state": "off" });
+fault: string | null,
+/**
+ * None while no limit applies.
+ */
+uses: Array<Use>, } & ({ "state": "watching" } | { "state": "gate-shut" } | { "state": "paused", session: string, } | { "state": "off" });
 
 export type ControlRequest = { session: string, cursor?: string,
 /**
@@ -376,6 +382,8 @@ skipped: Array<string>, fromQualityGuard: boolean,
  * The file states a key of the judge, which has it judge headless runs too.
  */
 judgesHeadless: boolean, };
+
+export type Limit = "steps" | "tokens" | "minutes";
 
 export type Meaning = { en: string, zh: string, };
 
@@ -664,6 +672,15 @@ export type TrialRequest = { changes: Values, question: string, reply: string, }
  * How a turn ended.
  */
 export type TurnResult = "completed" | "max-tokens" | "aborted" | "error" | "halted" | "blocked" | "interrupted" | "open" | "other";
+
+/**
+ * What is used of one limit.
+ */
+export type Use = { limit: Limit, used: number,
+/**
+ * 0 if the limit is off.
+ */
+max: number, };
 
 export type ViewRequest = { cursor?: string, };
 

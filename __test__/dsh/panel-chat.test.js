@@ -136,7 +136,7 @@ test('an English and a Chinese page each get their own language, in two conversa
 test("the plugin's entry on dsh's Plugins page leads to the panel", NEEDS_0_2, async ({ open }) => {
   const page = await open()
   await press(page, 'Plugins')
-  await page.getByText(/^Catches an agent/).click()
+  await press(page, 'View Backstop')
   await press(page, 'Open Backstop')
   await page.getByRole('tab', { name: 'Criteria' }).waitFor()
 })

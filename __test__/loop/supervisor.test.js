@@ -176,6 +176,15 @@ test('/backstop says why the judge cannot work, until it works again', async t =
   assert.doesNotMatch(type(run, '').text, /cannot work/)
 })
 
+test('/backstop shows what is used of each limit since the last message', async t => {
+  const { plugin, type } = commands()
+  const run = await start(t, { agent: [make, 'It fails.', 'Bye.'], shell, plugins: [plugin], config: { judge: { enabled: false }, limits: { tokens: 5000 } } })
+  await run.say('Build the site.')
+  assert.match(type(run, '').text, /\nUsed since your last message: 2 of 2000 steps, [1-9]\d* of 5000 tokens, [\d.]+ minutes \(no limit\)\.$/)
+  await run.say('Thanks.')
+  assert.match(type(run, '').text, /: 1 of 2000 steps/)
+})
+
 test('/backstop help lists the subcommands, and an unknown one is an error', async t => {
   const { plugin, type } = commands()
   const run = await start(t, { plugins: [plugin] })

@@ -1,11 +1,32 @@
 //! The limits: what a conversation and its subagents may use with no word from a person.
 
+use serde::Serialize;
+
 use super::halt::Ending;
 use super::{Context, ErrorCode};
-use crate::decision::{Action, Details, GateReason};
+use crate::decision::{Action, Details, GateReason, word};
 use crate::language::Language;
+use crate::settings::Settings;
 
 const MINUTE_MS: f64 = 60_000.0;
+
+worded! {
+    pub enum Limit {
+        Steps = ("steps", "步"),
+        Tokens = ("tokens", "词元"),
+        Minutes = ("minutes", "分钟"),
+    }
+}
+
+/// What is used of one limit.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Use {
+    pub limit: Limit,
+    pub used: f64,
+    /// 0 if the limit is off.
+    pub max: f64,
+}
 
 /// What has been used since a person last spoke.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +41,15 @@ pub struct Usage {
 }
 
 impl Usage {
+    pub fn uses(&self, Settings { limits, .. }: &Settings) -> [Use; 3] {
+        [
+            (Limit::Steps, self.steps.into(), limits.steps.into()),
+            (Limit::Tokens, self.tokens.into(), limits.tokens.into()),
+            (Limit::Minutes, self.minutes, limits.minutes),
+        ]
+        .map(|(limit, used, max)| Use { limit, used, max })
+    }
+
     pub fn add_tokens(&mut self, tokens: u32) {
         self.tokens = self.tokens.saturating_add(tokens);
     }
@@ -31,30 +61,15 @@ impl Usage {
 
 /// Counts a step that begins or, at a limit, makes it the model's last word. The guards' own switches do not apply.
 pub fn begin_step(context: &mut Context) {
-    let (state, limits) = (&mut *context.state, &context.settings.limits);
-    if state.paused || !context.settings.enabled {
+    let (state, settings) = (&mut *context.state, context.settings);
+    if state.paused || !settings.enabled {
         return;
     }
     let usage = &mut state.usage;
     let began_ms = *usage.began_ms.get_or_insert(state.now_ms);
     usage.minutes = state.now_ms.saturating_sub(began_ms) as f64 / MINUTE_MS;
-    let uses: [(_, f64, f64); 3] = [
-        (
-            GateReason::StepLimit,
-            usage.steps.into(),
-            limits.steps.into(),
-        ),
-        (
-            GateReason::TokenLimit,
-            usage.tokens.into(),
-            limits.tokens.into(),
-        ),
-        (GateReason::TimeLimit, usage.minutes, limits.minutes),
-    ];
-    let reached = uses
-        .into_iter()
-        .find(|&(_, used, limit)| limit > 0.0 && used >= limit);
-    let Some((reason, used, limit)) = reached else {
+    let is_reached = |Use { used, max, .. }: &Use| *max > 0.0 && used >= max;
+    let Some(Use { limit, used, max }) = usage.uses(settings).into_iter().find(is_reached) else {
         usage.steps = usage.steps.saturating_add(1);
         return;
     };
@@ -62,20 +77,21 @@ pub fn begin_step(context: &mut Context) {
         count: Some(used as u32),
         ..Details::default()
     };
+    let reason = match limit {
+        Limit::Steps => GateReason::StepLimit,
+        Limit::Tokens => GateReason::TokenLimit,
+        Limit::Minutes => GateReason::TimeLimit,
+    };
     let mut halt = context.draft(Action::Halt, reason, details);
     halt.dry_run = false;
-    let words = |language| wording(reason, limit, language);
+    let words = |language| wording(limit, max, language);
     context.end_turn(halt, ErrorCode::LIMIT, Ending::AfterLastWord, words);
 }
 
-fn wording(reason: GateReason, limit: f64, language: Language) -> String {
-    let (key, unit) = match reason {
-        GateReason::StepLimit => ("steps", "步"),
-        GateReason::TokenLimit => ("tokens", "个词元"),
-        _ => ("minutes", "分钟"),
-    };
+fn wording(limit: Limit, max: f64, language: Language) -> String {
+    let (key, unit) = (word(limit), limit.describe(language));
     language.pick(
-        format!("Backstop ended this turn at the limit of {limit} {key} with no word from a person (limits.{key})."),
-        format!("Backstop 已结束本回合：无人发话期间已用满 {limit} {unit}的上限（limits.{key}）。"),
+        format!("Backstop ended this turn at the limit of {max} {unit} with no word from a person (limits.{key})."),
+        format!("Backstop 已结束本回合：无人发话期间已用满 {max} {unit}的上限（limits.{key}）。"),
     )
 }

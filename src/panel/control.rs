@@ -1,4 +1,4 @@
-//! A conversation's header: whether a gate or a pause is pending, and the buttons for them.
+//! A conversation's header: a pending gate or a pause, the buttons for them, and what is used of the limits.
 //!
 //! The shim finds the conversation, or opens one that has no agent yet.
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Polled, Refusal, RefusalKind, Request};
 use crate::decision::{Guard, Mode};
+use crate::guards::limits::Use;
 use crate::runtime::conversation::Conversation;
 use crate::runtime::engine::Engine;
 
@@ -45,6 +46,8 @@ pub struct Control {
     state: State,
     /// Why the pause, or its end, could not be stored.
     fault: Option<String>,
+    /// None while no limit applies.
+    uses: Vec<Use>,
 }
 
 pub fn control(
@@ -80,6 +83,10 @@ pub fn control(
         }
         None => State::Watching,
     };
+    let uses = match state {
+        State::Watching | State::GateShut => conversation.usage().uses(settings).into(),
+        State::Paused { .. } | State::Off => Vec::new(),
+    };
     let fault = conversation.pause_fault(engine, request.language);
-    Ok(Polled::whole(Control { state, fault }, cursor))
+    Ok(Polled::whole(Control { state, fault, uses }, cursor))
 }

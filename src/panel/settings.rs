@@ -89,15 +89,8 @@ pub fn view(
         Arc::clone(&engine.store),
         engine.read_criteria_file(language),
     );
-    let judge_fault = engine.judge_fault(language);
-    let judge_works = judge_fault.is_none();
-    let missing_hooks = engine.hooks.faults(engine.settings(), language);
-    let faults = [
-        engine.stall_fault(language),
-        engine.opinion_fault(language),
-        judge_fault,
-        engine.audit_fault(language),
-    ];
+    let judge_works = engine.judge_fault(language).is_none();
+    let faults = engine.faults(language);
     Ok(Later::new(move || {
         let text = criteria_file.as_ref().and_then(|file| file.as_deref().ok());
         let flaws = store.file_flaws(language);
@@ -113,7 +106,7 @@ pub fn view(
             config: store.config_flaws(language),
             judges_headless: store.has_judge_key(),
             judge_works,
-            faults: faults.into_iter().flatten().chain(missing_hooks).collect(),
+            faults,
             built_in_criteria: criteria::built_in(language),
             built_in_exceptions: criteria::built_in_exceptions(language),
             has_criteria_file: criteria_file.is_some(),

@@ -187,15 +187,15 @@ impl Conversation {
             engine.set_paused(&self.session, command == Command::Off);
             engine.settle_briefly();
         }
-        let faults = match command {
-            Command::Off | Command::On => [self.pause_fault(engine, language), None],
-            Command::Status => [
-                self.pause_fault(engine, language),
-                engine.judge_fault(language),
-            ],
-            _ => [None, None],
-        };
-        for fault in faults.into_iter().flatten() {
+        let mut faults = Vec::new();
+        if let Command::Off | Command::On | Command::Status = command {
+            faults.extend(self.pause_fault(engine, language));
+        }
+        if command == Command::Status {
+            faults.extend(engine.store.config_warning(language));
+            faults.extend(engine.faults(language));
+        }
+        for fault in faults {
             text += &format!("\n{fault}");
         }
         Ok(text)

@@ -235,6 +235,18 @@ impl Engine {
         })
     }
 
+    /// All that does not work now, besides flaws in the settings.
+    pub fn faults(&self, language: Language) -> Vec<String> {
+        let faults = [
+            self.stall_fault(language),
+            self.opinion_fault(language),
+            self.judge_fault(language),
+            self.audit_fault(language),
+        ];
+        let missing_hooks = self.hooks.faults(self.settings(), language);
+        faults.into_iter().flatten().chain(missing_hooks).collect()
+    }
+
     /// Why the latest second opinion did not come, and where to mend it.
     pub fn opinion_fault(&self, language: Language) -> Option<String> {
         self.side_call_faults

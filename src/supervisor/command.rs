@@ -3,6 +3,7 @@
 use super::Supervisor;
 use crate::decision::{Guard, Mode};
 use crate::guards::gate::wording::labels;
+use crate::guards::limits::Use;
 use crate::language::Language;
 use crate::settings::Settings;
 use crate::text::one_line;
@@ -109,10 +110,23 @@ impl Supervisor {
             let name = guard.describe(language);
             language.pick(format!("\nThe {name} is {mode}"), format!("\n{name}{mode}"))
         };
-        // No guard acts then, whatever its mode.
-        let is_idle = !settings.enabled || self.state.paused;
-        let guards = Guard::ALL.iter().filter(|_| !is_idle);
-        headline.to_owned() + &guards.map(line).collect::<String>()
+        // No guard and no limit applies then.
+        if !settings.enabled || self.state.paused {
+            return headline.into();
+        }
+        let guards: String = Guard::ALL.iter().map(line).collect();
+        let uses = self.state.usage.uses(settings);
+        let uses = uses.map(|of_one| describe_use(of_one, language));
+        language.pick(
+            format!(
+                "{headline}{guards}\nUsed since your last message: {}.",
+                uses.join(", ")
+            ),
+            format!(
+                "{headline}{guards}\n自你上次发话以来已用：{}。",
+                uses.join("，")
+            ),
+        )
     }
 
     fn guard_status(&self, guard: Guard, settings: &Settings, language: Language) -> String {
@@ -157,6 +171,21 @@ impl Supervisor {
                 format!("正在等待回答：{labels}。"),
             ),
         }
+    }
+}
+
+fn describe_use(Use { limit, used, max }: Use, language: Language) -> String {
+    // Only minutes have a fraction.
+    let (used, unit) = ((used * 10.0).floor() / 10.0, limit.describe(language));
+    match max > 0.0 {
+        true => language.pick(
+            format!("{used} of {max} {unit}"),
+            format!("{used} {unit}（上限 {max}）"),
+        ),
+        false => language.pick(
+            format!("{used} {unit} (no limit)"),
+            format!("{used} {unit}（不限）"),
+        ),
     }
 }
 

@@ -8,6 +8,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::decision::{Action, Cost, Decision, Followed, Guard, Mode, NoAnswer, Reason, word};
 use crate::files::MAX_TEXT_BYTES;
+use crate::guards::limits::Limit;
 use crate::language::Language;
 use crate::panel::control::{Control, ControlRequest};
 use crate::panel::trial::TrialRequest;
@@ -109,6 +110,7 @@ fn constants() -> String {
             "NO_ANSWER_WORDS",
             wording(NoAnswer::ALL, NoAnswer::describe),
         ),
+        ("LIMIT_WORDS", wording(Limit::ALL, Limit::describe)),
         ("FOLLOWED", json!(Followed::ALL)),
         ("FOLLOWED_WORDS", wording(Followed::ALL, Followed::describe)),
         ("PASS_MARK", json!(PASS_MARK)),
