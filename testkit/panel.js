@@ -34,7 +34,10 @@ export function browserTests(boot) {
         await page.goto(server.url)
         return page
       }
-      await body({ web: server, open, t })
+      await body({ web: server, open, t }).catch(async error => {
+        for (const page of pages) t.diagnostic(`The page showed: ${JSON.stringify(await page.innerText('body').catch(() => ''))}`)
+        throw error
+      })
       assert.deepEqual(pages.flatMap(page => page.errors), [])
     })
   }

@@ -179,3 +179,18 @@ test('every reason has words of its own, in both languages', async ({ web, open 
     assert.deepEqual([new Set(said).size, said.filter(words => !worded.test(words.replace(',', '')))], [lines.length, []])
   }
 })
+
+test('a period takes what `stats --since` takes, to the minute', async ({ web, open }) => {
+  const [MINUTE, DAY] = [60_000, 86_400_000]
+  const line = (session, ago) => ({ version: 1, time: new Date(Date.now() - ago), session, turn: 1, step: 1, guard: 'breaker', action: 'halt', reason: 'cycle', dryRun: false })
+  const lines = [DAY, 7 * DAY].flatMap(span => [line('inside', span - 20 * MINUTE), line('outside', span + 2 * MINUTE)])
+  appendFileSync(web.dsh.auditFile, lines.map(record => `${JSON.stringify(record)}\n`).join(''))
+  const panel = await openPanel(await open())
+  await panel.getByRole('combobox', { name: 'Outcome' }).selectOption({ label: 'Ended the turn' })
+  for (const [period, since] of [['24 hours', '24h'], ['7 days', '7d']]) {
+    await panel.getByLabel(period).check()
+    const { ended } = JSON.parse(execFileSync(process.execPath, [CLI, 'stats', '--json', '--since', since, web.dsh.auditFile])).followed.guards.breaker
+    assert.equal(ended, since === '24h' ? 1 : 3)
+    await until(async () => (await rowsOf(panel).filter({ hasText: 'side' }).count()) === ended)
+  }
+})

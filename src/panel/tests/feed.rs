@@ -191,17 +191,17 @@ fn filters_go_by_guard_outcome_and_conversation() {
 }
 
 #[test]
-fn giving_up_is_an_intervention_if_it_fails_the_turn() {
+fn giving_up_that_fails_the_turn_counts_and_is_filtered_as_ending_it() {
     let mut host = Host::new(json!({}));
     for (n, ends_turn) in [(1, false), (2, true)] {
         let fields = json!({ "guard": "rescue", "action": "give-up", "reason": "silence", "dryRun": false, "endsTurn": ends_turn });
         host.append_record(n, fields);
     }
     assert_eq!(host.feed(json!({}))["tally"]["enforced"], 1);
-    assert_eq!(
-        turns(&host.feed(json!({ "kind": "intervened" }))["rows"]),
-        [2]
-    );
+    for (kind, turn) in [("intervened", 2), ("halt", 2), ("give-up", 1)] {
+        let rows = &host.feed(json!({ "kind": kind }))["rows"];
+        assert_eq!(turns(rows), [turn], "{kind}");
+    }
 }
 
 #[test]
