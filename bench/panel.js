@@ -1,5 +1,5 @@
 // How the time to open the panel grows with the audit trail, in Chromium against the real `dsh web`.
-import { launch, newTab, NO_BROWSER } from '../testkit/browser.js'
+import { closePanel, launch, newTab, NO_BROWSER } from '../testkit/browser.js'
 import { Dsh, write } from '../testkit/dsh.js'
 import { startWeb } from '../testkit/web.js'
 import { DSH_PACKAGE, installDependencies } from '../scripts/lib/setup.js'
@@ -60,7 +60,6 @@ async function timeOpening(button, size) {
   const open = await drawn(() => page.querySelector('.bs-plot i') && page.querySelector('.bs-rows li'))
   const isComplete = (text = page.querySelector('.bs-page').textContent) => text.includes(`${size.toLocaleString('en')} records`) && !text.includes('Reading older')
   const complete = isComplete() ? open : await drawn(isComplete)
-  page.querySelector('.bs-dialog').close()
   return { open, complete }
 }
 
@@ -75,7 +74,8 @@ async function bootAndOpen(browser, dsh, size) {
   await page.goto(web.url, { waitUntil: 'networkidle' })
   const button = page.getByRole('button', { name: 'Backstop', exact: true })
   const first = await button.evaluate(timeOpening, size)
-  await page.locator('.bs-dialog').waitFor({ state: 'detached' })
+  await closePanel(page.locator('.bs-page'))
+  await page.locator('.bs-page').waitFor({ state: 'detached' })
   const later = await button.evaluate(timeOpening, size)
   await page.close()
   await web.close()

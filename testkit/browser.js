@@ -45,6 +45,18 @@ export async function openPanel(page, part) {
   return panel
 }
 
+/** @param {any} page */
+export const newConversation = page => page.getByRole('button', { name: /^(New session|新建会话)$/ }).first().click()
+
+/**
+ * Leaves the page, for the conversation behind it or else for a new one.
+ * @param {any} panel
+ */
+export async function closePanel(panel) {
+  const close = panel.getByRole('button', { name: /^(Close|关闭)$/ })
+  await ((await panel.page().locator('.bs-dialog').count()) > 0 ? close.click() : newConversation(panel.page()))
+}
+
 /**
  * Plays a turn in a new conversation, opens that in `page`, and gives its id.
  * @param {any} page

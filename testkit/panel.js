@@ -3,9 +3,8 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { after, test } from 'node:test'
 import { launch, newTab, NO_BROWSER } from './browser.js'
-import { IS_0_1 } from './host.js'
 
-export { openPanel } from './browser.js'
+export { closePanel, newConversation, openPanel } from './browser.js'
 
 /** Without Chromium the tests are skipped, except in CI, where they fail. */
 const skip = NO_BROWSER && !process.env.CI ? `browser test: ${NO_BROWSER}` : false
@@ -66,11 +65,6 @@ export async function downloaded(scope, name) {
   const [download] = await Promise.all([scope.page().waitForEvent('download'), press(scope, name)])
   return readFileSync(await download.path())
 }
-
-/** Leaves the page, for the conversation behind it or else for a new one. */
-export const closePanel = panel => (IS_0_1 ? press(panel, /^(Close|关闭)$/) : newConversation(panel.page()))
-
-export const newConversation = page => page.getByRole('button', { name: /^(New session|新建会话)$/ }).first().click()
 
 export const chatOf = page => page.locator('[data-chat-flow]').first()
 
