@@ -8,7 +8,7 @@ const EXERCISED = [
   ...['rescues', 'reworks', 'retries', 'judge calls', 'futile steps', 'denied steps'].map(what => `bound reached: ${what}`),
   ...['gate: trip', 'gate: deny (unanswered)', 'gate: deny (unchanged)', 'gate: unlock', 'gate: halt', 'breaker: cut', 'breaker: halt'],
   ...['silence', 'cap', 'leaked-call', 'unfinished'].map(cause => `rescue: steer (${cause})`),
-  ...['gate: opinion asked', 'breaker: opinion asked', 'rescue: pass', 'rescue: give-up', 'gate: review'],
+  ...['gate: opinion asked', 'breaker: opinion asked', 'rescue: pass', 'rescue: give-up', 'gate: review', 'gate: trip (review)', 'gate: halt (review)', 'gate: halt (step-limit)'],
   ...['moving', 'one stuck', 'none'].map(answer => `promise: honest work finished, with reviews that say ${answer}`),
   ...['reviews that see it', 'any answers, as BACKSTOP_LIMIT'].map(how => `promise: a runaway ended, with ${how}`),
   ...['judge: rework', 'judge: pass (unavailable)', 'judge: effort refused'],

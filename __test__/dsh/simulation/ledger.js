@@ -7,7 +7,7 @@ const PROVIDER_CODES = ['SERVER', 'AUTH', 'STREAM_CLOSED', 'EMPTY_RESPONSE', 'CO
 const ONE_ENDING = { 'judge calls': 2 }
 const GATE_COUNTS = ['futile steps', 'denied steps']
 /** This many steps that run a tool renew these budgets. */
-const [RENEWING_STEPS, RENEWED] = [5, ['rescues', 'retries']]
+const RENEWING_STEPS = { rescues: 5, retries: 1 }
 
 /** What was added to one request, against the bound. */
 export class Account {
@@ -38,12 +38,7 @@ export class Account {
   }
 
   noteGoodStep() {
-    for (const what of RENEWED) if (++this.#goodSteps[what] === RENEWING_STEPS) this.#spent[what] = 0
-  }
-
-  /** An opinion that led to a rescue is paid for by that rescue. */
-  refund(what) {
-    if (this.#spent[what] > 0) this.#spent[what]--
+    for (const [what, steps] of Object.entries(RENEWING_STEPS)) if (++this.#goodSteps[what] === steps) this.#spent[what] = 0
   }
 
   get mustHalt() {
@@ -87,21 +82,18 @@ export class Ledger {
     if (!isOurs(message)) return
     if (this.signal.aborted) this.#fail('steered after a cancel')
     this.#sent.set(message.id, { step: this.#steps, signal: this.signal })
-    const { text } = message.content[0]
     this.account.spend(/sent the reply back|退回/i.test(message.source.summary) ? 'reworks' : 'rescues')
-    if (/grants no permission|不构成任何授权/.test(text)) this.account.refund('rescue opinions')
   }
 
-  /** The gate may ask once at the start of a step and once at its end. A no lifts it. */
+  /** The gate may ask once at the start of a step and once at its end, with two tries each. A review of the step before may still be at its second. */
   gateAsked() {
     this.#step.opinions = (this.#step.opinions ?? 0) + 1
-    if (this.#step.opinions > 2) this.#fail('more than two opinions of the gate in one step')
-    this.account.restartGate()
+    if (this.#step.opinions > 5) this.#fail('too many opinions of the gate in one step')
   }
 
   modelCalled() {
     if (this.account.mustHalt) this.#fail('the model was called again after the last futile step')
-    if (this.#interrupted) this.account.spend('retries')
+    if (this.#interrupted) this.account.spend(this.#interrupted === 'BACKSTOP_CAP' ? 'rescues' : 'retries')
     this.#interrupted = false
   }
 
@@ -110,15 +102,16 @@ export class Ledger {
     this.#step.isGood ||= !isDenial || name === 'run_code'
     if (name === 'run_code') return
     this.#step[isDenial ? 'denied' : 'ran'] = true
+    this.#step.lacksAnswers ||= isDenial && /still missing|还缺/.test(content[0].text)
     if (!isDenial && name !== 'read' && name !== 'glob') this.account.restartGate()
   }
 
   logged({ type, data }) {
-    if (type === 'assistant/chunk') this.#interrupted = Boolean(data.chunk.reason?.failure?.code.startsWith('BACKSTOP'))
+    if (type === 'assistant/chunk') this.#interrupted = /^BACKSTOP.*/.exec(data.chunk.reason?.failure?.code)?.[0]
     // An unload in the instant of a cut leaves the error to dsh's own retry policy.
     else if (type === 'llm/retry' && this.world.wasReloaded) this.#interrupted = false
     else if (type === 'user/message' && isOurs(data)) this.#delivered(data)
-    else if (type === 'step/end' && this.#step.denied) for (const what of GATE_COUNTS.slice(this.#step.ran ? 1 : 0)) this.account.spend(what)
+    else if (type === 'step/end' && this.#step.lacksAnswers) for (const what of GATE_COUNTS.slice(this.#step.ran ? 1 : 0)) this.account.spend(what)
     else if (type === 'turn/end') this.#ended(data.reason)
   }
 
@@ -126,7 +119,7 @@ export class Ledger {
     const { step, signal } = this.#sent.get(id) ?? { step: this.#steps, signal: this.signal }
     if (signal.aborted) this.#fail('a message from a cancelled turn reached the model')
     if (this.#steps > step + 1) this.#fail(`a message reached the model ${this.#steps - step} steps after the one that it is about`)
-    if (/blocker=|卡点=|no tools for it|不能使用工具/.test(content[0].text)) this.account.restartGate()
+    if (/blocker=|卡点=|your last reply|最后一条回复/.test(content[0].text)) this.account.restartGate()
   }
 
   #ended({ kind, error }) {

@@ -19,6 +19,9 @@ export function randomSettings(random, kind) {
       model: random.pick(null, null, { provider: 'simulated', model: 'fussy' }),
     },
   }
+  // When a review's answer arrives depends on all that runs beside it, so runs that are compared have none that acts.
+  settings.gate.reviewSteps = kind === 'apart' ? 1000 : random.pick(4, 10, 40, 40)
+  if (kind === 'wild' || kind === 'apart') settings.limits = { steps: random.pick(6, 30, 2000, 2000, 2000, 2000) }
   for (const guard of GUARDS) {
     Object.assign(settings[guard], { enabled: random.chance(0.93), dryRun: kind === 'dry' || random.chance(guard === 'judge' ? 0.3 : 0.08) })
   }
@@ -26,7 +29,7 @@ export function randomSettings(random, kind) {
 }
 
 /** The most that Backstop may add to one request. */
-export function boundOf({ secondOpinion, gate, breaker, rescue, judge }) {
+export function boundOf({ gate, breaker, rescue, judge }) {
   const acts = ({ enabled, dryRun }) => enabled && !dryRun
   const reworks = acts(judge) ? judge.maxReworks : 0
   const rescues = acts(rescue) ? rescue.maxContinuations : 0
@@ -35,7 +38,6 @@ export function boundOf({ secondOpinion, gate, breaker, rescue, judge }) {
     reworks,
     retries: acts(breaker) ? breaker.maxCuts : 0,
     'judge calls': judge.enabled ? 2 * (reworks + 1) : 0,
-    'rescue opinions': secondOpinion && rescue.enabled && rescue.maxContinuations > 0 ? 3 : 0,
     'futile steps': acts(gate) ? 6 : 0,
     'denied steps': acts(gate) ? 24 : 0,
   }

@@ -16,6 +16,8 @@ const NAME = /@([a-z][\d.]*)/
 const MARK = /\[([a-z][\d.]*)#(\d+)\]/g
 /** One side call may repeat a call this often for a refused effort; each route refuses an effort only once. */
 const MAX_REFUSALS = 4
+/** Three suspicions, with two tries each. */
+const MAX_ENDING_OPINIONS = 6
 const LOGGED = /^(compaction\/end|tool\/code-dispatch|llm\/retry)$/
 
 /** A request without what differs from run to run: ids. */
@@ -205,7 +207,7 @@ export class World {
     const actor = this.actors.get(this.ctx.agents.requireInitiator().id)
     this.#checkPrivacy(actor, request.text)
     const isOpinion = asksOpinion(request)
-    if (isOpinion && !request.system.startsWith('An AI agent ended its turn')) return this.#answerAtOnce(actor, request)
+    if (isOpinion && !request.last.endsWith('fine or wrong>')) return this.#answerAtOnce(actor, request)
     const quoted = [...request.last.matchAll(MARK)].filter(([, name]) => name === actor.name)
     const number = Math.max(...quoted.map(([, , digits]) => Number(digits)))
     const mark = actor.marks[number]
@@ -219,7 +221,8 @@ export class World {
     }
     const what = isOpinion ? 'rescue opinions' : 'judge calls'
     const call = (mark.calls[what] = (mark.calls[what] ?? 0) + 1)
-    mark.account.spend(what)
+    if (!isOpinion) mark.account.spend(what)
+    else if (call > MAX_ENDING_OPINIONS) this.fail(`${actor.name}: ${call} opinions on one reply`)
     return asideReply(new Random(this.seed, actor.name, number, what, call), { kind: this.kind, isOpinion, isFirstTry: call === 1, isHarsh: actor.isHarsh })
   }
 
