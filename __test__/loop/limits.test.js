@@ -1,6 +1,7 @@
 // The limits, which end whatever no rule and no review does.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { commands, endless, isLastWord, LAST_WORD } from '../../testkit/agents.js'
 import { bash, calls, LET_PASS, start } from '../../testkit/loop.js'
 
@@ -105,4 +106,10 @@ test('the count lasts through a reload', async t => {
   await run.mount()
   for (const _ of [1, 2]) await run.say('Next part', { kind: 'goal' })
   assert.deepEqual(codes(run), ['completed', 'completed', 'BACKSTOP_LIMIT'])
+})
+
+test('the limit on time ends a run', async t => {
+  const run = await limited(t, { minutes: 0.001 }, { tools: { bash: () => sleep(20, 'ok') } })
+  await run.say('Count.')
+  assert.match(run.ends[0].error.message, /0\.001 minutes.*limits\.minutes/)
 })

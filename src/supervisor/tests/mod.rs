@@ -1,6 +1,7 @@
 //! The supervisor alone, shown the events that the shim would show it.
 
 mod gate;
+mod limits;
 mod turn_end;
 
 use serde_json::{Value, json};
