@@ -3,13 +3,11 @@
 use serde_json::Value;
 
 use super::defaults;
-use crate::language::Language;
 use crate::settings::Settings;
-use crate::settings::issue::allowed;
 use crate::settings::schema::{Field, Rule, join};
 use crate::testing::expect_generated;
 
-const HEADER: &str = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+const HEADER: &str = "| Key | Default (range) | Meaning |\n|---|---|---|\n";
 
 fn rows(fields: &[Field], defaults: &Value, section: &str) -> String {
     let row = |Field { key, rule, meaning }: &Field| {
@@ -22,8 +20,22 @@ fn rows(fields: &[Field], defaults: &Value, section: &str) -> String {
             }
             (_, other) => format!("`{other}`"),
         };
-        let (key, allowed) = (join(section, key), allowed(*rule, Language::En));
-        format!("| `{key}` | {default} | {allowed} | {} |\n", meaning.en)
+        let range = match *rule {
+            Rule::Whole {
+                min,
+                max: Some(max),
+            } => format!(" ({min}–{max})"),
+            Rule::Whole { min, max: None } => format!(" ({min}+)"),
+            Rule::Choice { options } => format!(" ({})", options.join(", ")),
+            Rule::Route => " (`{provider, model}`)".into(),
+            Rule::Criteria => " (`{id, label, enabled, text}` each)".into(),
+            _ => String::new(),
+        };
+        format!(
+            "| `{}` | {default}{range} | {} |\n",
+            join(section, key),
+            meaning.en
+        )
     };
     fields.iter().map(row).collect()
 }
