@@ -78,7 +78,7 @@ test('the user is asked before unsaved work is replaced, or the tab leaves it', 
   assert.deepEqual(asked, [...Array(2).fill('This replaces your unsaved changes to:\nBreaker · Most cuts'), 'beforeunload'])
   assert.equal(await panel.getByLabel('Most cuts').inputValue(), '1')
   await closePanel(panel)
-  await page.getByRole('img', { name: 'Needs attention' }).waitFor()
+  await page.getByLabel('Needs attention').waitFor()
 })
 
 test('a double click deletes one criterion, and the last leaves an empty row', async ({ open }) => {

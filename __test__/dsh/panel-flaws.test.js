@@ -28,7 +28,6 @@ test('the page shows what is in force, and each flaw has its own buttons', async
   const panel = await openPanel(await open(), 'Guards')
   assert.ok(await isOff(panel, 'Judge'))
   await panel.getByLabel('Most cuts').fill('2')
-  await panel.page().screenshot({ path: '/tmp/settings-old/flaws.png' }) // SHOT
   await press(panel, 'Use judge.enabled: false')
   await panel.getByText('judge.enabeld').waitFor({ state: 'detached' })
   await press(panel, 'Remove it')
@@ -71,7 +70,6 @@ test('a long preview of an import keeps its button in view', async ({ open }) =>
   })
   await panel.getByRole('row', { name: 'Judge · Exceptions None Code Poems' }).waitFor()
   for (const name of ['OK', 'Save']) assert.ok(await isUncovered(panel.getByRole('button', { name, exact: true })), name)
-  await panel.page().screenshot({ path: '/tmp/settings-old/import.png' }) // SHOT
 })
 
 test('the banner of a judge that cannot work goes when Try it succeeds', async ({ web, open }) => {

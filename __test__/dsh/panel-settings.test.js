@@ -107,7 +107,7 @@ test('a broken file gets a banner, and is replaced only on request and with a co
   const broken = '{ "gate": { "strict" = true } }'
   write(web.dsh.settingsFile, broken)
   const page = await open()
-  await page.getByRole('img', { name: 'Needs attention' }).waitFor()
+  await page.getByLabel('Needs attention').waitFor()
   const panel = await openPanel(page, 'Guards')
   await shows(panel.getByRole('alert'), web.dsh.settingsFile)
   await panel.getByLabel('Most cuts').fill('7')

@@ -1,6 +1,6 @@
 /** "Try it": the real judge, under the settings on this page. */
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { call, type Refusal, type Result } from '../api.ts'
+import { call, useCurrent, type Refusal, type Result } from '../api.ts'
 import { Verdict } from '../decisions/Evidence.tsx'
 import type { Decision, Worded } from '../generated.ts'
 import { say } from '../host.ts'
@@ -25,6 +25,7 @@ export function Trial() {
   const { question, reply } = useStore(sample)
   const running = useStore(underWay)
   const last = useStore(latest)
+  const error = useCurrent(last?.result.error)
   const asked = JSON.stringify([values, question, reply])
   const explain = ({ issues, message }: Refusal) => (issues?.length ? issues.map(issue => `${placeOf(issue.key, values)}: ${issue.message}`) : [message])
 
@@ -63,7 +64,7 @@ export function Trial() {
         </span>
       </div>
       <div className="bs-trial-result" aria-live="polite" data-stale={Boolean(running) || last?.asked !== asked}>
-        {last?.result.error && explain(last.result.error).map((line, index) => <p key={index} className="bs-error">{line}</p>)}
+        {error && explain(error).map((line, index) => <p key={index} className="bs-error">{line}</p>)}
         {last?.result.value && <Verdict decision={last.result.value} />}
       </div>
     </Card>

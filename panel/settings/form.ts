@@ -1,6 +1,6 @@
 /** The settings as the page shows them: the saved ones, under the user's unsaved changes. */
 import { createContext, useContext, useEffect, useState } from 'react'
-import { call, type Refusal } from '../api.ts'
+import { call, useCurrent, type Refusal } from '../api.ts'
 import type { Field, Guard, MendRequest, SaveRequest, SettingsView, Values } from '../generated.ts'
 import { language, say } from '../host.ts'
 import { notice } from '../notice.ts'
@@ -30,7 +30,9 @@ export function sectionOf({ fields }: SettingsView, name: Guard | 'limits'): { m
 export function useFormOf(settings: SettingsView | undefined) {
   const unsaved = useStore(draft)
   const [refusal, setRefusal] = useState<Refusal>()
-  const [outcome, setOutcome] = useState<Refusal | 'saved'>()
+  const [lastOutcome, setOutcome] = useState<Refusal | 'saved'>()
+  const failure = useCurrent(lastOutcome === 'saved' ? undefined : lastOutcome)
+  const outcome = lastOutcome === 'saved' ? lastOutcome : failure
   const [isSaving, setSaving] = useState(false)
   /** That of a save which met a conflict. */
   const [pendingRepair, setPendingRepair] = useState<Repair>()

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
 use crate::files::Cause;
 use crate::guards::judge::criteria::{self, Rubric};
+use crate::guards::judge::criteria_file;
 use crate::language::Language;
 use crate::settings::changes::{Changes, Flat};
 use crate::settings::issue::{Issue, shown};
@@ -112,7 +113,9 @@ pub fn view(
             has_criteria_file: criteria_file.is_some(),
             file_criteria: text
                 .map(|text| Rubric::choose(&Default::default(), Some(text), language).criteria),
-            file_exceptions: Vec::new(),
+            file_exceptions: criteria_file::exceptions(&console::strip_ansi_codes(
+                text.unwrap_or_default(),
+            )),
         };
         Polled::whole(view, cursor)
     }))

@@ -1,8 +1,12 @@
 //! Reading a value that has one plain meaning, however it is spelled: `"false"`, `off`, `"3"`, `zh-CN`.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::schema::{self, Rule};
+use crate::pattern::pattern;
 use crate::text::half_width;
 
 const YES: [&str; 13] = [
@@ -20,11 +24,12 @@ const OPTIONS: [(&str, &[&str]); 5] = [
     ("pass", &["放行"]),
     ("rework", &["退回重写"]),
 ];
-/// Some need a space, since `-5 degrees` and `1.5 seconds` are not items of a list.
-const BULLETS: [&str; 5] = ["- ", "* ", "+ ", "•", "·"];
-const AFTER_NUMBER: [&str; 4] = [". ", ") ", "、", "）"];
 /// No tool has one of these, or a space, in its name.
 const BETWEEN_NAMES: [char; 5] = [',', '，', '、', ';', '；'];
+
+/// Some marks need a space, since `-5 degrees` and `1.5 seconds` are not items of a list.
+static BULLET: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?: [-*+]\  | [•·] | [0-9]+ (?:[.)]\  | [、）]) )"));
 
 /// `value` as the settings store it, or `None` if `rule` does not allow what it means.
 pub fn read(rule: Rule, value: &Value) -> Option<Value> {
@@ -88,18 +93,9 @@ pub fn section(key: &str, value: &Value) -> Option<Value> {
 
 /// The lines of `text` that say something, each without its bullet or number.
 pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
-    let items = text.lines().map(|line| {
-        let line = line.trim();
-        let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-        let marks: &[&str] = if after_number.len() < line.len() {
-            &AFTER_NUMBER
-        } else {
-            &BULLETS
-        };
-        let item = marks
-            .iter()
-            .find_map(|mark| after_number.strip_prefix(mark));
-        item.unwrap_or(line).trim_start()
+    let items = text.lines().map(str::trim).map(|line| {
+        let bullet = BULLET.find(line).map_or(0, |bullet| bullet.end());
+        line[bullet..].trim_start()
     });
     items.filter(|item| !item.is_empty())
 }
