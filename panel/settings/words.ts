@@ -41,7 +41,7 @@ const LABELS: Record<string, [en: string, zh: string]> = {
   headless: ['Headless runs too', '也评审无界面运行'],
   limits: ['Limits', '用量上限'],
   steps: ['Most steps', '最多步数'],
-  tokens: ['Most tokens', '最多 token 数'],
+  tokens: ['Most tokens', '最多词元数'],
   minutes: ['Most minutes', '最多分钟数'],
 }
 

@@ -122,7 +122,7 @@ section! {
              "自用户上次发言起，对话及其子智能体最多走多少步；0 表示不限。");
         tokens "tokens": u32 = 0, Rule::Limit { whole: true },
             ("Tokens in the same span: output, and input that was not cached, side calls included; 0 is off.",
-             "同一期间最多用多少 token：输出加上未命中缓存的输入，含额外调用；0 表示不限。");
+             "同一期间最多用多少词元：输出加上未命中缓存的输入，含额外调用；0 表示不限。");
         minutes "minutes": f64 = 0.0, Rule::Limit { whole: false },
             ("Minutes in the same span, without the time spent waiting for a person; 0 is off.",
              "同一期间最多运行多少分钟，不含等待用户的时间；0 表示不限。");
