@@ -18,6 +18,8 @@ import { startModel } from './server.js'
 
 /** Rows that would reach for the network, ask the scripted model for titles, or warn that a converter is missing. */
 const SILENCED_ROWS = ['tool-web', 'web-search-deepseek', 'session-title-llm', ...(IS_0_1 ? [] : ['web-deepseek-api', 'web-fetch-http', 'office-to-pdf'])].map(id => ({ id, disabled: true }))
+/** The last line of a headless run in which Backstop stepped in. */
+const SUMMARY = /^dsh-backstop: (in session|在会话) /
 /** Only ends a run that hangs: a headless run takes seconds. */
 const RUN_LIMIT_MS = 120_000
 
@@ -151,6 +153,7 @@ export class Dsh {
    * @param {RunOptions} [options]
    */
   resume(id, task, options = {}) {
+    if (!IS_0_1) return this.run(task, { ...options, args: ['--session-id', id] })
     const runner = { id: 'resume', name: new URL('resume.js', import.meta.url).href, config: { id, task } }
     return this.run(task, { ...options, patch: [{ id: 'headless-runner', disabled: true }, { insert: [runner] }, ...(options.patch ?? [])] })
   }
@@ -199,7 +202,7 @@ export class Dsh {
   }
 
   /**
-   * Waits for dsh to end, and reads what it left.
+   * Waits for dsh to end, and reads what it left. `warnings` has the lines of stderr, without Backstop's summary.
    * @param {ReturnType<Dsh['command']> & { requests: Awaited<ReturnType<typeof startModel>>['requests'] }} started
    * @param {RunOptions} options
    */
@@ -207,7 +210,9 @@ export class Dsh {
     const limit = setTimeout(() => child.kill('SIGKILL'), limitMs)
     const ended = await exit.finally(() => clearTimeout(limit))
     const sessions = this.sessions()
-    return { ...ended, stderr: withoutReasoning(ended.stderr, requests.agent), requests, sessions, session: sessions[0], audit: this.audit() }
+    const stderr = withoutReasoning(ended.stderr, requests.agent)
+    const warnings = stderr.split('\n').filter(line => line && !SUMMARY.test(line))
+    return { ...ended, stderr, warnings, requests, sessions, session: sessions[0], audit: this.audit() }
   }
 
   /** Nothing of the user's own dsh gets in: neither its home nor its key. */

@@ -1,4 +1,4 @@
-// A dsh plugin that stands in for the headless runner, which cannot resume: it loads a conversation and plays one more turn.
+// A dsh plugin that stands in for the headless runner of dsh 0.1, which cannot resume: it loads a conversation and plays one more turn.
 import { message } from './script.js'
 
 export const inject = ['agents', 'sessions', 'sessionPersistence', 'agentDefaultModel']

@@ -14,7 +14,7 @@ import { wireOf } from './wires.js'
  * @property {string} last The last message.
  * @property {string | undefined} sessionId
  * @property {number} sent UTF-16 units of output sent back so far.
- * @property {string} reasoning The reasoning among that.
+ * @property {string} reasoning The reasoning among that, as a terminal would show it.
  * @property {boolean} closedEarly The client hung up before the reply's end.
  *
  * @typedef {import('./script.js').Script<Request>} Script
@@ -79,7 +79,7 @@ async function play(reply, request, response, wire) {
     if (response.destroyed) return
     writer.add(piece)
     request.sent += piece.text.length
-    if (piece.type === 'reasoning') request.reasoning += piece.text
+    if (piece.type === 'reasoning') request.reasoning += piece.text.toWellFormed()
     if (++deltas % DELTAS_PER_PAUSE === 0) await sleep(1)
   }
   if (reply.hang) return

@@ -12,7 +12,6 @@ import { NO_SLOW_DISK, SLOW_FOLDER, slowDiskEnv } from '../../testkit/slow-disk.
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
 const RESCUED = { agent: [SILENT, 'Done.'] }
-const linesOf = ({ stderr }) => stderr.split('\n').filter(Boolean)
 
 const DAMAGE = {
   missing: () => undefined,
@@ -32,7 +31,7 @@ for (const [how, damage] of Object.entries(DAMAGE)) {
     }
     const run = await dsh.run('Hello', { agent: ['Hi.'] })
 
-    assert.deepEqual([run.code, run.stdout.trim(), linesOf(run).length], [0, 'Hi.', 1])
+    assert.deepEqual([run.code, run.stdout.trim(), run.warnings.length], [0, 'Hi.', 1])
     assert.match(run.stderr, /no guard is running.*dsh plugin add/)
     assert.equal(/no binary was found/.test(run.stderr), how === 'missing')
   })
@@ -48,7 +47,7 @@ for (const [where, auditFile, cause] of [
     write(join(dsh.home, 'blocker'), '')
     const run = await dsh.run('Why?', { agent: [SILENT, SILENT, 'Done.'], config: { auditFile } })
 
-    assert.deepEqual([run.code, run.stdout.trim(), run.session.notices.length, linesOf(run).length], [0, 'Done.', 2, 1])
+    assert.deepEqual([run.code, run.stdout.trim(), run.session.notices.length, run.warnings.length], [0, 'Done.', 2, 1])
     assert.match(run.stderr, /the guards keep working, but decisions cannot be written/)
     assert.match(run.stderr, cause)
   })
@@ -62,7 +61,7 @@ test('a line outlasts its dsh while another program keeps the audit file to itse
   // A run ends by reading the audit file, which would be refused too.
   dsh.audit = () => []
   const first = await dsh.run('Why?', RESCUED).finally(() => closeSync(held))
-  assert.deepEqual([first.code, first.stderr, readAudit(dsh.auditFile)], [0, '', []])
+  assert.deepEqual([first.code, first.warnings, readAudit(dsh.auditFile)], [0, [], []])
 
   const { sessions } = await dsh.run('Why?', RESCUED)
   assert.deepEqual(readAudit(dsh.auditFile).map(({ session }) => session), sessions.map(({ header }) => header.id))
@@ -76,7 +75,7 @@ for (const encoding of ['utf8', 'utf16le']) {
     write(dsh.settingsFile, Buffer.from(`\ufeff${SETTINGS}`, encoding))
     const run = await dsh.run('Why?', RESCUED)
 
-    assert.deepEqual([run.code, run.stderr, run.requests.agent[1].last], [0, '', '请继续。'])
+    assert.deepEqual([run.code, run.warnings, run.requests.agent[1].last], [0, [], '请继续。'])
   })
 }
 
@@ -90,7 +89,7 @@ test('a settings file that tears in the middle of a turn leaves the last good se
   }
   const run = await dsh.run('Why?', { agent })
 
-  assert.deepEqual([run.code, run.requests.agent[1].last, linesOf(run).length], [0, '请继续。', 1])
+  assert.deepEqual([run.code, run.requests.agent[1].last, run.warnings.length], [0, '请继续。', 1])
   assert.match(run.stderr, /keeping the last good settings.*settings\.json/)
   assert.deepEqual(readFileSync(dsh.settingsFile), torn)
 })
@@ -100,7 +99,7 @@ test('a settings file that is torn at boot leaves the static config in force, wi
   write(dsh.settingsFile, '{ "rescue": { "enabled": fal')
   const run = await dsh.run('Why?', { ...RESCUED, config: { judge: { dryRun: false } } })
 
-  assert.deepEqual([run.code, decisionsOf(run), run.requests.aside, linesOf(run).length], [0, ['rescue steer'], [], 1])
+  assert.deepEqual([run.code, decisionsOf(run), run.requests.aside, run.warnings.length], [0, ['rescue steer'], [], 1])
 })
 
 test('YAML as people type it boots dsh, and means what it says', async () => {
@@ -109,7 +108,7 @@ test('YAML as people type it boots dsh, and means what it says', async () => {
   write(join(dsh.profileFolder, 'cordis.patch.yml'), row.join('\n'))
   const run = await dsh.run('Why?', { agent: [SILENT, SILENT, SILENT, 'Done.'] })
 
-  assert.deepEqual([run.code, run.stderr, run.stdout.trim(), run.requests.aside], [0, '', 'Done.', []])
+  assert.deepEqual([run.code, run.warnings, run.stdout.trim(), run.requests.aside], [0, [], 'Done.', []])
   assert.match(run.requests.agent[1].last, /\p{Script=Han}/u)
 })
 
@@ -118,7 +117,7 @@ test('on a slow disk, a one-shot run writes its last audit line before it exits'
   const auditFile = join(dsh.home, SLOW_FOLDER, 'audit.jsonl')
   const run = await dsh.run('Why?', { agent: [SILENT, SILENT, 'Done.'], config: { auditFile, judge: { dryRun: false } }, env: slowDiskEnv() })
 
-  assert.deepEqual([run.code, run.stderr, readAudit(auditFile).map(({ guard }) => guard)], [0, '', ['rescue', 'rescue', 'judge']])
+  assert.deepEqual([run.code, run.warnings, readAudit(auditFile).map(({ guard }) => guard)], [0, [], ['rescue', 'rescue', 'judge']])
 })
 
 test('two dsh processes in one home lose no audit line while the file rotates, after a torn last line', async () => {
@@ -141,7 +140,7 @@ test('two dsh processes in one home lose no audit line while the file rotates, a
   // The harness reads the live file when a run ends, by which time the torn line has rotated away.
   const runs = await Promise.all([dsh.run('One', { agent }), dsh.run('Two', { agent })])
 
-  assert.deepEqual(runs.map(({ code, stderr }) => [code, stderr]), [[0, ''], [0, '']])
+  assert.deepEqual(runs.map(({ code, warnings }) => [code, warnings]), [[0, []], [0, []]])
   assert.deepEqual(globSync('audit.jsonl.[0-9]*', { cwd: dirname(dsh.auditFile) }), ['audit.jsonl.1'])
   const archive = `${dsh.auditFile}.1`
   assert.ok(statSync(archive).size <= FILE_BYTES + 1000)
@@ -160,5 +159,5 @@ test('a one-shot run lets a slow listener of backstop/decision finish', async ()
   const patch = [{ insert: [{ id: 'notifier', name: pathToFileURL(join(dsh.workspace, 'notifier.mjs')).href }] }]
   const run = await dsh.run('Why?', { ...RESCUED, patch })
 
-  assert.deepEqual([run.code, linesOf(run)], [0, ['steer']])
+  assert.deepEqual([run.code, run.warnings], [0, ['steer']])
 })

@@ -5,6 +5,7 @@ import { test } from 'node:test'
 import { answers, isAsked } from '../../testkit/agents.js'
 import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
+import { CODE_MODE } from '../../testkit/host.js'
 import { calls, read, STEP_IN } from '../../testkit/script.js'
 
 const WRITE = ['write', { file_path: 'new.txt', content: 'x' }]
@@ -62,7 +63,7 @@ test('in Code Mode the nested calls trip the gate and are denied, while run_code
     'Fixed.',
   ]
   const dsh = await Dsh.withBackstop({ files: SHOP })
-  const run = await dsh.run('Make test.cjs pass.', { agent: reacting([calls(nested(RUN_TEST))], recovering), env: { DSH_TOOLS_MODE: 'code' } })
+  const run = await dsh.run('Make test.cjs pass.', { agent: reacting([calls(nested(RUN_TEST))], recovering), env: CODE_MODE })
 
   const [written, looked, , tested] = run.session.results.slice(-4)
   assert.match(written.text, /Backstop denied/)

@@ -19,7 +19,7 @@ async function dumpConfig(dsh) {
 async function assertGuarded(dsh, env) {
   assert.equal((await dumpConfig(dsh)).match(/- id: backstop\s+name: dsh-backstop/g)?.length, 1)
   const run = await dsh.run('Hi.', { agent: SILENT_THEN_HELLO, env })
-  assert.deepEqual([run.code, run.stdout, run.stderr, decisionsOf(run)], [0, 'Hello.\n', '', ['rescue steer']])
+  assert.deepEqual([run.code, run.stdout, run.warnings, decisionsOf(run)], [0, 'Hello.\n', [], ['rescue steer']])
 }
 
 /** A repository of the files as they are now, committed or not, and nothing built. */

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { scenarioNamed } from '../../testkit/scenarios.js'
 import { Dsh } from '../../testkit/dsh.js'
+import { IS_0_1 } from '../../testkit/host.js'
 
 const { task, agent, config } = scenarioNamed('buried')
 const DRY_RUN = { judge: { enabled: true } }
@@ -35,7 +36,7 @@ test("the judge asks the conversation's model with a low effort, a small budget 
   const { requests } = await dsh.run(task, { agent, config: DRY_RUN })
 
   const [{ body: asked }, { body: judged, last }] = [...requests.agent, ...requests.aside]
-  assert.deepEqual([judged.model, judged.reasoning_effort, judged.tools], [asked.model, 'low', undefined])
+  assert.deepEqual([judged.model, IS_0_1 ? judged.reasoning_effort : judged.output_config.effort, judged.tools], [asked.model, 'low', undefined])
   assert.ok(judged.max_tokens < asked.max_tokens / 4)
   assert.ok(last.includes(task))
   assert.doesNotMatch(last, /runtime context/)

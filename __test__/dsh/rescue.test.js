@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
-import { scenarioNamed } from '../../testkit/scenarios.js'
+import { reacting, scenarioNamed } from '../../testkit/scenarios.js'
 import { calls, STEP_IN } from '../../testkit/script.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, so that is what the user needs to hear.' }
@@ -31,10 +31,10 @@ test("dsh's own todo list is held against a reply that reads as finished", async
 
 test('a failure behind a pipe, or in a background job, denies the claim', async () => {
   const { task, files } = scenarioNamed('claim')
-  const collected = [inBackground('node test.cjs'), calls(['job_output', { job_id: `${SHELL}-1`, wait: true }])]
+  const collected = [inBackground('node test.cjs'), ({ last }) => calls(['job_output', { job_id: /job ([\w-]+)/.exec(last)[1], wait: true }])]
   const piped = [calls(shell(`node test.cjs 2>&1 | ${SHELL === 'pwsh' ? 'Select-Object -Last 3' : 'tail -3'}`))]
   for (const steps of [piped, collected]) {
-    const agent = [...steps, 'All tests pass.', 'One test still fails.']
+    const agent = reacting([...steps, 'All tests pass.'], ['One test still fails.'])
     const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: [STEP_IN], config })
     assert.deepEqual([run.code, reasons(run)], [0, ['false-claim']])
   }

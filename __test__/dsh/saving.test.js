@@ -5,29 +5,23 @@ import { dirname } from 'node:path'
 import { test } from 'node:test'
 import { Dsh, write } from '../../testkit/dsh.js'
 import { until } from '../../testkit/until.js'
-import { envelope } from '../../testkit/web.js'
+import { connect } from '../../testkit/web.js'
 
 const SAVES = 25
 
 /** Without `startWeb`, which writes dsh's own settings: on Windows, a second dsh fails at that. */
-async function panel({ url }, endpoint, input = {}) {
-  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: envelope('call', { endpoint, input, language: 'en' }) }
-  const response = await fetch(new URL('/dsh-backstop/call', url), init)
-  return (await response.json()).result.value
-}
-
 async function boot(t, dsh) {
   const web = await dsh.web()
   t.after(web.close)
-  return web
+  return { ...web, ...(await connect(web.url)) }
 }
 
 /** Adds one to a setting `SAVES` times, as a user would who tries again when told to. */
 async function count(web) {
   for (let saved = 0; saved < SAVES; ) {
-    const { revision, values, fileIssues } = (await panel(web, 'settings')).value.data
+    const { revision, values, fileIssues } = (await web.panel('settings')).value.data
     assert.deepEqual(fileIssues, [])
-    const { error } = await panel(web, 'save', { revision, changes: { 'gate.failureThreshold': values['gate.failureThreshold'] + 1 } })
+    const { error } = await web.panel('save', { revision, changes: { 'gate.failureThreshold': values['gate.failureThreshold'] + 1 } })
     if (!error) saved++
     else if (error.kind !== 'conflict') assert.match(error.message, /Another dsh is saving/)
   }
@@ -49,7 +43,7 @@ test('two dsh processes that save at once lose no change, and leave no stray fil
 test('a pause in one dsh process reaches the other, which can end it', async t => {
   const dsh = await Dsh.withBackstop({ profile: 'web' })
   const [one, other] = [await boot(t, dsh), await boot(t, dsh)]
-  const state = async (web, command) => (await panel(web, 'control', { session: 'shared', command })).value.data.state
+  const state = async (web, command) => (await web.panel('control', { session: 'shared', command })).value.data.state
 
   assert.equal(await state(one, 'off'), 'paused')
   await until(async () => (await state(other)) === 'paused')
