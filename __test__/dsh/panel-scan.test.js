@@ -68,3 +68,16 @@ test('a running scan shows its progress, then its result', async ({ web, open })
   isHeld = false
   await shows(card, 'Worst cases')
 })
+
+test('what Backstop really did is told apart and agrees with the audit file, and a blank conversation is not counted', async ({ web, open }) => {
+  write(web.dsh.settingsFile, '{ "enabled": true, "judge": { "enabled": false } }')
+  await web.request('session/create', { cwd: web.dsh.workspace })
+  await web.converse(scenarioNamed(PLAYED.at(-1)).task, { title: 'Guarded' })
+  await until(() => web.dsh.sessions().flatMap(session => session.ends).length > PLAYED.length)
+  await web.panel('scan', { start: true })
+  const card = await cardOf(await open())
+  await shows(card, '1 time Backstop stepped in')
+  await shows(card, '4 turns in 4 conversations')
+  await shows(card, 'Longest turns')
+  assert.equal(web.dsh.audit().filter(({ action }) => action !== 'pass').length, 1)
+})

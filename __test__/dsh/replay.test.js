@@ -8,6 +8,7 @@ import { open } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { json, text } from 'node:stream/consumers'
 import { test } from 'node:test'
+import { answers, isAsked, isLastWord } from '../../testkit/agents.js'
 import { reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { ROOT } from '../../scripts/lib/run.js'
 import { Dsh, scratchFolder, shell, tarball, write } from '../../testkit/dsh.js'
@@ -64,7 +65,7 @@ test('where Backstop was acting, replay and `stats` agree with the audit file on
   const run = (task, agent, config) => dsh.run(task, { agent, aside, config })
   const silent = { reasoning: 'There is a good deal to think about here, and little to say.' }
   const todos = [{ content: 'Write the queries', status: 'pending' }]
-  const answering = (_, index) => ({ text: `blocker=fault ${index}\nruled_out=idea ${index}\nbest_path=plan ${index}`, calls: [shell(`node test.cjs ${index}`)] })
+  const answering = (_, index) => ({ text: answers(index), calls: [shell(`node test.cjs ${index}`)] })
   const parent = [calls(['subagent', { description: 'Think', prompt: 'Think it over.' }]), 'It is under way.']
 
   await run('Make test.cjs pass.', [calls(RUN_TEST)])
@@ -74,6 +75,9 @@ test('where Backstop was acting, replay and `stats` agree with the audit file on
   await run('想一想。', [silent])
   await run('Write the queries.', [calls(['todo_write', { todos }]), 'All done.', 'The queries are still to do.'])
   await run('Write it down.', [{ calls: [['write', '{"file_path":"a.txt","content":"Once upon']], finish: 'length' }, 'It is too long to write.'])
+  const counting = (request, index) => (isLastWord(request) ? 'I cannot get further.' : { text: isAsked(request) ? answers(index) : '', calls: [shell(`echo ${'ab'.repeat(index + 1)}`)] })
+  await run('Find the fault.', counting, { gate: { reviewSteps: 2 }, limits: { steps: 30 } })
+  await run('Find the fault.', counting, { limits: { steps: 3 } })
   await run('Delegate this.', ({ text, messages }) => (text.includes('Delegate this.') ? parent[Number(messages.some(({ role }) => role === 'assistant'))] : silent))
   for (const name of ['repetition', 'write', 'letters', 'cap', 'leak', 'unfinished', 'buried']) await play(dsh, name, { config: scenarioNamed(name).config })
 
@@ -83,8 +87,9 @@ test('where Backstop was acting, replay and `stats` agree with the audit file on
   assert.equal(report.liveFindings, done.length)
   const kinds = new Set(done.map(({ guard, action }) => `${guard} ${action}`))
   assert.deepEqual([...kinds].sort(), ['breaker cut', 'breaker halt', 'gate halt', 'gate trip', 'judge rework', 'rescue give-up', 'rescue steer'])
-  const [{ falseClaims, openTodos, unfinished }] = Object.values(report.models)
-  assert.ok(falseClaims > 0 && openTodos > 0 && unfinished > 0)
+  assert.ok(done.some(({ action, reason }) => action === 'halt' && reason === 'review'))
+  const [{ falseClaims, openTodos, unfinished, limits }] = Object.values(report.models)
+  assert.ok(falseClaims > 0 && openTodos > 0 && unfinished > 0 && limits > 0)
 
   const { ended } = await json(start(dsh, ['stats', '--json']).stdout)
   assert.deepEqual(factsOf(ended, details), factsOf(report.findings.filter(({ action, endsTurn }) => action === 'halt' || endsTurn), details))

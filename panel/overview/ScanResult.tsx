@@ -3,13 +3,14 @@ import { Evidence } from '../decisions/Evidence.tsx'
 import { Openable } from '../decisions/Rows.tsx'
 import { modelName } from '../decisions/words.ts'
 import { capitalised, counted, date, number } from '../format.ts'
-import { TURN_RESULT_WORDS, type Case, type Remark, type Report, type ScanStatus, type TurnResult } from '../generated.ts'
+import { TROUBLE_WORDS, TURN_RESULT_WORDS, type Case, type Remark, type ReplayedTurn, type Report, type ScanStatus, type TurnResult } from '../generated.ts'
 import { pick, say } from '../host.ts'
 import { titleOf } from '../sessions.ts'
 import { Banner } from '../ui/controls.tsx'
 import { Table } from '../ui/Table.tsx'
 
 const share = (part: number, whole: number): string => `${((100 * part) / Math.max(whole, 1)).toFixed(1)}%`
+const times = (count: number): string => (count === 1 ? 'time' : 'times')
 
 export function ScanResult({ started, folder, report, counts, worst }: ScanStatus & { state: 'done' }) {
   const remarks = (
@@ -24,11 +25,13 @@ export function ScanResult({ started, folder, report, counts, worst }: ScanStatu
     const nothing = say(`No session logs could be read in ${folder}. dsh's SQLite store is not read.`, `在 ${folder} 中没有可读的会话日志。不读取 dsh 的 SQLite 存储。`)
     return <div className="bs-scan">{ran}<p className="bs-note" role="status">{nothing}</p>{remarks}</div>
   }
+  const [did, would] = [report.liveFindings, counts.findings - report.liveFindings]
   return (
     <div className="bs-scan">
       {ran}
       <div className="bs-scan-figures bs-note" role="status">
-        <p><strong>{number(counts.findings)}</strong> {say(`${counts.findings === 1 ? 'time' : 'times'} Backstop would have stepped in`, '次本会介入')}</p>
+        {did > 0 && <p><strong>{number(did)}</strong> {say(`${times(did)} Backstop stepped in`, '次实际介入')}</p>}
+        {(would > 0 || did === 0) && <p><strong>{number(would)}</strong> {say(`${times(would)} Backstop would have stepped in`, '次本会介入')}</p>}
         <p><strong>{number(report.turns)}</strong> {say(report.turns === 1 ? 'turn in' : 'turns in', '个回合，来自')} {counted(report.sessions, 'conversation', 'conversations', '个对话')}</p>
         <p>
           <strong>{number(report.charsAfterCuts)}</strong> {say('characters came after the breaker would have cut', '个字符出现在熔断本会切断之后')}
@@ -42,19 +45,21 @@ export function ScanResult({ started, folder, report, counts, worst }: ScanStatu
           <ul className="bs-rows">{worst.map((found, index) => <CaseRow key={index} found={found} />)}</ul>
         </div>
       )}
-      {counts.capped > 0 && (
-        <div>
-          <h4>{say('Turns that hit the output cap with no guard stepping in: ', '达到输出上限却没有防护介入的回合：')}{number(counts.capped)}</h4>
-          <ul className="bs-hint">
-            {report.cappedTurns.map(({ session, turn, outputChars }, index) => (
-              <li key={index} title={session}>{titleOf(session)} · {say(`turn ${turn}`, `第 ${turn} 回合`)} · {counted(outputChars, 'character', 'characters', '个字符')}</li>
-            ))}
-          </ul>
-        </div>
-      )}
+      <Turns
+        title={say('Turns that hit the output cap with no guard stepping in: ', '达到输出上限却没有防护介入的回合：') + number(counts.capped)}
+        turns={report.cappedTurns}
+        size={({ outputChars }) => counted(outputChars, 'character', 'characters', '个字符')}
+      />
+      <Turns
+        title={say('Longest turns', '最长的回合')}
+        turns={report.longestTurns}
+        size={({ steps, reviews }) => counted(steps, 'step', 'steps', '步') + (reviews > 0 ? ` · ${counted(reviews, 'review', 'reviews', '次复查')}` : '')}
+      />
       {remarks}
       <p className="bs-hint">
         {say('The judge needs a model, so it is not replayed. ', '评审需要调用模型，因此不参与回放。')}
+        {counts.reviews > 0 &&
+          say(`Reviews that the gate would have made, one side call each: ${number(counts.reviews)}. `, `闸门本会复查 ${number(counts.reviews)} 次，每次一个额外调用。`)}
         {counts.candidates > 0 &&
           say(
             `Suspects that only a second opinion can confirm, and so not counted: ${number(counts.candidates)}, with ${number(report.charsAfterCandidates)} characters of output after them. `,
@@ -72,16 +77,31 @@ export function ScanResult({ started, folder, report, counts, worst }: ScanStatu
 
 function Tables({ endings, models, turns }: Report) {
   const byUse = Object.entries(models).sort(([, a], [, b]) => b.turns - a.turns)
+  const troubles = (Object.keys(TROUBLE_WORDS) as (keyof typeof TROUBLE_WORDS)[]).filter(trouble => byUse.some(([, tally]) => tally[trouble]))
   return (
     <div className="bs-scan-tables">
       <Table
-        heads={[say('Model', '模型'), say('Turns', '回合'), say('Gate trips', '闸门触发'), say('Loops', '输出循环'), say('Empty endings', '空结尾')]}
-        rows={byUse.map(([name, tally]) => [modelName(name), ...[tally.turns, tally.trips, tally.loops, tally.emptyEndings].map(number)])}
+        heads={[say('Model', '模型'), say('Turns', '回合'), ...troubles.map(trouble => capitalised(pick(TROUBLE_WORDS[trouble])))]}
+        rows={byUse.map(([name, tally]) => [modelName(name), number(tally.turns), ...troubles.map(trouble => number(tally[trouble] ?? 0))])}
       />
       <Table
         heads={[say('How turns ended', '回合如何结束'), say('Turns', '回合'), say('Share', '占比')]}
         rows={Object.entries(endings).map(([ending, count]) => [pick(TURN_RESULT_WORDS[ending as TurnResult]), number(count), share(count, turns)])}
       />
+    </div>
+  )
+}
+
+function Turns({ title, turns, size }: { title: string; turns: ReplayedTurn[]; size: (turn: ReplayedTurn) => string }) {
+  if (turns.length === 0) return null
+  return (
+    <div>
+      <h4>{title}</h4>
+      <ul className="bs-hint">
+        {turns.map((turn, index) => (
+          <li key={index} title={turn.session}>{titleOf(turn.session)} · {say(`turn ${turn.turn}`, `第 ${turn.turn} 回合`)} · {size(turn)}</li>
+        ))}
+      </ul>
     </div>
   )
 }
@@ -94,7 +114,7 @@ function CaseRow({ found }: { found: Case }) {
   const what = <><b>{capitalised(why)}</b> {more ? say(`${more} followed`, `之后还有 ${more}`) : null}</>
   return (
     <Openable place={found} what={what} stepsIn titled>
-      <Evidence decision={{ ...found, action: found.action ?? 'pass', dryRun: true }} />
+      <Evidence decision={{ ...found, action: found.action ?? 'pass', dryRun: !found.live }} />
     </Openable>
   )
 }

@@ -50,7 +50,7 @@ pub fn run(argv: &[String], dsh_home: Option<&str>, locale: &str) -> Exit {
     match command(language).try_get_matches_from(argv) {
         Ok(mut matches) => match matches.remove_subcommand().unwrap_or_default() {
             (name, args) if name == stats::NAME => stats::run(args, &home, language),
-            (_, args) => replay::run(args, home, language),
+            (_, args) => replay::run(args, &home, language),
         },
         Err(error) if error.use_stderr() => Exit {
             stderr: terminal::lines(error.to_string().lines()),

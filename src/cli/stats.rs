@@ -482,12 +482,16 @@ mod tests {
     }
 
     #[test]
-    fn reviews_are_counted_by_their_answer_with_their_cost() {
+    fn reviews_are_counted_by_their_answer_with_their_cost_and_are_no_interventions() {
         let review = |opinion| json!({ "action": "review", "reason": "review", "opinion": opinion, "finish": "stop", "calls": 1, "tokens": { "input": 2000, "output": 30 }, "durationMs": 1500 });
         let home = with_lines([Some(false), Some(false), Some(true), None].map(review));
         let text = stats(&home, &[], "en").stdout;
         let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        for phrase in ["moving 2 stuck 1 no answer 1", "reviews 4 8,000 120 6.0"] {
+        for phrase in [
+            "No guard stepped in.",
+            "moving 2 stuck 1 no answer 1",
+            "reviews 4 8,000 120 6.0",
+        ] {
             assert!(words.contains(phrase), "no {phrase:?} in:\n{text}");
         }
     }

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::Options;
-use super::log::event::{Batch, Event};
+use super::log::batch::Batch;
+use super::log::event::Event;
 use super::log::fault::Fault;
 use super::log::find::Log;
 use super::log::header::Header;

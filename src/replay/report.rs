@@ -102,7 +102,9 @@ impl Trouble {
         use GateReason::{StepLimit, TimeLimit, TokenLimit};
         match (reason, reason.guard()) {
             (Reason::Gate(StepLimit | TokenLimit | TimeLimit), _) => Self::Limits,
-            (Reason::Rescue(RescueReason::FalseClaim), _) => Self::FalseClaims,
+            (Reason::Rescue(RescueReason::FalseClaim | RescueReason::NoCall), _) => {
+                Self::FalseClaims
+            }
             (Reason::Rescue(RescueReason::Unfinished), _) => Self::Unfinished,
             (Reason::Rescue(RescueReason::OpenTodos), _) => Self::OpenTodos,
             (_, Guard::Gate) => Self::Trips,

@@ -21,12 +21,12 @@ use super::{Exit, FAILED, Home, MISUSED, fail};
 use crate::decision::{Guard, Mode};
 use crate::files;
 use crate::language::Language;
-use crate::replay::report::Report;
+use crate::replay::report::{Remark, Report};
 use crate::replay::{self, GUARDS, Options, Progress};
 use crate::settings::Settings;
 use crate::settings::issue::Issue;
 use crate::settings::reading::Reading;
-use crate::settings::store::Source;
+use crate::settings::store::{Source, Store};
 
 /// How often the bar is redrawn. A replay that is quicker than this shows none.
 const TICK: Duration = Duration::from_millis(100);
@@ -43,32 +43,18 @@ pub struct Run {
     pub settings_file: Option<String>,
 }
 
-pub(super) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
-    let args = Args::of(matches);
-    let tried = args.settings.as_deref().map(replay::absolute);
-    let loaded = match (&tried, home.store.source()) {
-        (Some(file), _) => load(file),
-        (None, Source::Nowhere) => Err(home.store.issues().into()),
-        (None, _) => Ok(home.store.current().clone()),
-    };
-    let warning = home.store.warning(language).filter(|_| tried.is_none());
-    let saved = home.store.path().filter(|path| path.exists());
-    let settings_file = tried
-        .as_deref()
-        .or(saved)
-        .map(|path| path.display().to_string());
+pub(super) fn run(matches: ArgMatches, home: &Home, language: Language) -> Exit {
+    let mut args = Args::of(matches);
+    let (settings_file, loaded) = settings(&args, &home.store);
     let settings = match loaded {
         Ok(settings) => settings,
         Err(issues) => {
             let file = settings_file.unwrap_or_default();
-            return fail(
-                MISUSED,
-                issues
-                    .iter()
-                    .map(|issue| format!("{file}: {}", issue.describe(language))),
-            );
+            let line = |issue: &Issue| format!("{file}: {}", issue.describe(language));
+            return fail(MISUSED, issues.iter().map(line));
         }
     };
+    let warning = (home.store.warning(language)).filter(|_| args.settings.is_none());
     // A guard that is off in daily use is one that the user may well be wondering about.
     let is_chosen = |guard: &Guard| match args.guards.as_slice() {
         [] => args.settings.is_none() || settings.mode(*guard) != Mode::Off,
@@ -78,30 +64,46 @@ pub(super) fn run(matches: ArgMatches, home: Home, language: Language) -> Exit {
     let language = settings.language_for(language);
     let mut options = Options::new(&settings, &guards, language);
     (options.since, options.excerpts) = (args.since, args.excerpts);
-    let paths = if args.paths.is_empty() {
-        vec![replay::logs_folder(&home.path)]
-    } else {
-        args.paths
-    };
+    if args.paths.is_empty() {
+        args.paths.push(replay::logs_folder(&home.path));
+    }
 
-    let mut exit = match with_bar(&paths, language, |progress| {
-        replay::replay(&paths, &options, progress)
-    }) {
-        Ok(report) => conclude(
-            &Run {
-                report,
-                guards,
-                since: args.since,
-                settings_file,
-            },
-            &paths,
-            args.json,
-            language,
-        ),
-        Err(error) => fail(FAILED, [error.to_string()]),
+    let work = |progress: &Progress| replay::replay(&args.paths, &options, progress);
+    let report = match with_bar(&args.paths, language, work) {
+        Ok(report) => report,
+        Err(error) => return fail(FAILED, [error.to_string()]),
     };
-    exit.stderr.insert_str(0, &fail(exit.code, warning).stderr);
-    exit
+    let has_failed = report.logs == 0 || report.missing_paths() > 0;
+    let remarks = warning
+        .into_iter()
+        .chain(remarks(&report, &args.paths, language));
+    let run = Run {
+        report,
+        guards,
+        since: args.since,
+        settings_file,
+    };
+    Exit {
+        stdout: match run.report.logs {
+            _ if args.json => json_document(&run),
+            0 => String::new(),
+            _ => summary::render(&run, language),
+        },
+        ..fail(if has_failed { FAILED } else { 0 }, remarks)
+    }
+}
+
+/// The file that the run goes by, if any, and what it says.
+fn settings(args: &Args, store: &Store) -> (Option<String>, Result<Settings, Vec<Issue>>) {
+    if let Some(tried) = args.settings.as_deref().map(replay::absolute) {
+        return (Some(tried.display().to_string()), load(&tried));
+    }
+    let saved = store.path().filter(|path| path.exists());
+    let loaded = match store.source() {
+        Source::Nowhere => Err(store.issues().into()),
+        _ => Ok(store.current().clone()),
+    };
+    (saved.map(|path| path.display().to_string()), loaded)
 }
 
 /// A file that is being tried out is refused for any issue, since the figures would not be its own.
@@ -114,47 +116,19 @@ fn load(file: &Path) -> Result<Settings, Vec<Issue>> {
     Ok(defaults.overridden(&reading.without_paths(&defaults).faultless()?))
 }
 
-fn conclude(run: &Run, paths: &[PathBuf], json: bool, language: Language) -> Exit {
-    let Report {
-        logs,
-        skipped,
-        damaged,
-        ..
-    } = &run.report;
-    let remarks = [
-        (skipped, language.pick("skipped ", "已跳过 ")),
-        (
-            damaged,
-            language.pick("read only in part: ", "只读取了一部分："),
-        ),
-    ];
-    let mut lines: Vec<_> = remarks
-        .iter()
-        .flat_map(|(remarks, lead)| {
-            remarks
-                .iter()
-                .map(move |remark| format!("{lead}{}: {}", remark.file, remark.message))
-        })
-        .collect();
-    if run.report.found_nothing() {
-        lines = vec![nothing_found(paths, language)];
+/// What could not be read, for stderr.
+fn remarks(report: &Report, paths: &[PathBuf], language: Language) -> Vec<String> {
+    if report.found_nothing() {
+        return vec![nothing_found(paths, language)];
     }
-    let stdout = match logs {
-        _ if json => json_document(run),
-        0 => String::new(),
-        _ => summary::render(run, language),
-    };
-    Exit {
-        stdout,
-        ..fail(
-            if *logs == 0 || run.report.missing_paths() > 0 {
-                FAILED
-            } else {
-                0
-            },
-            lines,
-        )
-    }
+    let line = |lead, remark: &Remark| format!("{lead}{}: {}", remark.file, remark.message);
+    let [skipped, damaged] = language.pick(
+        ["skipped ", "read only in part: "],
+        ["已跳过 ", "只读取了一部分："],
+    );
+    let skipped = report.skipped.iter().map(|remark| line(skipped, remark));
+    let damaged = report.damaged.iter().map(|remark| line(damaged, remark));
+    skipped.chain(damaged).collect()
 }
 
 fn nothing_found(paths: &[PathBuf], language: Language) -> String {

@@ -1,8 +1,9 @@
 //! dsh's session logs, of every version, as events.
 //!
-//! `find` lists the files. Each then goes through `pieces` (frames), `span` (lines) and `event`.
+//! `find` lists the files. Each then goes through `pieces` (frames), `span` (lines) and `batch` (events).
 
 pub mod act;
+pub mod batch;
 pub mod event;
 pub mod fault;
 pub mod find;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use zstd::zstd_safe::DCtx;
 
-use super::event::Batch;
+use super::batch::Batch;
 use super::pieces::Piece;
 
 /// The most that a piece unpacks to at once. It holds the frame of a reply that ran to the output limit.
