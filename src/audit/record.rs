@@ -42,3 +42,38 @@ impl Announcement {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::decision::{
+        Action, BreakerReason, Followed, GateReason, JudgeReason, NoAnswer, RescueReason, word,
+    };
+
+    #[test]
+    fn the_manual_names_every_word_that_a_line_can_hold() {
+        fn words(all: &[impl serde::Serialize]) -> Vec<String> {
+            all.iter().map(word).collect()
+        }
+        let all = [
+            words(Action::ALL),
+            words(GateReason::ALL),
+            words(BreakerReason::ALL),
+            words(RescueReason::ALL),
+            words(JudgeReason::ALL),
+            words(NoAnswer::ALL),
+            words(Followed::ALL),
+        ];
+        let never_recorded = [
+            word(BreakerReason::CutLive),
+            word(GateReason::SubagentHalted),
+        ];
+        let manual = include_str!("../../docs/audit.md");
+        for word in all
+            .concat()
+            .iter()
+            .filter(|word| !never_recorded.contains(word))
+        {
+            assert!(manual.contains(&format!("`{word}`")), "{word}");
+        }
+    }
+}
