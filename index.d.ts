@@ -162,7 +162,7 @@ export interface GateConfig {
   strict?: boolean
   /**
    * Tools that are never denied; * is a wildcard.
-   * @default ["read","read_image","ls","glob","grep","web_search","ask_user_question","skill","todo_write","web_fetch","lsp","job_list","job_output","get_goal","list_agents","wait_agent","schedule_list","schedule_view","terminal_list","terminal_read","user_terminal_list","user_terminal_read","list_session","list_workspace","session_search","session_trace","session_event_*","cordis_inspect*","team_task_get","team_task_list","list_mcp_*","read_mcp_resource","list_subagent_models","plugin_market","document_render","office_render","stagehand_extract","stagehand_observe","stagehand_screenshot","im_history","im_members","im_read","im_read_image","im_reply","im_send","present","exit_plan_mode","report","structured_output"]
+   * @default ["read","read_image","ls","glob","grep","web_search","ask_user_question","skill","todo_write","web_fetch","lsp","job_list","job_output","get_goal","list_agents","wait_agent","schedule_list","schedule_view","terminal_list","terminal_read","user_terminal_list","user_terminal_read","list_session","list_workspace","session_search","session_trace","session_event_*","cordis_inspect*","team_task_get","team_task_list","list_mcp_*","read_mcp_resource","list_subagent_models","plugin_market","load_workspace_dependencies","document_render","office_render","stagehand_extract","stagehand_observe","stagehand_screenshot","im_history","im_members","im_read","im_read_image","im_reply","im_send","present","propose_action","exit_plan_mode","report","structured_output"]
    */
   allowlist?: readonly string[]
 }

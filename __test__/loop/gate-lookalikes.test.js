@@ -123,7 +123,7 @@ for (const [parser, error] of Object.entries({
 })) {
   const check = n => fails('./check a.json', error(n))
   finishes(`adding comma after comma (${parser})`, 'Mend a.json', list(60, n => [edit('a.json', `"k${n}": 1`, `"k${n}": 1,`), check(n)]), { messages: 0 })
-  finishes(`adding comma after comma with sed (${parser})`, 'Mend a.json', list(25, n => [passes(`sed -i '${n + 2}s/$/,/' a.json`, ''), check(n)]), { messages: 0 })
+  finishes(`adding comma after comma with sed (${parser})`, 'Mend a.json', list(25, n => [passes(`sed -i '${n + 2}s/$/,/' a.json`, ''), check(n)]))
   ends(`pushing a parser's error down (${parser})`, 'Mend a.json', n => [edit('a.json', `"k${n}": 1,`, `"k${n}": 1,\n"k${n + 1}": 1,`), check(n)])
   ends(`pushing a parser's error down in whole files (${parser})`, 'Mend a.json', n => [write('a.json', '"key": 10,\n'.repeat(n + 1)), check(n)])
 }
@@ -133,7 +133,7 @@ for (const output of [n => `5 passed in 0.${31 + ((n * 7) % 50)}s`, n => `全部
 }
 finishes('a suite that passes after each edit', '重构', list(40, n => [write('a.js', `v${n}`), passes('npm test', `9 passed in 0.${n}s`)]), { messages: 0 })
 finishes('timing a command', 'How fast is it?', list(20, n => passes('./bench', `took ${200 + n}ms`)))
-finishes('watching a clock', 'Watch the job.', list(25, n => passes('./status', `running for ${10 * n}s`)), { messages: 0 })
+finishes('watching a clock', 'Watch the job.', list(25, n => passes('./status', `running for ${10 * n}s`)))
 
 /** Shortens every result before each `period`th step, in the way of dsh's pruner. */
 const pruner = period => ({

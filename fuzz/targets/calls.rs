@@ -2,7 +2,7 @@
 #![no_main]
 
 use dsh_backstop::guards::gate;
-use dsh_backstop::guards::gate::stuck::{Limits, StuckDetector};
+use dsh_backstop::guards::gate::stuck::{Thresholds, StuckDetector};
 use dsh_backstop::tools::call::Call;
 use dsh_backstop::tools::observation::{Observation, ToolResult};
 
@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         };
         let seen = Observation::of_job_notice(result.output)
             .unwrap_or_else(|| Observation::new(Call::from_json(tool, args), &result));
-        if let Some(stuck) = detector.record(step, &seen, &Limits::default()) {
+        if let Some(stuck) = detector.record(step, &seen, &Thresholds::default()) {
             assert!(gate::tried(&stuck).concat().chars().count() < 2_000);
             assert!(stuck.count > 0 && !stuck.culprits.is_empty());
             assert!(stuck.is_same_problem(&stuck) && !stuck.is_solved_by(&seen));

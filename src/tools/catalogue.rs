@@ -26,6 +26,12 @@ pub enum Kind {
     Patch,
     /// Reads or changes one file, as its `command` says.
     Editor,
+    /// Shows dsh's working directory, or with `cd` changes it.
+    Directory,
+    /// Changes something of dsh's own, such as a goal or a job, and runs none of the project's code.
+    Manage,
+    /// Writes to another agent. For a subagent that is how it reports.
+    Message,
     /// Shows the user something.
     Talk,
     /// Takes the agent's words to whoever asked, in place of a reply.
@@ -56,6 +62,22 @@ const TOOLS: &[(&str, Kind)] = &[
     ("apply_patch", Patch),
     ("str_replace_editor", Editor),
     ("run_code", Program),
+    ("working_directory", Directory),
+    ("send_message", Message),
+    ("create_goal", Manage),
+    ("update_goal", Manage),
+    ("job_kill", Manage),
+    ("interrupt_agent", Manage),
+    ("schedule_create", Manage),
+    ("schedule_update", Manage),
+    ("schedule_delete", Manage),
+    ("terminal_open", Manage),
+    ("terminal_signal", Manage),
+    ("terminal_close", Manage),
+    ("team_task_create", Manage),
+    ("team_task_update", Manage),
+    ("create_worktree", Manage),
+    ("plugin_manager", Manage),
     (READ, Read),
     ("read_image", Read),
     ("ls", Read),
@@ -90,6 +112,7 @@ const TOOLS: &[(&str, Kind)] = &[
     ("read_mcp_resource", Search),
     ("list_subagent_models", Search),
     ("plugin_market", Search),
+    ("load_workspace_dependencies", Search),
     ("document_render", Search),
     ("office_render", Search),
     ("stagehand_extract", Search),
@@ -102,6 +125,7 @@ const TOOLS: &[(&str, Kind)] = &[
     ("im_reply", Report),
     ("im_send", Report),
     ("present", Talk),
+    ("propose_action", Talk),
     ("exit_plan_mode", Plan),
     ("report", Report),
     ("structured_output", Report),
@@ -147,7 +171,7 @@ pub fn is_tool(name: &str) -> bool {
 /// Whether a tool that is not listed hands work to something that may run any check.
 pub fn is_delegation(tool: &str) -> bool {
     let tool = tool.to_ascii_lowercase();
-    let words = ["agent", "task", "workflow", "test"];
+    let words = ["agent", "teammate", "task", "workflow", "ralph", "test"];
     words.iter().any(|word| tool.contains(word))
 }
 

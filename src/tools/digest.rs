@@ -10,16 +10,9 @@ pub fn text(text: &str) -> u64 {
     xxh3_64(text.as_bytes())
 }
 
-/// The digest of a line of source, also where an error quotes it with `> 12 |` before it.
-pub fn source_line(line: &str) -> u64 {
-    let is_margin = |c: char| c.is_ascii_digit() || matches!(c, '>' | '|' | ' ' | '\t');
-    text(line.trim_start_matches(is_margin).trim_end())
-}
-
-/// The digest of the last name in a path, without a line number after it.
-pub fn file_name(path: &str) -> u64 {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    text(name.split([':', '(', '"', ',', ' ']).next().unwrap_or(name))
+/// The digest of some strings, in this order.
+pub fn texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
+    texts.into_iter().map(text).fold(0, pair)
 }
 
 /// The digest of two digests, in this order.

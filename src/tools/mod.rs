@@ -5,5 +5,5 @@ pub mod catalogue;
 pub mod command;
 pub mod digest;
 pub mod observation;
-pub mod query;
+mod path;
 pub mod work;

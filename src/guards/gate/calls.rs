@@ -1,9 +1,9 @@
 //! The gate and tool calls: which it denies, and what it learns from those that run.
 
-use super::stuck::{Limits, Stuck};
+use super::stuck::{Stuck, Thresholds};
 use super::{Gate, Phase, tool_name, wording};
 use crate::decision::{Action, Details, GateReason, Guard, Mode};
-use crate::guards::Context;
+use crate::guards::{Context, Role};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status};
@@ -97,8 +97,8 @@ impl Gate {
         }
         self.step.ran += 1;
         self.step.waited += u32::from(seen.call.waits && seen.status != Status::Failed);
-        let limits = Limits::from(&context.settings.gate);
-        let stuck = self.detector.record(self.steps, seen, &limits);
+        let thresholds = Thresholds::from(&context.settings.gate);
+        let stuck = self.detector.record(self.steps, seen, &thresholds);
         self.step.tripped = self.step.tripped.take().or(stuck);
         self.hold.release(seen);
         self.problems.forget_solved(seen);
@@ -107,9 +107,11 @@ impl Gate {
     }
 }
 
-/// A Code Mode program passes, since the calls that it makes are gated. So does a call that only waits.
+/// A Code Mode program passes, since the calls that it makes are gated. So does a call that only waits,
+/// and a subagent's message, which is how it finishes.
 pub(super) fn is_allowed(call: &Call, context: &Context) -> bool {
     call.kind == Kind::Program
         || call.waits && !call.acts()
+        || call.kind == Kind::Message && context.state.role == Role::Subagent
         || call.is_listed(&context.settings.gate.allowlist)
 }

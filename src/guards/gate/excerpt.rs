@@ -114,7 +114,7 @@ impl Excerpt {
             format!("{call} | {value}")
         });
         let failure = seen.failure.as_ref();
-        let start = piece(failure.map_or(output, |failure| &failure.signature().line));
+        let start = piece(failure.map_or(output, |failure| &failure.line));
         let end = tail(output, PIECE_CHARS);
         step.calls.push(ShownCall {
             key,

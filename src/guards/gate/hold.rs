@@ -11,7 +11,7 @@ impl Hold {
     /// A transient failure is worth another try, as is one that the call waits out.
     pub fn of<'a>(culprits: impl Iterator<Item = &'a Observation>) -> Self {
         let lasts = |seen: &&Observation| {
-            seen.status == Status::Failed && !seen.fails_in_passing() && !seen.call.waits
+            seen.status == Status::Failed && !seen.is_transient() && !seen.call.waits
         };
         Self(culprits.filter(lasts).cloned().collect())
     }

@@ -108,10 +108,7 @@ pub(super) fn same_answers(language: Language) -> String {
 
 pub(super) fn unchanged(held: &Observation, language: Language) -> String {
     let denied = denied(language);
-    let failure = held
-        .failure
-        .as_ref()
-        .map(|failure| quoted(&failure.signature().line));
+    let failure = held.failure.as_ref().map(|failure| quoted(&failure.line));
     let failure = failure.unwrap_or_default();
     let read = language.pick(", read the file that it failed on,", "、读一下出错的文件");
     let read = if held.call.target.is_some() { read } else { "" };

@@ -190,6 +190,4 @@ fn names(name: &regex::Captures, check: CheckKind) -> bool {
 }
 
 #[cfg(test)]
-mod evidence_tests;
-#[cfg(test)]
 mod tests;

@@ -171,7 +171,7 @@ impl Suspect {
 fn evidence(claim: &claim::Claim) -> String {
     let told = wording::evidence(claim, Language::En);
     match claim.doubt {
-        Doubt::Failed(run) | Doubt::Unrepeated(run, ..) => {
+        Doubt::Failed(run) | Doubt::Unrepeated(run) => {
             format!("{told}\nThe end of its output:\n{}", run.ending)
         }
         Doubt::NotRun(_) | Doubt::Dropped(..) => told,
@@ -180,13 +180,11 @@ fn evidence(claim: &claim::Claim) -> String {
 
 fn excerpts(doubt: &Doubt) -> Option<Excerpts> {
     match doubt {
-        Doubt::Failed(run) | Doubt::Unrepeated(run, ..) | Doubt::Dropped(run, _) => {
-            Some(Excerpts {
-                tried: vec![run.command.clone()],
-                failure: Some(run.line.clone()),
-                ..Excerpts::default()
-            })
-        }
+        Doubt::Failed(run) | Doubt::Unrepeated(run) | Doubt::Dropped(run, _) => Some(Excerpts {
+            tried: vec![run.command.clone()],
+            failure: Some(run.line.clone()),
+            ..Excerpts::default()
+        }),
         Doubt::NotRun(_) => None,
     }
 }

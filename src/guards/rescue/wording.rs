@@ -136,7 +136,7 @@ pub fn evidence(claim: &Claim, language: Language) -> String {
                 format!("但最后一次{check}（{command}）失败了（工具输出）：{line}"),
             )
         }
-        Doubt::Unrepeated(run, ..) => {
+        Doubt::Unrepeated(run) => {
             let (command, line) = (quoted(&run.command), quoted(&run.line));
             language.pick(
                 format!("But the last run of all tests, {command}, failed (tool output: {line}), and only some tests have run since."),

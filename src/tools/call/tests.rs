@@ -144,50 +144,19 @@ fn the_preview_is_one_short_line_of_what_matters() {
 }
 
 #[test]
-fn a_command_has_the_purpose_of_its_weightiest_part() {
-    for (command, purpose) in [
-        ("cd app && grep -n 'a|b; make' x | head", Purpose::Look),
-        ("Get-Content app.log | Select-String ERROR", Purpose::Look),
-        ("cat > a.py <<'EOF'\nmake all\nEOF", Purpose::Edit),
-        ("cat > a.py <<'EOF'\nit's\nEOF\npython a.py", Purpose::Run),
-        ("sed -i s/a/b/ x && cat x", Purpose::Edit),
-        ("git checkout -- .", Purpose::Undo),
-        ("git checkout main", Purpose::Run),
-        ("CI=1 npm test 2>&1 | tail -5", Purpose::Run),
+fn the_working_directory_only_looks_without_cd() {
+    let allowlist = [catalogue::READ.to_owned()];
+    for (args, acts) in [
+        ("{}", false),
+        (r#"{"cd":""}"#, false),
+        (r#"{"cd":"src"}"#, true),
     ] {
-        assert_eq!(shell(command).command.purpose, purpose, "{command}");
-    }
-}
-
-#[test]
-fn only_a_command_that_may_change_something_acts() {
-    let harmless = "true;:;pwd;ls -la;echo hi;cd x;sleep 5;date;git status;git -C a log;git branch -a;\
-        node -v;cargo --version;pip list;ls 2>/dev/null;echo 'a > b';Get-Date;find . | xargs wc -l;env";
-    for command in harmless.split(';') {
-        assert!(!shell(command).acts(), "{command}");
-    }
-    let acting = "kill 7;npm install;./fix;echo hi >a;sort a > b;export A=1;find . -delete;\
-        ls | xargs rm;git branch new;true && make;env A=1 make";
-    for command in acting.split(';') {
-        assert!(shell(command).acts(), "{command}");
-    }
-}
-
-#[test]
-fn only_a_sleep_of_the_shell_itself_is_a_wait() {
-    for command in [
-        "sleep 5",
-        "for i in 1 2; do sleep 1; done",
-        "Start-Sleep -Seconds 5; curl x",
-    ] {
-        assert!(shell(command).waits, "{command}");
-    }
-    for command in [
-        "grep sleep a.py",
-        "python -c 'import time; sleep (1)'",
-        "sed -i s/a/b/ x; sleep 1; make",
-    ] {
-        assert!(!shell(command).waits, "{command}");
+        let call = Call::from_json("working_directory", args);
+        assert_eq!(
+            (call.acts(), call.is_listed(&allowlist)),
+            (acts, !acts),
+            "{args}"
+        );
     }
 }
 

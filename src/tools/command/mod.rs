@@ -2,17 +2,13 @@
 
 mod program;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
-use std::iter::once;
-
-use self::program::Program;
-pub(super) use self::syntax::{Part, parts, words};
+pub(super) use self::program::{NAMING_WORDS, Program, Role, programs};
+use self::syntax::Joint;
 use crate::text::head;
 use crate::tools::digest;
-use crate::tools::query::Query;
-
-/// More files than one command is usually given.
-const MAX_FILES: usize = 8;
 
 /// A script in the command line is known by its opening, so that it stays the same while it is reworked.
 const SCRIPT_CHARS: usize = 60;
@@ -31,24 +27,46 @@ pub enum Purpose {
     Run,
 }
 
-/// How a program that answers "no" by exiting with 1 says so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Probe {
-    /// It prints nothing, as grep does.
-    Silent,
-    /// It prints what differs.
-    Diff,
+/// How much of a program's outcome the rest of its command lets through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shown {
+    #[default]
+    ExitCode,
+    /// The end of its output, but the exit code may be that of a later program.
+    Ending,
+    /// Only what a filter such as `head` or `grep` has kept.
+    Excerpt,
+}
+
+impl Shown {
+    /// For a program that the `later` ones follow.
+    fn before(later: &[Program]) -> Self {
+        let keeps_ending = |filter: &Program| {
+            matches!(
+                &*filter.name,
+                "tail" | "tee" | "cat" | "tee-object" | "out-string" | "out-host"
+            ) || filter.has(&["-last", "-Last"])
+        };
+        let mut filters = later.iter().take_while(|program| program.is_piped());
+        match later {
+            _ if later.iter().all(|program| program.part.joint == Joint::And) => Self::ExitCode,
+            _ if filters.all(keeps_ending) => Self::Ending,
+            _ => Self::Excerpt,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Command {
     pub purpose: Purpose,
     /// It lets time pass on purpose, and changes no file.
-    pub sleeps: bool,
+    pub waits: bool,
+    /// It searches, so that no output means no find.
+    pub searches: bool,
     /// Its last program answers "no" by exiting with 1.
-    pub probe: Option<Probe>,
-    /// A pipe or a later command stands between what it runs and its exit code.
-    pub hides_exit: bool,
+    pub ends_in_probe: bool,
+    /// How much shows of the last thing that it runs.
+    pub shown: Shown,
     /// It ends by printing the exit code of what it ran, as `; echo $?` does.
     pub prints_exit: bool,
     /// It may check out another commit, as a bisect or a rebase does.
@@ -59,89 +77,93 @@ pub struct Command {
     pub exact: u64,
     /// Equal for commands that look in the same place, whatever they look for there.
     pub place: u64,
-    /// It searches, so that no output means no find.
-    pub searches: bool,
-    /// What it searches for.
-    pub query: Query,
 }
 
 impl Command {
-    pub fn new(text: &str) -> Self {
-        let mut command = Self::default();
-        let (mut edits, mut sets_up, mut has_script) = (false, false, false);
-        for part in parts(text) {
-            let Some(program) = Program::new(part.text) else {
-                continue;
-            };
-            let name = program.name.as_str();
-            command.sleeps |= program.waits();
-            command.walks_history |= program.walks_history();
-            sets_up |= program.sets_up();
-            let class = program.classify();
-            command.prints_exit = !part.fallback && program.prints_exit();
-            if !part.piped {
-                command.place = fold(command.place, program.places());
-            }
-            if let Some(query) = program.query() {
-                (command.searches, command.query) = (true, query);
-            }
-            let Some((purpose, probe)) = class else {
-                command.hides_exit |= part.fallback || command.prints_exit;
-                continue;
-            };
-            command.probe = probe;
-            command.hides_exit |= part.piped;
-            edits |= purpose == Purpose::Edit;
-            command.purpose = command.purpose.max(purpose);
-            if !part.piped {
-                if !has_script {
-                    let operands = program.operands().map(opening);
-                    command.subject = fold(command.subject, once(name).chain(operands));
-                }
-                has_script |= program.operands().any(is_script);
-                command.exact = fold(
-                    command.exact,
-                    once(name).chain(program.args.iter().copied()),
-                );
-            }
+    /// `programs` are those of `text`.
+    pub(super) fn new(text: &str, programs: &[Program]) -> Self {
+        let any = |test: fn(&Program) -> bool| programs.iter().any(test);
+        let sources = || programs.iter().filter(|program| !program.is_piped());
+        let working: Vec<_> = sources().filter(|p| p.purpose().is_some()).collect();
+        let waits = any(Program::waits) && !any(|program| program.role == Role::Editor);
+        let purpose = match programs.iter().filter_map(Program::purpose).max() {
+            None if !waits && any(|program| program.role == Role::Setup) => Purpose::Edit,
+            purpose => purpose.unwrap_or_default(),
+        };
+        let last = programs.iter().rfind(|program| program.purpose().is_some());
+        let last_run = programs
+            .iter()
+            .rposition(|p| p.role == Role::Runner && !p.is_piped());
+        let (subject, exact) = match working.is_empty() && !waits {
+            true => (digest::text(text), digest::text(text)),
+            false => (subject(&working), exact(&working)),
+        };
+        Self {
+            purpose,
+            waits,
+            searches: any(|p| p.role == Role::Probe || matches!(&*p.name, "find" | "fd")),
+            ends_in_probe: last.is_some_and(|last| is_probe(last, purpose)),
+            shown: last_run.map_or(Shown::ExitCode, |at| Shown::before(&programs[at + 1..])),
+            prints_exit: programs.last().is_some_and(prints_exit),
+            walks_history: any(walks_history),
+            subject,
+            exact,
+            place: digest::texts(sources().flat_map(Program::places)),
         }
-        if command.subject == 0 && !command.sleeps {
-            (command.subject, command.exact) = (digest::text(text), digest::text(text));
-            if sets_up {
-                command.purpose = Purpose::Edit;
-            }
-        }
-        command.sleeps &= !edits;
-        command
+    }
+
+    /// Whether a pipe or a later program stands between what it runs and its exit code.
+    pub fn hides_exit(&self) -> bool {
+        self.shown != Shown::ExitCode
     }
 }
 
-/// The files that a command shows, given that it only looks.
-pub fn files_shown(text: &str) -> Vec<String> {
-    let programs = parts(text)
-        .into_iter()
-        .filter_map(|part| Program::new(part.text));
-    let places = programs.flat_map(|program| program.files_shown());
-    let files = places.map(|place| place.trim_matches(['"', '\'']).to_owned());
-    files.take(MAX_FILES).collect()
-}
-
-fn fold<'a>(start: u64, words: impl IntoIterator<Item = &'a str>) -> u64 {
-    words
-        .into_iter()
-        .map(digest::text)
-        .fold(start, digest::pair)
-}
-
-/// Whether an argument is a script of several lines, as after `python -c`.
-fn is_script(arg: &str) -> bool {
-    arg.contains('\n')
-}
-
-fn opening(arg: &str) -> &str {
-    if is_script(arg) {
-        head(arg, SCRIPT_CHARS)
-    } else {
-        arg
+fn subject(programs: &[&Program]) -> u64 {
+    let mut words = Vec::new();
+    for program in programs {
+        words.push(&*program.name);
+        for operand in program.operands() {
+            if operand.contains('\n') {
+                words.push(head(operand, SCRIPT_CHARS));
+                return digest::texts(words);
+            }
+            words.push(operand);
+        }
+        words.extend(program.part.output.as_deref());
     }
+    digest::texts(words)
+}
+
+fn exact(programs: &[&Program]) -> u64 {
+    let words = programs.iter().flat_map(|program| &program.part.words);
+    digest::texts(words.map(String::as_str))
+}
+
+/// `purpose` is that of the whole command.
+fn is_probe(program: &Program, purpose: Purpose) -> bool {
+    match program.role {
+        Role::Probe => true,
+        // After a run, a difference is that run's failure.
+        Role::Diff => purpose != Purpose::Run,
+        // `docker exec`, `timeout` and their like pass on the exit code of a search.
+        _ => program.role == Role::Runner && program.has(&["grep", "pgrep", "rg"]),
+    }
+}
+
+fn prints_exit(program: &Program) -> bool {
+    let codes = ["$?", "${?}", "PIPESTATUS", "$LASTEXITCODE"];
+    program.role == Role::Printer
+        && program.part.joint != Joint::Fallback
+        && program
+            .args()
+            .any(|arg| codes.iter().any(|code| arg.contains(code)))
+}
+
+fn walks_history(program: &Program) -> bool {
+    program.role == Role::Runner
+        && matches!(&*program.name, "git" | "hg")
+        && matches!(
+            program.subcommand(),
+            "bisect" | "rebase" | "cherry-pick" | "checkout" | "switch"
+        )
 }

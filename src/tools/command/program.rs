@@ -1,24 +1,54 @@
 //! What one program of a command is run for. One that is not known here is an experiment.
 
-use super::syntax::words;
-use super::{Probe, Purpose};
-use crate::tools::call::is_relative;
-use crate::tools::query::Query;
+use super::Purpose;
+use super::syntax::{self, Joint, Part};
+use crate::tools::path::{file_name, is_relative, program_name};
 
-/// Programs that show what is already there. An error that they print is a quotation.
+/// Enough for `ssh`, a container and a shell in it. It also bounds the recursion.
+const MAX_INNER_SHELLS: usize = 3;
+/// What a command runs is named within this many words.
+pub const NAMING_WORDS: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Shows what is already there. An error that it prints is a quotation.
+    Viewer,
+    /// Like grep, answers "no" by exiting with 1.
+    Probe,
+    /// Prints what differs, and then exits with 1.
+    Diff,
+    Printer,
+    /// Lets time pass on purpose.
+    Waiter,
+    /// Changes nothing that the rest of the command could show.
+    Neutral,
+    /// Sets a variable or an option, which a persistent shell keeps.
+    Setup,
+    Editor,
+    /// Throws changes away.
+    Restorer,
+    Runner,
+}
+
 #[rustfmt::skip]
-const VIEWERS: &[&str] = &[
-    "cat", "nl", "head", "tail", "less", "sed", "awk", "ls", "dir", "tree", "find", "fd", "wc", "pwd",
-    "jq", "sort", "uniq", "cut", "tr", "column", "od", "xxd", "stat", "file", "du", "df", "free",
-    "ps", "ss", "netstat", "date", "uptime", "whoami", "id", "hostname", "uname", "printenv", "env",
-    "realpath", "readlink", "basename", "dirname", "md5sum", "sha256sum", "journalctl", "dmesg",
-    "gc", "gci", "select-object", "where-object", "sort-object", "measure-object", "format-table",
-];
-/// Programs that, like grep, answer "no" by exiting with 1.
-#[rustfmt::skip]
-const PROBES: &[&str] = &[
-    "ag", "ack", "findstr", "select-string", "sls", "test", "[", "[[", "which", "where", "type",
-    "command", "lsof", "test-path",
+const ROLES: &[(Role, &[&str])] = &[
+    (Role::Viewer, &["cat", "nl", "head", "tail", "less", "sed", "awk", "ls", "dir", "tree", "find",
+        "fd", "wc", "pwd", "jq", "sort", "uniq", "cut", "tr", "column", "od", "xxd", "stat", "file",
+        "du", "df", "free", "ps", "ss", "netstat", "date", "uptime", "whoami", "id", "hostname",
+        "uname", "printenv", "env", "realpath", "readlink", "basename", "dirname", "md5sum",
+        "sha256sum", "journalctl", "dmesg", "gc", "gci", "select", "select-object", "where-object",
+        "sort-object", "measure-object", "format-table", "out-string"]),
+    (Role::Probe, &["grep", "egrep", "fgrep", "zgrep", "pgrep", "rg", "ag", "ack", "findstr",
+        "select-string", "sls", "test", "[", "[[", "which", "where", "type", "command", "lsof",
+        "test-path"]),
+    (Role::Diff, &["diff", "cmp"]),
+    (Role::Printer, &["echo", "printf", "write-host", "write-output"]),
+    (Role::Waiter, &["sleep", "start-sleep", "wait"]),
+    (Role::Neutral, &["cd", "pushd", "popd", "set-location", "true", ":", "clear", "for", "do",
+        "done", "if", "then", "else", "fi", "exit", "$lastexitcode"]),
+    (Role::Setup, &["export", "unset", "source", ".", "set"]),
+    (Role::Editor, &["cp", "mv", "rm", "mkdir", "touch", "chmod", "patch", "del", "move", "ren",
+        "remove-item", "move-item", "rename-item", "set-content", "add-content", "out-file"]),
 ];
 /// Programs that manage something, and only report on it when one of `QUERIES` follows.
 #[rustfmt::skip]
@@ -28,237 +58,210 @@ const MANAGERS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const QUERIES: &[&str] = &[
-    "status", "log", "show", "blame", "reflog", "rev-parse", "ls-files", "ls-tree", "ls", "list",
-    "freeze", "ps", "images", "get", "describe", "inspect", "info", "view",
+    "status", "log", "logs", "show", "blame", "reflog", "rev-parse", "ls-files", "ls-tree", "ls",
+    "list", "freeze", "ps", "images", "get", "describe", "inspect", "info", "view", "version",
 ];
-/// Words that change nothing, and only set the scene for the rest of the command.
-#[rustfmt::skip]
-const SCENERY: &[&str] = &[
-    "cd", "pushd", "popd", "set-location", "true", ":", "clear", "for", "done", "fi", "#",
-];
-const PRINTERS: &[&str] = &["echo", "printf", "write-host", "write-output"];
-const SLEEPS: &[&str] = &["sleep", "start-sleep", "wait"];
-/// Words that set the scene too, and may leave a shell that stays open changed.
-const SETUP: &[&str] = &["export", "unset", "source", ".", "set"];
 /// Words that stand before a program.
 #[rustfmt::skip]
 const PREFIXES: &[&str] = &[
     "sudo", "env", "time", "do", "then", "else", "if", "while", "until", "!",
 ];
-/// git's subcommands that go from one commit to another.
-const HISTORY_WALKS: &[&str] = &["bisect", "rebase", "cherry-pick", "checkout", "switch"];
-/// How shells name the exit code of the last program.
-const EXIT_CODES: &[&str] = &["$?", "${?}", "PIPESTATUS", "$LASTEXITCODE"];
 
 /// One program of a command.
-pub struct Program<'a> {
+#[derive(Debug)]
+pub struct Program {
     pub name: String,
-    pub args: Vec<&'a str>,
-    /// Its output goes to a file.
-    writes: bool,
+    pub role: Role,
+    /// Its first word is the program as it was written.
+    pub part: Part,
 }
 
-impl<'a> Program<'a> {
-    pub fn new(text: &'a str) -> Option<Self> {
-        let words = words(text).map(|word| word.trim_matches(['(', ')', '{', '}']));
-        let mut words = words.filter(|word| !word.is_empty()).peekable();
-        let mut path = words.next()?;
-        while (path.contains('=') || PREFIXES.contains(&path)) && words.peek().is_some() {
-            path = words.next()?;
+/// The programs of a command. One that starts a shell gives way to those of its script.
+pub fn programs(text: &str) -> Vec<Program> {
+    programs_within(text, MAX_INNER_SHELLS)
+}
+
+fn programs_within(text: &str, shells: usize) -> Vec<Program> {
+    let mut all = Vec::new();
+    for program in syntax::split(text).into_iter().map(Program::new) {
+        let script = program.script().filter(|_| shells > 0);
+        let mut inner = script.map_or_else(Vec::new, |text| programs_within(&text, shells - 1));
+        match inner.first_mut() {
+            Some(first) => first.part.joint = program.part.joint,
+            None => inner.push(program),
         }
-        // `bin/test` is the project's, and not the system's program of that name.
-        let name = match path.rsplit_once(['/', '\\']) {
-            Some((_, name)) if !is_relative(path) => name,
-            _ => path,
+        all.append(&mut inner);
+    }
+    all
+}
+
+impl Program {
+    fn new(mut part: Part) -> Self {
+        let is_prefix = |word: &&String| word.contains('=') || PREFIXES.contains(&word.as_str());
+        let prefixes = part.words.iter().take_while(is_prefix).count();
+        part.words.drain(..prefixes.min(part.words.len() - 1));
+        // `xargs` and `find -exec` are what they run.
+        let runs_at = match &*part.words[0] {
+            "xargs" => part.words[1..]
+                .iter()
+                .position(|word| word.starts_with(char::is_lowercase)),
+            "find" => part.words.iter().position(|word| word.starts_with("-exec")),
+            _ => None,
         };
+        let start = runs_at.map(|at| at + 1).filter(|&at| at < part.words.len());
+        part.words.drain(..start.unwrap_or(0));
+
+        let name = program_name(&part.words[0]);
         let mut program = Self {
-            name: name
-                .to_ascii_lowercase()
-                .trim_end_matches(".exe")
-                .to_owned(),
-            args: Vec::new(),
-            writes: false,
+            name,
+            role: Role::Runner,
+            part,
         };
-        while let Some(word) = words.next() {
-            let redirect = word
-                .split_once('>')
-                .filter(|(from, _)| !from.contains(['"', '\'']));
-            let Some((from, to)) = redirect else {
-                program.args.push(word);
-                continue;
-            };
-            let to = Some(to.trim_start_matches('>')).filter(|to| !to.is_empty());
-            let to = to.or_else(|| words.next()).unwrap_or("");
-            if from != "2" && !to.starts_with('&') && !matches!(to, "/dev/null" | "$null") {
-                program.writes = true;
-                program.args.push(to);
-            }
-        }
-        Some(program)
+        program.role = program.find_role();
+        program
     }
 
-    pub fn operands(&self) -> impl Iterator<Item = &'a str> {
-        self.args
-            .iter()
-            .copied()
-            .filter(|arg| !arg.starts_with('-'))
+    pub fn args(&self) -> impl Iterator<Item = &str> {
+        self.part.words[1..].iter().map(String::as_str)
     }
 
-    /// Its first operand, which is often a subcommand.
-    fn first(&self) -> &'a str {
-        let has_folder = self.name == "git" && self.args.first() == Some(&"-C");
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        self.args().filter(|arg| !arg.starts_with('-'))
+    }
+
+    /// Its first operand, apart from the folder of `git -C`.
+    pub fn subcommand(&self) -> &str {
+        let has_folder = self.name == "git" && self.args().next() == Some("-C");
         self.operands().nth(has_folder.into()).unwrap_or("")
     }
 
-    fn has(&self, args: &[&str]) -> bool {
-        self.args.iter().any(|arg| args.contains(arg))
+    pub fn has(&self, args: &[&str]) -> bool {
+        self.args().any(|arg| args.contains(&arg))
     }
 
-    /// The operands that say where it looks, without a pattern or a range of lines.
-    pub fn places(&self) -> Vec<&'a str> {
-        match self.name.as_str() {
-            name if PRINTERS.contains(&name) && !self.writes => Vec::new(),
-            "find" => vec![self.first()],
-            "sed" | "awk" | "head" | "tail" => self.operands().last().into_iter().collect(),
-            name if is_grep(name) => self.operands().skip(1).last().into_iter().collect(),
-            _ => self.operands().collect(),
+    pub fn is_piped(&self) -> bool {
+        self.part.joint == Joint::Pipe
+    }
+
+    /// Nothing for one that only accompanies the others.
+    pub fn purpose(&self) -> Option<Purpose> {
+        match self.role {
+            Role::Viewer | Role::Probe | Role::Diff => Some(Purpose::Look),
+            Role::Printer | Role::Waiter | Role::Neutral | Role::Setup => None,
+            Role::Editor => Some(Purpose::Edit),
+            Role::Restorer => Some(Purpose::Undo),
+            Role::Runner => Some(Purpose::Run),
+        }
+    }
+
+    fn find_role(&self) -> Role {
+        let (path, name, subcommand) = (&self.part.words[0], &*self.name, self.subcommand());
+        // `bin/test` is the project's, and not the system's program of that name.
+        if is_relative(path) && file_name(path) != path && !path.contains('=') {
+            return Role::Runner;
+        }
+        let listed = ROLES.iter().find(|(_, names)| names.contains(&name));
+        let listed = listed.map(|&(role, _)| role);
+        let is_alone = self.operands().count() == 1;
+        let is_backup = matches!(
+            subcommand.rsplit('.').next(),
+            Some("bak" | "backup" | "orig")
+        );
+        let names_files = |arg: &str| matches!(arg, "--" | "--hard") || arg.contains('.');
+        let edits_in_place = |arg: &str| arg.starts_with("-i") || arg == "-pi";
+        match (name, subcommand) {
+            _ if self.part.output.is_some()
+                && matches!(listed, Some(Role::Viewer | Role::Printer)) =>
+            {
+                Role::Editor
+            }
+            ("git", "grep") => Role::Probe,
+            ("git", "diff") => Role::Diff,
+            ("git", "stash") if self.has(&["list", "show"]) => Role::Viewer,
+            ("git", "stash") if is_alone || self.has(&["push"]) => Role::Restorer,
+            ("git", "restore") => Role::Restorer,
+            ("git", "checkout" | "reset") if self.args().any(names_files) => Role::Restorer,
+            ("git", "branch" | "remote" | "tag") if is_alone => Role::Viewer,
+            ("git", "add" | "apply" | "stash" | "mv" | "rm") => Role::Editor,
+            ("cp" | "mv", _) if is_backup => Role::Restorer,
+            ("sed" | "perl", _) if self.args().any(edits_in_place) => Role::Editor,
+            ("find", _) if self.has(&["-delete"]) => Role::Editor,
+            _ if listed.is_some() => listed.unwrap_or(Role::Runner),
+            _ if path.contains('=') && !path.contains("$(") => Role::Setup,
+            _ if name.starts_with("get-") || subcommand == "logs" => Role::Viewer,
+            _ if MANAGERS.contains(&name) && QUERIES.contains(&subcommand) => Role::Viewer,
+            (_, "") if self.has(&["--version", "--help"]) => Role::Viewer,
+            ("node" | "npm" | "python" | "python3", "") if self.has(&["-v", "-V"]) => Role::Viewer,
+            // Maven's and make's `install` builds the project first.
+            ("mvn" | "make", _) => Role::Runner,
+            (_, "install" | "uninstall") => Role::Editor,
+            _ => Role::Runner,
         }
     }
 
     /// Whether it lets time pass on purpose.
     pub fn waits(&self) -> bool {
-        match self.name.as_str() {
-            "kubectl" if self.first() == "rollout" => self.has(&["status"]),
+        match &*self.name {
+            "kubectl" if self.subcommand() == "rollout" => self.has(&["status"]),
             "kubectl" | "docker" | "podman" | "aws" | "az" | "gcloud" => self.has(&["wait"]),
             "timeout" => self.has(&["/t", "/T"]),
             "gh" => self.has(&["watch", "--watch"]),
-            name => SLEEPS.contains(&name) || name.trim_start_matches("./").starts_with("wait-"),
+            name => self.role == Role::Waiter || name.starts_with("wait-"),
         }
     }
 
-    pub fn walks_history(&self) -> bool {
-        matches!(self.name.as_str(), "git" | "hg") && HISTORY_WALKS.contains(&self.first())
-    }
-
-    /// Whether it sets a variable or an option of the shell.
-    pub fn sets_up(&self) -> bool {
-        SETUP.contains(&self.name.as_str()) || self.name.contains('=') && !self.name.contains("$(")
-    }
-
-    pub fn prints_exit(&self) -> bool {
-        let names_it = |arg: &&str| EXIT_CODES.iter().any(|code| arg.contains(code));
-        !self.writes && PRINTERS.contains(&self.name.as_str()) && self.args.iter().any(names_it)
-    }
-
-    /// The files whose text it shows, given that it only looks.
-    pub fn files_shown(&self) -> Vec<&'a str> {
-        let only_lists = matches!(self.name.as_str(), "ls" | "dir" | "stat" | "wc" | "find");
-        if only_lists || self.is_scenery() {
-            Vec::new()
-        } else {
-            self.places()
+    /// The operands that say where it looks, without a pattern or a range of lines.
+    pub fn places(&self) -> Vec<&str> {
+        match (self.role, &*self.name) {
+            (Role::Printer | Role::Waiter, _) => Vec::new(),
+            (Role::Probe, _) => Vec::from_iter(self.operands().skip(1).last()),
+            (_, "sed" | "awk" | "head" | "tail") => Vec::from_iter(self.operands().last()),
+            (_, "find") => vec![self.subcommand()],
+            _ => self.operands().collect(),
         }
     }
 
-    fn is_scenery(&self) -> bool {
-        let name = self.name.as_str();
-        self.sets_up()
-            || [SCENERY, PRINTERS, SLEEPS]
-                .iter()
-                .any(|names| names.contains(&name))
-    }
-
-    /// What it searches for, if it searches.
-    pub fn query(&self) -> Option<Query> {
-        match self.name.as_str() {
-            "find" => Some(Query::new(self.operands().skip(1))),
-            "git" if self.first() == "grep" => Some(Query::new(self.operands().skip(1).take(1))),
-            "test" | "[" | "[[" => None,
-            name => (is_probe(name) || name == "fd").then(|| Query::new([self.first()])),
+    /// The file whose text it writes.
+    pub fn file_written(&self) -> Option<&str> {
+        match &*self.name {
+            "sed" | "perl" if self.part.output.is_none() => self.operands().last(),
+            "set-content" | "add-content" | "out-file" => {
+                self.operands().find(|operand| operand.contains('.'))
+            }
+            _ => self.part.output.as_deref(),
         }
     }
 
-    /// What it is run for, and whether it is a probe. Nothing for scenery.
-    pub fn classify(&self) -> Option<(Purpose, Option<Probe>)> {
-        let (name, first) = (self.name.as_str(), self.first());
-        let is_scenery = self.is_scenery();
-        let is_viewer = VIEWERS.contains(&name) || name.starts_with("get-");
-        let is_backup = [".bak", ".backup", ".orig"]
-            .iter()
-            .any(|end| first.ends_with(end));
-        let any = |test: fn(&str) -> bool| self.args.iter().any(|arg| test(arg));
-        let purpose = match (name, first) {
-            _ if self.writes && (is_scenery || is_viewer) => Purpose::Edit,
-            _ if is_scenery => return None,
-            _ if is_probe(name) => return Some((Purpose::Look, Some(Probe::Silent))),
-            ("git", "grep") => return Some((Purpose::Look, Some(Probe::Silent))),
-            ("git", "diff") | ("diff" | "cmp", _) => {
-                return Some((Purpose::Look, Some(Probe::Diff)));
-            }
-            ("git", "stash") if self.has(&["list", "show"]) => Purpose::Look,
-            ("git", "stash") if self.operands().count() == 1 || self.has(&["push"]) => {
-                Purpose::Undo
-            }
-            ("git", "restore") => Purpose::Undo,
-            ("git", "checkout" | "reset") if any(names_files) => Purpose::Undo,
-            ("git", "branch" | "remote" | "tag") if self.operands().count() == 1 => Purpose::Look,
-            ("git", "add" | "apply" | "stash" | "mv" | "rm") => Purpose::Edit,
-            ("cp" | "mv", _) if is_backup => Purpose::Undo,
-            ("cp" | "mv" | "rm" | "mkdir" | "touch" | "chmod" | "patch" | "set-content", _) => {
-                Purpose::Edit
-            }
-            ("sed" | "perl", _) if any(|arg| arg.starts_with("-i") || arg == "-pi") => {
-                Purpose::Edit
-            }
-            ("find", _) if self.has(&["-delete"]) => Purpose::Edit,
-            ("find" | "xargs", _) => {
-                return self
-                    .delegate()
-                    .map_or(Some((Purpose::Look, None)), |inner| inner.classify());
-            }
-            _ if is_viewer || MANAGERS.contains(&name) && QUERIES.contains(&first) => Purpose::Look,
-            _ if matches!(self.args[..], ["--version" | "--help"]) => Purpose::Look,
-            ("node" | "npm" | "python" | "python3", "") if self.has(&["-v", "-V"]) => Purpose::Look,
-            ("go" | "docker", "version") | (_, "logs") => Purpose::Look,
-            (_, "install" | "uninstall") => Purpose::Edit,
-            // `docker exec`, `ssh`, `timeout` and their like pass on the exit code of a search.
-            _ => return Some((Purpose::Run, any(runs_grep).then_some(Probe::Silent))),
-        };
-        Some((purpose, None))
-    }
-
-    /// The program that `xargs` or `find -exec` runs.
-    fn delegate(&self) -> Option<Self> {
-        let start = match self.name.as_str() {
-            "find" => self.args.iter().position(|arg| arg.starts_with("-exec"))? + 1,
-            _ => self
-                .args
-                .iter()
-                .position(|arg| arg.starts_with(char::is_lowercase))?,
-        };
-        let (name, args) = self.args[start..].split_first()?;
-        // One level is enough, and keeps the recursion bounded.
-        (!matches!(*name, "find" | "xargs")).then(|| Self {
-            name: (*name).to_owned(),
-            args: args.to_vec(),
-            writes: self.writes,
-        })
+    /// The script that it hands to a shell, as `bash -lc` and `ssh` do. `echo` and `grep` only mention one.
+    fn script(&self) -> Option<String> {
+        let words = Some(&self.part.words).filter(|_| self.role == Role::Runner)?;
+        let mut names = words.iter().take(NAMING_WORDS).enumerate();
+        let start = names.find_map(|(at, word)| {
+            let rest = || words[at + 1..].iter();
+            let skipped = match &*program_name(word) {
+                "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "fish" | "nu" | "su"
+                | "script" | "pwsh" | "powershell" | "cmd" => {
+                    // What follows a script's file are its own arguments.
+                    let mut options = rest().take_while(|word| !word.contains('.'));
+                    options.position(|word| is_script_option(word))? + 1
+                }
+                "ssh" | "eval" | "nix-shell" | "invoke-expression" | "iex" => {
+                    rest().position(|word| word.contains(' '))?
+                }
+                _ => return None,
+            };
+            Some(at + 1 + skipped)
+        })?;
+        Some(words[start..].join(" "))
     }
 }
 
-fn names_files(arg: &str) -> bool {
-    matches!(arg, "--" | "--hard") || arg.contains('.')
-}
-
-/// Whether an argument is grep, or a quoted command with grep in it.
-fn runs_grep(arg: &str) -> bool {
-    arg.split([' ', '"', '\'']).any(is_grep)
-}
-
-fn is_probe(word: &str) -> bool {
-    is_grep(word) || PROBES.contains(&word)
-}
-
-fn is_grep(word: &str) -> bool {
-    matches!(word, "grep" | "egrep" | "fgrep" | "zgrep" | "pgrep" | "rg")
+/// `-c`, also among other letters as in `-lc`, and what PowerShell and cmd have for it.
+fn is_script_option(word: &str) -> bool {
+    let is_short = word.starts_with('-') && word.len() <= "-elic".len() && word.contains('c');
+    is_short
+        || matches!(
+            &*word.to_ascii_lowercase(),
+            "-command" | "/c" | "//c" | "/k"
+        )
 }

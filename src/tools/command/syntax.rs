@@ -1,82 +1,141 @@
-//! Splitting a command into programs and words. This is no full shell parser.
+//! Splitting the text of a command into programs and words, in one pass.
+//!
+//! It reads POSIX shells, PowerShell and cmd alike, and takes any text. Nesting is flattened.
 
-/// Splits at white space outside quotes.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut quote = None;
-    text.split(move |c: char| {
-        match quote {
-            None if matches!(c, '"' | '\'') => quote = Some(c),
-            Some(open) if c == open => quote = None,
-            _ => {}
-        }
-        quote.is_none() && c.is_whitespace()
-    })
+use std::iter::Peekable;
+use std::str::Chars;
+
+/// How a part of a command follows the part before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Joint {
+    #[default]
+    Next,
+    /// It filters that part's output.
+    Pipe,
+    /// It runs only if that part succeeded.
+    And,
+    /// It runs only if that part failed.
+    Fallback,
 }
 
 /// One program with its arguments.
-pub struct Part<'a> {
-    pub text: &'a str,
-    /// It filters the output of the part before it.
-    pub piped: bool,
-    /// It runs only if the part before it failed.
-    pub fallback: bool,
+#[derive(Debug, Default)]
+pub struct Part {
+    /// Without their quotes. There is at least one.
+    pub words: Vec<String>,
+    pub joint: Joint,
+    /// The file that its output goes to.
+    pub output: Option<String>,
+    /// The text of its here-document.
+    pub input: String,
 }
 
-/// Splits at operators and line ends outside quotes, and skips the bodies of here-documents.
-pub fn parts(command: &str) -> Vec<Part<'_>> {
-    let bytes = command.as_bytes();
-    let mut parts = Vec::new();
-    let (mut start, mut at) = (0, 0);
-    let (mut quote, mut heredoc) = (None, None);
-    let (mut piped, mut fallback) = (false, false);
-    let mut has_windows_path = false;
-    while at <= bytes.len() {
-        let before = at.checked_sub(1).map(|at| bytes[at]);
-        match (bytes.get(at).copied(), quote) {
-            // Where paths have backslashes, one that ends a path escapes nothing.
-            (Some(b'\\'), _) if has_windows_path || opens_windows_path(&bytes[..at]) => {
-                has_windows_path = true;
-            }
-            (Some(b'\\'), None | Some(b'"')) if at + 1 < bytes.len() => at += 1,
-            (Some(byte), Some(open)) => quote = Some(open).filter(|_| byte != open),
-            (Some(byte @ (b'"' | b'\'')), None) => quote = Some(byte),
-            (Some(b'&'), None) if before == Some(b'>') || bytes.get(at + 1) == Some(&b'>') => {}
-            (end @ (None | Some(b';' | b'&' | b'|' | b'\n')), _) => {
-                let text = &command[start..at];
-                heredoc = heredoc.or_else(|| heredoc_end(text));
-                parts.push(Part {
-                    text,
-                    piped,
-                    fallback,
-                });
-                fallback = end == Some(b'|') && before == end;
-                piped = end == Some(b'|') && before != end;
-                if let Some(word) = heredoc.take_if(|_| end == Some(b'\n')) {
-                    let body = command[at + 1..].split_inclusive('\n');
-                    let mut closed = false;
-                    let body = body
-                        .take_while(|line| !std::mem::replace(&mut closed, line.trim() == word));
-                    at += body.map(str::len).sum::<usize>();
+pub fn split(text: &str) -> Vec<Part> {
+    let mut chars = text.chars().peekable();
+    let (mut parts, mut part) = (Vec::new(), Part::default());
+    // Each here-document that this line opens: its part, and the word that ends it.
+    let mut heredocs = Vec::new();
+    let mut is_stderr = false;
+    while let Some(&next) = chars.peek() {
+        match next {
+            '#' => while chars.next_if(|&c| c != '\n').is_some() {},
+            '<' | '>' => {
+                let (sign, operand) = redirection(&mut chars);
+                let is_file = !matches!(&*operand, "/dev/null" | "$null" | "nul" | "NUL");
+                match &*sign {
+                    "<<" | "<<-" => heredocs.push((parts.len(), operand)),
+                    ">" | ">>" if is_file && !is_stderr => {
+                        part.output = Some(operand);
+                    }
+                    _ => {}
                 }
-                (start, has_windows_path) = (at + 1, false);
+                is_stderr = false;
             }
-            _ => {}
+            ';' | '&' | '|' | '\n' | '(' | ')' => {
+                chars.next();
+                if next == '&' && chars.peek() == Some(&'>') {
+                    continue;
+                }
+                if !part.words.is_empty() {
+                    parts.push(std::mem::take(&mut part));
+                }
+                match next {
+                    '&' if chars.next_if_eq(&'&').is_some() => part.joint = Joint::And,
+                    '|' if chars.next_if_eq(&'|').is_some() => part.joint = Joint::Fallback,
+                    '|' => part.joint = Joint::Pipe,
+                    '\n' => read_heredocs(&mut chars, &mut heredocs, &mut parts),
+                    _ => {}
+                }
+            }
+            _ if next.is_whitespace() => drop(chars.next()),
+            _ => {
+                let word = word(&mut chars);
+                match &*word {
+                    "" | "{" | "}" => {}
+                    "1" | "2" | "*" if chars.peek() == Some(&'>') => is_stderr = word == "2",
+                    _ => part.words.push(word),
+                }
+            }
         }
-        at += 1;
     }
+    parts.extend((!part.words.is_empty()).then_some(part));
     parts
 }
 
-/// Whether a backslash after `before` is the first of `C:\` or `.\`.
-fn opens_windows_path(before: &[u8]) -> bool {
-    matches!(
-        before,
-        [.., b' ' | b'"', b'A'..=b'Z', b':'] | [.., b' ', b'.']
-    )
+/// A sign such as `>>` or `>&`, and the word after it.
+fn redirection(chars: &mut Peekable<Chars>) -> (String, String) {
+    let sign = std::iter::from_fn(|| chars.next_if(|c| "<>&-".contains(*c))).collect();
+    while chars.next_if_eq(&' ').is_some() {}
+    (sign, word(chars))
 }
 
-/// The word that ends the here-document that `part` opens.
-fn heredoc_end(part: &str) -> Option<&str> {
-    let word = part.split_once("<<")?.1.split_whitespace().next()?;
-    Some(word.trim_matches(['-', '\'', '"'])).filter(|word| !word.starts_with('<'))
+fn read_heredocs(chars: &mut Peekable<Chars>, open: &mut Vec<(usize, String)>, parts: &mut [Part]) {
+    for (owner, end) in open.drain(..) {
+        while chars.peek().is_some() {
+            let line: String = chars.by_ref().take_while(|&c| c != '\n').collect();
+            if line.trim() == end {
+                break;
+            }
+            if let Some(part) = parts.get_mut(owner) {
+                part.input.extend([&line, "\n"]);
+            }
+        }
+    }
+}
+
+/// The next word, without its quotes. A substitution, `$(…)`, stays in it as text.
+fn word(chars: &mut Peekable<Chars>) -> String {
+    let (mut word, mut quote, mut depth) = (String::new(), None, 0_usize);
+    while let Some(&c) = chars.peek() {
+        match c {
+            _ if quote.is_some() => {}
+            '(' if depth > 0 || word.ends_with('$') => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            _ if depth == 0 && ends_word(c) => break,
+            _ => {}
+        }
+        chars.next();
+        match c {
+            '"' | '\'' if quote.is_none_or(|open| open == c) => quote = quote.xor(Some(c)),
+            '\\' if quote != Some('\'') && !is_windows_path(&word) => {
+                // Before any other character, a backslash is part of a path or a pattern.
+                let escaped = chars.next_if(|&c| ends_word(c) || "\"'\\$".contains(c));
+                word.extend(escaped.or(Some(c)).filter(|&c| c != '\n'));
+            }
+            _ => word.push(c),
+        }
+    }
+    word
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || ";&|()<>".contains(c)
+}
+
+/// In such a path, as in `"D:\shop\"`, a backslash escapes nothing.
+fn is_windows_path(word: &str) -> bool {
+    matches!(
+        word.as_bytes(),
+        [b'A'..=b'Z', b':'] | [b'A'..=b'Z', b':', b'\\', ..] | [b'.', b'\\', ..]
+    )
 }

@@ -22,10 +22,6 @@ static HEADING: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// The second half of a comparison that stands on two lines.
-static RECEIVED: LazyLock<Regex> =
-    LazyLock::new(|| byte_pattern(r"(?i)^(?:received|actual|got|right|实际)"));
-
 /// Whether `line` is an error with its message.
 pub fn gives_reason(line: &str) -> bool {
     REASONED.is_match(line.as_bytes()) && !HEADING.is_match(line.as_bytes())
@@ -35,7 +31,7 @@ pub fn gives_reason(line: &str) -> bool {
 pub fn find(text: &str, complain: &[&str]) -> Option<String> {
     let rank = |line: &&&str| {
         let is = |kind: &Regex| kind.is_match(line.as_bytes());
-        (!is(&HEADING), is(&REASONED), complaints::is_plain(line))
+        (!is(&HEADING), is(&REASONED), complaints::has_error(line))
     };
     // Python ends with the error. Elsewhere the first error is the cause of the others.
     let best = if text.contains("Traceback (most") {
@@ -46,10 +42,10 @@ pub fn find(text: &str, complain: &[&str]) -> Option<String> {
     let rest = text.split_once(best).map_or("", |(_, rest)| rest);
     let mut message = rest.lines().map(str::trim).filter(|line| !line.is_empty());
     let Some(opening) = complaints::opening(best) else {
-        let received = message
-            .next()
-            .filter(|line| RECEIVED.is_match(line.as_bytes()));
-        return Some(format!("{best} {}", received.unwrap_or("")));
+        // What was received instead stands on the next line.
+        let is_half = best.trim_start().to_lowercase().starts_with("expected:");
+        let rest = message.next().filter(|_| is_half);
+        return Some(format!("{best} {}", rest.unwrap_or("")));
     };
     // The message may open another, as in `Expected values to be equal:`.
     let mut line = opening.to_owned();

@@ -14,7 +14,7 @@ const REFUSALS: [&str; 6] = [
     "The user dismissed the plan review",
     "tool call aborted",
 ];
-/// The persistent shells say this first, and print no marker.
+/// The persistent shells say this first.
 const PERSISTENT_TIMEOUT: &str = "Your command timed out after ";
 const PERSISTENT_RESET: &str = " shell was reset; ";
 /// On dsh 0.2 a command that outlasts its timeout goes on as a job, under a new id each time.
@@ -27,6 +27,8 @@ pub const STARTED: [&str; 4] = [
     "started subagent ",
     "message queued as the next turn for subagent ",
 ];
+/// The same for a workflow, after its name.
+const WORKFLOW_STARTED: &str = "\" started in the background as job ";
 /// The last line of a large result says where the whole of it is, under a new name each time.
 const STORED: &str = " result stored at: ";
 /// So does this line, after each stream of a command that printed too much.
@@ -42,8 +44,8 @@ pub enum Exit<'a> {
     Stopped(&'a str),
 }
 
-/// A command's result, taken apart.
-pub struct Report<'a> {
+/// A result, taken apart into its text and what its markers say.
+pub struct Marked<'a> {
     /// What the command printed.
     pub body: &'a str,
     /// How it ended, if the text says so.
@@ -54,10 +56,11 @@ pub struct Report<'a> {
     pub interrupted: bool,
 }
 
-impl<'a> Report<'a> {
+impl<'a> Marked<'a> {
     /// The result of a tool that prints no markers.
     pub fn plain(output: &'a str) -> Self {
-        let is_running = STARTED.iter().any(|start| output.starts_with(start));
+        let is_running = STARTED.iter().any(|start| output.starts_with(start))
+            || output.starts_with("workflow \"") && first_line(output).contains(WORKFLOW_STARTED);
         Self {
             body: if is_running { "" } else { output.trim_end() },
             exit: None,
@@ -68,25 +71,25 @@ impl<'a> Report<'a> {
 
     /// Markers count only at the very end, so output that quotes one is not mistaken for it.
     pub fn new(output: &'a str) -> Self {
-        let mut report = Self::plain(output);
+        let mut marked = Self::plain(output);
         for _ in 0..MAX_MARKERS {
-            let (rest, line) = split_last_line(report.body);
+            let (rest, line) = split_last_line(marked.body);
             match exit(line) {
-                Some(Exit::Code(_)) if report.exit.is_some() => break,
-                Some(exit) => report.exit = Some(exit),
-                None if line.starts_with(PROMOTED) => report.is_running = true,
-                None if line.starts_with("[status: running") => report.is_running = true,
-                None if line.starts_with("[stopped: ") => report.interrupted = true,
+                Some(Exit::Code(_)) if marked.exit.is_some() => break,
+                Some(exit) => marked.exit = Some(exit),
+                None if line.starts_with(PROMOTED) => marked.is_running = true,
+                None if line.starts_with("[status: running") => marked.is_running = true,
+                None if line.starts_with("[stopped: ") => marked.interrupted = true,
                 None if is_remark(line) => {}
                 None => break,
             }
-            report.body = rest.trim_end();
+            marked.body = rest.trim_end();
         }
-        if report.body.starts_with(PERSISTENT_TIMEOUT) {
-            let (marker, body) = report.body.split_once('\n').unwrap_or((report.body, ""));
-            (report.exit, report.body) = (Some(Exit::Stopped(marker)), body);
+        if marked.body.starts_with(PERSISTENT_TIMEOUT) {
+            let (marker, body) = marked.body.split_once('\n').unwrap_or((marked.body, ""));
+            (marked.exit, marked.body) = (Some(Exit::Stopped(marker)), body);
         }
-        report
+        marked
     }
 
     /// Takes the exit code from the last line, for a command that ends in `echo $?` or its like.
@@ -104,6 +107,10 @@ impl<'a> Report<'a> {
             }
         }
     }
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or("")
 }
 
 fn split_last_line(text: &str) -> (&str, &str) {
@@ -127,7 +134,7 @@ pub struct JobNotice<'a> {
     pub tool: &'a str,
     pub command: &'a str,
     pub exit_code: i32,
-    /// dsh 0.2 includes a short output. Before that, the model has to ask for it.
+    /// Up to dsh 0.2.1 there is none, and the model has to ask for it.
     pub output: Option<&'a str>,
 }
 
@@ -156,6 +163,7 @@ fn exit(line: &str) -> Option<Exit<'_>> {
     let marker = line.strip_prefix('[')?.strip_suffix(']')?;
     let coded = [
         "exit code: ",
+        "Command finished with exit code ",
         "shell exited: code ",
         "status: completed, exit code: ",
     ];
@@ -185,6 +193,7 @@ fn is_remark(line: &str) -> bool {
         "[wait: ",
         "[session: ",
         "[shell exited",
+        "[Command timed out or OOM]",
         "[some output was dropped",
         PROMOTED_ADVICE,
     ];

@@ -14,13 +14,16 @@ fn text(output: &str) -> ToolResult<'_> {
     }
 }
 
-fn failure(output: &str) -> Signature {
-    let seen = observe(
+fn failed(output: &str) -> Observation {
+    observe(
         "bash",
         "./check",
         text(&format!("{output}\n[exit code: 1]")),
-    );
-    seen.command_failure().expect("a failure").clone()
+    )
+}
+
+fn reason(output: &str) -> String {
+    failed(output).failure.expect("a failure").line
 }
 
 #[test]
@@ -28,6 +31,7 @@ fn every_marker_of_a_bad_ending_is_a_failure() {
     for (tool, output) in [
         ("bash", "(no output)\n[exit code: 2]"),
         ("bash", "[exit code: 2]"),
+        ("bash", "x\n[Command finished with exit code 1]"),
         (
             "bash",
             "half\n[timed out after 60000ms]\n[killed by signal: SIGTERM]",
@@ -66,6 +70,8 @@ fn quoted_errors_and_negative_answers_are_no_failures() {
         ("read", "", "1: notes\n[exit code: 1]"),
         ("bash", "make", "[exit code: 1]\nis what it used to say"),
         ("bash", "make", "0 errors, 2 warnings"),
+        ("bash", "make", "x\n[Command finished with exit code 0]"),
+        ("bash", "grep old a", "[Command finished with exit code 1]"),
         ("bash", "tail app.log", "ERROR: disk full"),
         (
             "bash",
@@ -185,11 +191,7 @@ fn an_exit_code_and_its_marker_give_one_failure() {
         ..text("error: no linker")
     };
     let given = observe("bash", "./check", result);
-    assert!(
-        given
-            .command_failure()
-            .is_some_and(|given| given.repeats(&failure("error: no linker")))
-    );
+    assert!(given.fails_like(&failed("error: no linker")));
 }
 
 #[test]
@@ -209,7 +211,7 @@ fn what_changes_from_run_to_run_leaves_a_failure_the_same() {
         ),
         (
             "src/a.c:10:3: error: expected ';'",
-            "src/a.c:14:9: error: expected ';'",
+            "src/a.c:12:9: error: expected ';'",
         ),
         (
             "Error: bad object at 0x7f3a in /tmp/tmpab_cdxyz/a",
@@ -251,7 +253,7 @@ fn what_changes_from_run_to_run_leaves_a_failure_the_same() {
             "step one\ndebug: here\nKeyError: 'id'",
         ),
     ] {
-        assert!(failure(second).repeats(&failure(first)), "{second}");
+        assert!(failed(second).fails_like(&failed(first)), "{second}");
     }
 }
 
@@ -271,6 +273,10 @@ fn another_error_or_fewer_of_them_is_another_failure() {
         ),
         ("E   assert 1 == 3", "E   assert 2 == 3"),
         ("FAILED test_1", "FAILED test_2"),
+        (
+            "Error: the loss is 0.5231874",
+            "Error: the loss is 0.4871132",
+        ),
         ("FAIL a.test.js\n  ● adds", "FAIL a.test.js\n  ● divides"),
         (
             "panicked at a.rs:1:1:\nempty",
@@ -313,7 +319,7 @@ fn another_error_or_fewer_of_them_is_another_failure() {
         ("3/10 replicas ready", "5/10 replicas ready"),
         (&powershell("pnpm"), &powershell("yarn")),
     ] {
-        assert!(!failure(second).repeats(&failure(first)), "{second}");
+        assert!(!failed(second).fails_like(&failed(first)), "{second}");
     }
 }
 
@@ -321,7 +327,7 @@ fn another_error_or_fewer_of_them_is_another_failure() {
 fn the_line_for_the_evidence_is_the_cause_and_not_the_wrapper() {
     let output =
         "cc a.c\n[stderr]\n\x1b[1ma.c:3: error: no such type\x1b[0m\nmake: *** [all] Error 1";
-    assert_eq!(failure(output).line, "a.c:3: error: no such type");
+    assert_eq!(reason(output), "a.c:3: error: no such type");
 }
 
 #[test]
@@ -364,32 +370,29 @@ fn the_line_for_the_evidence_says_why() {
             "错误： 找不到配置文件",
         ),
     ] {
-        assert_eq!(failure(output).line, line);
+        assert_eq!(reason(output), line);
     }
 }
 
 #[test]
-fn a_timeout_is_quoted_as_the_timeout_and_may_pass() {
+fn a_timeout_is_quoted_as_the_timeout_and_is_transient() {
     let seen = observe(
         "bash",
         "pytest",
         text("collecting ...\n[timed out after 60000ms]\n[killed by signal: SIGTERM]"),
     );
     assert_eq!(
-        seen.command_failure().unwrap().line,
+        seen.failure.as_ref().unwrap().line,
         "[timed out after 60000ms]"
     );
-    assert!(seen.fails_in_passing());
+    assert!(seen.is_transient());
 }
 
 #[test]
 fn an_error_is_found_at_either_end_of_a_huge_output() {
     let filler = "编译中\n".repeat(1 << 20);
-    assert_eq!(
-        failure(&format!("error: first\n{filler}")).line,
-        "error: first"
-    );
-    assert_eq!(failure(&format!("{filler}error: last")).line, "error: last");
+    assert_eq!(reason(&format!("error: first\n{filler}")), "error: first");
+    assert_eq!(reason(&format!("{filler}error: last")), "error: last");
 }
 
 proptest! {
@@ -397,14 +400,14 @@ proptest! {
 
     #[test]
     fn any_failure_repeats_itself_and_has_one_short_line(output in r"(\PC|\n|\x1b\[|error: |9 failed){0,80}") {
-        let found = failure(&output);
-        prop_assert!(found.repeats(&failure(&output)));
-        prop_assert!(found.line.chars().count() <= 160 && !found.line.contains(char::is_control));
+        prop_assert!(failed(&output).fails_like(&failed(&output)));
+        let line = reason(&output);
+        prop_assert!(line.chars().count() <= 160 && !line.contains(char::is_control));
     }
 
     #[test]
     fn no_pid_or_time_makes_a_failure_different(pid: u32, second in 0..60, took in 0.0..1e4) {
         let line = format!("09:15:{second:02} ERROR process {pid} failed after {took:.2}s");
-        prop_assert!(failure(&line).repeats(&failure("09:14:59 ERROR process 4242 failed after 1.00s")));
+        prop_assert!(failed(&line).fails_like(&failed("09:14:59 ERROR process 4242 failed after 1.00s")));
     }
 }

@@ -1,25 +1,14 @@
-//! What makes one tool error the same as another.
+//! The errors of tools themselves: which results are one, and what makes two the same.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::signature::Signature;
-use super::{MESSAGE_CHARS, mask};
+use super::mask;
 use crate::pattern::byte_pattern;
-use crate::text::head;
 use crate::tools::call::Call;
-use crate::tools::catalogue::Kind;
 use crate::tools::digest;
 
-/// An error with one of these is about the thing that was asked for, so asking for another is no retry.
-#[rustfmt::skip]
-const ABSENT: &[&str] = &[
-    "not found", "not_found", "no such", "not exist", "n't exist", "enoent", "404", "no match",
-    "不存在", "找不到", "未找到", "没有找到",
-];
-/// How dsh refuses a call that does not fit the tool's schema, whichever file it names.
-const MALFORMED: &str = "invalid arguments";
 /// A longer result has more to say than an error, whatever it opens with.
 const UNFLAGGED_BYTES: usize = 2000;
 
@@ -31,78 +20,41 @@ static UNFLAGGED: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:40[13] )?(?:Unauthorized|Forbidden|(?:Permission|Access) denied)\b",
         // Up to six Chinese characters may say what has failed.
         r"|(?:[\xE4-\xE9][\x80-\xBF]{2}){0,6}(?:错误|錯誤|失败|失敗|出错|异常)(?::|：) *(?:[^0 ]|$))",
-    ))
-});
-/// A field of an API's answer that says so. It stands before any nested object, which may be a record of another error.
-static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
-    byte_pattern(concat!(
-        r#"\A\s*\{[^{\[]*(?:"error": ?(?:"[^"]|\{|true)|"errors": ?\[\s*[{"]|"(?:ok|success)": ?false|"status": ?"(?:error|failed)""#,
+        // A field of an API's answer, before any nested object, which may be a record of another error.
+        r#"|\A\s*\{[^{\[]*(?:"error": ?(?:"[^"]|\{|true)|"errors": ?\[\s*[{"]|"(?:ok|success)": ?false|"status": ?"(?:error|failed)""#,
         r#"|"err_?(?i:code)": ?-?[1-9]|"(?:code|status|statusCode)": ?[45]\d\d\b)"#,
     ))
 });
+static ABSENT: LazyLock<Regex> = LazyLock::new(|| {
+    byte_pattern(
+        r"(?i)not[ _]found|no such|(?:not|n't) exist|enoent|\b404\b|no match|不存在|找不到|(?:未|没有)找到",
+    )
+});
 
-/// Whether a result that is not flagged as an error is one. What a file or a search shows is a quotation.
-pub fn is_unflagged(call: &Call, output: &str) -> bool {
-    let speaks_for_itself = call.kind.writes() || matches!(call.kind, Kind::Other | Kind::Search);
-    let is_short = output.len() <= UNFLAGGED_BYTES;
-    speaks_for_itself && (is_short && UNFLAGGED.is_match(output.as_bytes()) || is_api_error(output))
+/// Whether a result that is not flagged as an error reads like one.
+pub fn is_unflagged(output: &str) -> bool {
+    output.len() <= UNFLAGGED_BYTES && UNFLAGGED.is_match(output.as_bytes())
 }
 
-/// Whether `output` is an error in JSON, as an API gives it.
-pub fn is_api_error(output: &str) -> bool {
-    output.len() <= UNFLAGGED_BYTES && REFUSED.is_match(output.as_bytes())
+/// Whether the error is about the thing that was asked for, so that asking for another is no retry.
+pub fn says_absent(message: &str, code: Option<&str>) -> bool {
+    ABSENT.is_match(message.as_bytes()) || ABSENT.is_match(code.unwrap_or("").as_bytes())
 }
 
-#[derive(Clone, Debug)]
-pub struct ToolError {
-    pub signature: Signature,
-    /// The error apart from the call's arguments. Nothing if it is about a file, or a thing that is not there.
-    pub gist: Option<u64>,
-    /// What was asked for is not there.
-    pub is_absent: bool,
-}
-
-impl ToolError {
-    pub fn new(call: &Call, output: &str, code: Option<&str>) -> Self {
-        let message = head(output, MESSAGE_CHARS);
-        let url = Some(call.preview.as_str()).filter(|preview| preview.starts_with("http"));
-        let url = url.unwrap_or("");
-        let signature = match (&call.target, code) {
-            (Some(_), Some(code)) => Signature::keyed(digest::text(code), message),
-            (Some(file), None) => {
-                let key = mask::digest(&own_words(&message.replace(file, "")));
-                Signature::keyed(key.unwrap_or(0), message)
-            }
-            (None, _) => Signature::of_message(message, digest::text(url)),
-        };
+/// Equal for errors that say the same, apart from the arguments that they quote.
+pub fn key(call: &Call, message: &str, code: Option<&str>) -> u64 {
+    let url = Some(&*call.preview).filter(|preview| preview.starts_with("http"));
+    let (words, object) = match &call.target {
+        Some(file) => (own_words(&message.replace(file, "")), ""),
+        None if says_absent(message, code) => (message.to_owned(), url.unwrap_or("")),
         // Two sites that both refuse are two problems.
-        let site = digest::text(url.split('/').nth(2).unwrap_or(""));
-        let is_absent = says_absent(message) || code.is_some_and(says_absent);
-        let is_malformed = message.to_lowercase().contains(MALFORMED);
-        let gist = (is_malformed || !is_absent && !is_about_its_file(call, message))
-            .then(|| without_arguments(message, call))
-            .and_then(|rest| Some(digest::pair(site, mask::digest(&rest)?)));
-        Self {
-            signature,
-            gist,
-            is_absent,
+        None => {
+            let site = url.and_then(|url| url.split('/').nth(2));
+            (without_arguments(message, call), site.unwrap_or(&call.tool))
         }
-    }
-}
-
-fn is_about_its_file(call: &Call, message: &str) -> bool {
-    call.target.as_deref().is_some_and(|file| {
-        let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
-        !matches!(call.kind, Kind::Other | Kind::Program)
-            || mentions(message, name).next().is_some()
-    })
-}
-
-fn says_absent(message: &str) -> bool {
-    let lower = message.to_lowercase();
-    ABSENT
-        .iter()
-        .any(|words| mentions(&lower, words).next().is_some())
+    };
+    let about = digest::texts([object, code.unwrap_or("")]);
+    digest::pair(about, mask::digest(&words).unwrap_or(0))
 }
 
 /// The first line of a file tool's error, without the text of the file or the edit that it quotes.
@@ -121,31 +73,27 @@ fn own_words(message: &str) -> String {
     }
 }
 
-/// `message` without the arguments that it quotes, unless they are most of what it says.
+/// `message` without the arguments that it quotes, other than inside a longer word.
 fn without_arguments(message: &str, call: &Call) -> String {
+    let in_word = |c: char| c.is_ascii_alphanumeric();
     let message = message.strip_prefix("Error: ").unwrap_or(message);
     let mut rest = message.to_owned();
     for value in &call.quotable {
-        let places: Vec<_> = mentions(&rest, value).collect();
-        for at in places.into_iter().rev() {
-            rest.replace_range(at..at + value.len(), "");
+        let places = rest
+            .rmatch_indices(value)
+            .map(|(at, _)| at..at + value.len());
+        let is_whole = |place: &std::ops::Range<usize>| {
+            !rest[..place.start].ends_with(in_word) && !rest[place.end..].starts_with(in_word)
+        };
+        for place in places.filter(is_whole).collect::<Vec<_>>() {
+            rest.replace_range(place, "");
         }
     }
-    let words = |text: &str| mask::words(text).count();
-    // A URL is long, and never the error.
-    if 2 * words(&rest) > words(message) || call.preview.starts_with("http") {
+    // An error that is mostly its argument says nothing without it. A URL is long, and never the error.
+    let says_enough = 2 * rest.len() > message.len() || call.preview.starts_with("http");
+    if says_enough {
         rest
     } else {
         message.to_owned()
     }
-}
-
-/// Where `part` stands in `text`, other than inside a longer word.
-fn mentions<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = usize> {
-    let in_word = |c: char| c.is_ascii_alphanumeric();
-    let places = text.match_indices(part).map(|(at, _)| at);
-    places.filter(move |&at| {
-        !(part.starts_with(in_word) && text[..at].ends_with(in_word)
-            || part.ends_with(in_word) && text[at + part.len()..].starts_with(in_word))
-    })
 }

@@ -41,7 +41,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_busy_server_a_timeout_a_reset_and_a_lock_pass_by_themselves() {
+    fn a_busy_server_a_timeout_a_reset_and_a_lock_are_transient() {
         for line in [
             "npm error code E503",
             "curl: (22) The requested URL returned error: 502",
@@ -68,7 +68,7 @@ mod tests {
     }
 
     #[test]
-    fn a_test_a_line_number_and_a_name_do_not() {
+    fn a_test_a_line_number_and_a_name_are_not() {
         for line in [
             "AssertionError: expected status 200, got status 500",
             "E   assert 503 == 200",

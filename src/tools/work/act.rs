@@ -2,14 +2,14 @@
 
 use serde::Deserialize;
 
-use super::runner::{CheckKind, Run, check_in, name, run_of};
+use super::runner::{self, CheckKind};
 use super::selection::Selection;
-use super::shells::all_parts;
 use super::source;
 use crate::text::{head, one_line};
-use crate::tools::call::{Arg, COMMAND_BYTES};
+use crate::tools::call::{Arg, Arguments};
 use crate::tools::catalogue::{Kind, is_delegation};
-use crate::tools::command::{Command, Part, Purpose, words};
+use crate::tools::command::{Program, Role};
+use crate::tools::path::program_name;
 
 /// Options that leave tests out of a run.
 const DESELECTING: [&str; 5] = [
@@ -19,9 +19,6 @@ const DESELECTING: [&str; 5] = [
     "--testPathIgnorePatterns",
     "--grep-invert",
 ];
-/// Filters that let the end of the output through.
-#[rustfmt::skip]
-const KEEP_ENDING: &[&str] = &["tail", "tee", "cat", "tee-object", "out-string", "out-host"];
 /// Keeps a call small, however long its list or its script is.
 const MAX_ITEMS: usize = 32;
 const ITEM_CHARS: usize = 120;
@@ -31,7 +28,6 @@ pub enum Act {
     /// Runs these checks.
     Check {
         kinds: &'static [CheckKind],
-        shown: Shown,
         /// The tests that it is limited to.
         only: Option<Selection>,
         /// The names of the programs that start it, as `uv` and `pytest` do.
@@ -60,75 +56,26 @@ pub enum Act {
     Report,
 }
 
-/// How much of a check's outcome the rest of its command lets through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shown {
-    ExitCode,
-    /// The end of its output, but the exit code may be that of a later program.
-    Ending,
-    /// Only what a filter such as `head` or `grep` has kept.
-    Excerpt,
-}
-
-impl Shown {
-    fn before(later: &[Part]) -> Self {
-        let keeps_ending = |part: &Part| {
-            let mut names = part.text.split_whitespace().map(name);
-            names.any(|name| KEEP_ENDING.contains(&&*name) || name == "-last")
-        };
-        if later.is_empty() {
-            Self::ExitCode
-        } else if later.iter().take_while(|part| part.piped).all(keeps_ending) {
-            Self::Ending
-        } else {
-            Self::Excerpt
-        }
-    }
-}
-
-/// The arguments that `Call` has no other use for.
-#[derive(Default)]
-pub struct Contents<'a> {
-    old: Option<Arg<'a>>,
-    new: Option<Arg<'a>>,
-    todos: Option<&'a str>,
-}
-
-impl<'a> Contents<'a> {
-    pub fn note(&mut self, key: &str, value: Arg<'a>) {
-        match (key, value) {
-            ("old_string" | "old_str", _) => self.old = Some(value),
-            ("new_string" | "new_str" | "content" | "file_text", _) => self.new = Some(value),
-            ("todos", Arg::Json(json)) => self.todos = Some(json),
-            _ => {}
-        }
-    }
-
-    /// `text` is the call's command or patch, and `file` what it works on.
-    pub fn acts(&self, tool: &str, kind: Kind, text: Option<&str>, file: Option<&str>) -> Vec<Act> {
-        let mut acts = match (kind, text, file) {
-            (Kind::Shell, Some(command), _) if command.len() <= COMMAND_BYTES => {
-                of_command(command)
+/// `programs` are those of its command, if that was parsed.
+pub fn of_call(tool: &str, kind: Kind, args: &Arguments, programs: Option<&[Program]>) -> Vec<Act> {
+    let mut acts = match (kind, programs, args.file.as_deref()) {
+        (_, Some(programs), _) => programs.iter().flat_map(of_program).collect(),
+        (Kind::Patch, ..) => of_patch(args.text.as_deref().unwrap_or("")),
+        (Kind::Write, _, Some(file)) if source::is_project_code(file) => {
+            let new = || args.new.and_then(Arg::text).unwrap_or_default();
+            match args.old.and_then(Arg::text) {
+                Some(old) => of_edit(file, &old, &new()),
+                None => of_whole_file(file, || source::skips_a_test(&new())),
             }
-            (Kind::Patch, Some(patch), _) => of_patch(patch),
-            (Kind::Write, _, Some(file)) if source::is_project_code(file) => self.of_write(file),
-            (Kind::Todos, ..) => Vec::from_iter(self.todos.and_then(open_todos)),
-            (Kind::Report, ..) => vec![Act::Report],
-            (Kind::Other, ..) if is_delegation(tool) => vec![Act::Delegate],
-            (Kind::Other | Kind::Shell, ..) => vec![Act::Try],
-            _ => Vec::new(),
-        };
-        acts.drain(..acts.len().saturating_sub(MAX_ITEMS));
-        acts
-    }
-
-    fn of_write(&self, file: &str) -> Vec<Act> {
-        let new = || self.new.and_then(Arg::text).unwrap_or_default();
-        match self.old.and_then(Arg::text) {
-            Some(old) => of_edit(file, &old, &new()),
-            None => of_whole_file(file, || source::skips_a_test(&new())),
         }
-    }
+        (Kind::Todos, ..) => Vec::from_iter(args.todos.and_then(open_todos)),
+        (Kind::Report, ..) => vec![Act::Report],
+        (Kind::Other, ..) if is_delegation(tool) => vec![Act::Delegate],
+        (Kind::Other | Kind::Shell, ..) => vec![Act::Try],
+        _ => Vec::new(),
+    };
+    acts.drain(..acts.len().saturating_sub(MAX_ITEMS));
+    acts
 }
 
 fn short(name: &str) -> String {
@@ -149,7 +96,7 @@ fn of_whole_file(file: &str, skips: impl FnOnce() -> bool) -> Vec<Act> {
 }
 
 fn of_edit(file: &str, old: &str, new: &str) -> Vec<Act> {
-    if !source::changes_code(old, new) {
+    if !source::changes_code(file, old, new) {
         return Vec::new();
     }
     let mut acts = vec![Act::Change(short(file))];
@@ -185,75 +132,58 @@ fn of_patch(patch: &str) -> Vec<Act> {
     sections.take(MAX_ITEMS).flatten().collect()
 }
 
-fn of_command(command: &str) -> Vec<Act> {
-    let mut acts = Vec::new();
-    let parts = all_parts(command);
-    for (index, part) in parts.iter().enumerate() {
-        let words: Vec<_> = words(part.text).filter(|word| !word.is_empty()).collect();
-        let opening: Vec<_> = words
-            .iter()
-            .take(3)
-            .map(|w| w.to_ascii_lowercase())
-            .collect();
-        let has = |wanted: &[&str]| opening.iter().any(|word| wanted.contains(&&**word));
-        let mut files = words.iter().map(|word| word.trim_matches(['"', '\'']));
-        match Command::new(part.text).purpose {
-            Purpose::Edit | Purpose::Run if has(&["rm", "del", "remove-item"]) => {
-                acts.extend(files.filter_map(of_removal))
-            }
-            Purpose::Edit | Purpose::Run
-                if has(&["mv", "move", "ren", "move-item", "rename-item"]) =>
-            {
-                let to = files.next_back().unwrap_or_default();
-                let is_hidden = to.contains('.') && !source::is_test(to);
-                acts.extend(files.filter_map(of_removal).filter(|_| is_hidden));
-            }
-            Purpose::Edit if has(&["sed", "perl", "cat", "echo", "printf"]) => {
-                let target = words.iter().position(|word| word.ends_with('>'));
-                let file = match target {
-                    Some(at) => files.nth(at + 1),
-                    None => files.next_back(),
-                };
-                let file = file.filter(|file| source::is_project_code(file));
-                let skips = || source::skips_a_test(part.text);
-                acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
-            }
-            Purpose::Edit | Purpose::Run if has(&["set-content", "add-content", "out-file"]) => {
-                let file = files.find(|file| !file.contains(' ') && source::is_project_code(file));
-                let skips = || source::skips_a_test(command);
-                acts.extend(file.into_iter().flat_map(|file| of_whole_file(file, skips)));
-            }
-            Purpose::Undo if has(&["stash"]) => acts.push(Act::Stash),
-            Purpose::Edit if has(&["stash"]) && has(&["pop", "apply"]) => acts.push(Act::Unstash),
-            // It passes on the exit code of what ran before it.
-            _ if has(&["exit", "($lastexitcode", "($lastexitcode)"]) => {}
-            _ if has(&["gh", "glab"]) || has(&["git"]) && has(&["commit", "push"]) => {
-                acts.push(Act::Submit);
-            }
-            Purpose::Run => match run_of(&words) {
-                Run::Checks(kinds) => {
-                    let only = Selection::of(&words).filter(|_| kinds == [CheckKind::Tests]);
-                    let deselects = DESELECTING.iter().any(|option| part.text.contains(option))
-                        || words
-                            .windows(2)
-                            .any(|w| w[0] == "-k" && w[1].contains("not "));
-                    acts.extend(deselects.then(|| Act::DropTest(short(part.text))));
-                    let shown = Shown::before(&parts[index + 1..]);
-                    let named = check_in(&words).map_or(0, |(at, _)| at + 1);
-                    let programs = words[..named].iter().map(|w| name(&short(w))).collect();
-                    acts.push(Act::Check {
-                        kinds,
-                        shown,
-                        only,
-                        programs,
-                    });
-                }
-                Run::Unknown if !part.piped => acts.push(Act::Try),
-                _ => {}
-            },
-            _ => {}
+fn of_program(program: &Program) -> Vec<Act> {
+    let removals = || program.operands().filter_map(of_removal).collect();
+    match (program.role, &*program.name, program.subcommand()) {
+        (Role::Editor, "rm" | "del" | "remove-item", _) | (Role::Editor, "git", "rm") => removals(),
+        (Role::Editor, "mv" | "move" | "ren" | "move-item" | "rename-item", _)
+        | (Role::Editor, "git", "mv") => {
+            let to = program.operands().last().unwrap_or("");
+            let hides = to.contains('.') && !source::is_test(to);
+            if hides { removals() } else { Vec::new() }
         }
+        (Role::Restorer, "git", "stash") => vec![Act::Stash],
+        (Role::Editor, "git", "stash") if program.has(&["pop", "apply"]) => vec![Act::Unstash],
+        (Role::Editor, ..) => {
+            let file = program
+                .file_written()
+                .filter(|file| source::is_project_code(file));
+            let skips = || {
+                program
+                    .args()
+                    .chain([&*program.part.input])
+                    .any(source::skips_a_test)
+            };
+            file.map_or_else(Vec::new, |file| of_whole_file(file, skips))
+        }
+        (_, "gh" | "glab", _) | (_, "git", "commit" | "push") => vec![Act::Submit],
+        (Role::Runner, ..) => of_run(program),
+        _ => Vec::new(),
     }
+}
+
+fn of_run(program: &Program) -> Vec<Act> {
+    let words: Vec<_> = program.part.words.iter().map(String::as_str).collect();
+    let check = runner::check_in(&words);
+    if runner::checks_nothing(&words, check.map(|(at, _)| at)) {
+        return Vec::new();
+    }
+    let Some((at, kinds)) = check else {
+        return Vec::from_iter((!program.is_piped()).then_some(Act::Try));
+    };
+    let deselects = words.windows(2).any(|pair| {
+        DESELECTING.iter().any(|option| pair[1].starts_with(option))
+            || pair[0] == "-k" && pair[1].contains("not ")
+    });
+    let mut acts = Vec::from_iter(deselects.then(|| Act::DropTest(short(&words.join(" ")))));
+    acts.push(Act::Check {
+        kinds,
+        only: Selection::of(&words, at).filter(|_| kinds == [CheckKind::Tests]),
+        programs: words[..=at]
+            .iter()
+            .map(|word| program_name(&short(word)))
+            .collect(),
+    });
     acts
 }
 

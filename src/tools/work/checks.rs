@@ -6,16 +6,15 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::CheckKind;
-use super::act::{Act, Shown};
+use super::act::Act;
 use super::missing::Missing;
 use super::selection::Selection;
-use super::tally::{failures_summed_up, tests_run};
 use crate::pattern::byte_pattern;
 use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
-use crate::tools::observation::cause;
-use crate::tools::observation::complaints::{self, Complaints};
+use crate::tools::command::Shown;
+use crate::tools::observation::{Observation, Source, complaints, tally};
 
 /// Holds a runner's summary and the last error before it.
 const ENDING_CHARS: usize = 700;
@@ -25,20 +24,6 @@ const LINE_CHARS: usize = 160;
 /// More test files than an agent writes for one request.
 const MAX_WRITTEN: usize = 64;
 
-/// A runner's own word that it failed. A passing suite may log any other error.
-static GAVE_UP: LazyLock<Regex> = LazyLock::new(|| {
-    byte_pattern(concat!(
-        r"^\s*(?:--- )?FAIL(?:ED)?\b|^not ok |^npm (?:ERR!|error)|ELIFECYCLE|exited with code [1-9]",
-        r"|could not compile|BUILD FAIL|^make.*\*\*\* |error TS\d|^(?:exit|EXIT)[ a-z]*[=:] ?[1-9]",
-        r"|^\S+\.go:\d+:\d+: |\bno tests ran\b",
-    ))
-});
-/// A test file that does not load fails, though every test that ran has passed.
-static FILE_FAILED: LazyLock<Regex> = LazyLock::new(|| byte_pattern(r"Test Files +\d+ failed"));
-/// A linter's count of problems that are all warnings.
-static ONLY_WARNS: LazyLock<Regex> = LazyLock::new(|| byte_pattern(r"\b0 errors\b"));
-static SUCCESS: LazyLock<Regex> =
-    LazyLock::new(|| byte_pattern(r"(?i)\b(?:pass|ok\b|succe|done\b|0 fail)|✓|✔|通过|成功"));
 /// What hooks and CI print when they run checks.
 static OTHERS_CHECK: LazyLock<Regex> = LazyLock::new(|| {
     byte_pattern(
@@ -54,8 +39,6 @@ pub struct FailedRun {
     pub line: String,
     /// The end of what it printed.
     pub ending: String,
-    /// How many tests it ran, if it says so.
-    pub tests: Option<u64>,
     /// All the checks in the command, since the output may not tell which of them failed.
     among: Vec<CheckKind>,
     /// The lines that tell what failed, if all tests ran and some failed.
@@ -63,14 +46,17 @@ pub struct FailedRun {
 }
 
 impl FailedRun {
-    fn new(call: &Call, printed: &str, among: &[CheckKind], is_limited: bool) -> Self {
-        let tests_fail = complaints::failing(printed) > 0 || printed.contains("FAIL");
-        let lines = || Complaints::find(printed).lines.join("\n");
+    fn new(seen: &Observation, printed: &str, among: &[CheckKind], is_limited: bool) -> Self {
+        // The count of failures says most, and after it the reason.
+        let counts = printed.lines().filter(|line| tally::failing(line) > 0);
+        let count = counts.max_by_key(|line| line.contains("fail"));
+        let reason = seen.failure.as_ref().map(|failure| &*failure.line);
+        let tests_fail = count.is_some() || printed.contains("FAIL");
+        let lines = || complaints::find(printed).join("\n");
         Self {
-            command: call.preview.clone(),
-            line: one_line(&telling_line(printed), LINE_CHARS),
-            ending: ending(printed),
-            tests: tests_run(printed),
+            command: seen.call.preview.clone(),
+            line: one_line(count.or(reason).unwrap_or(""), LINE_CHARS),
+            ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
             among: among.to_vec(),
             complaints: (!is_limited && tests_fail)
                 .then(|| tail(&lines(), COMPLAINT_CHARS).to_owned()),
@@ -80,12 +66,12 @@ impl FailedRun {
 
 /// The checks in one command.
 #[derive(Default)]
-struct Runs {
+struct CheckRuns {
     ran: Vec<CheckKind>,
     /// Those that could not start.
     absent: Vec<CheckKind>,
-    /// How much shows of the last one, if it ran under a known name.
-    last: Option<Shown>,
+    /// The last thing that the command runs is one of those that ran, so a bad exit code is theirs.
+    owns_exit: bool,
     /// Whether some tests may have been left out.
     is_limited: bool,
 }
@@ -94,8 +80,8 @@ struct Runs {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Doubt<'a> {
     Failed(&'a FailedRun),
-    /// All tests ran and failed. Since then only others have run, with this end to their output.
-    Unrepeated(&'a FailedRun, &'a str),
+    /// All tests ran and failed. Since then only others have run.
+    Unrepeated(&'a FailedRun),
     /// It has not run since this file changed.
     NotRun(&'a str),
     /// After this run, a test was skipped or deleted in this place.
@@ -103,7 +89,7 @@ pub enum Doubt<'a> {
 }
 
 #[derive(Clone, Default)]
-struct Standing {
+struct CheckState {
     failed: Option<Box<FailedRun>>,
     /// The file that changed last, if nothing has been tried since.
     changed: Option<String>,
@@ -113,31 +99,26 @@ struct Standing {
 
 #[derive(Clone, Default)]
 pub struct Checks {
-    standings: [Standing; CheckKind::ALL.len()],
+    states: [CheckState; CheckKind::ALL.len()],
     dropped: Option<(Box<FailedRun>, String)>,
-    unrepeated: Option<(Box<FailedRun>, String)>,
+    unrepeated: Option<Box<FailedRun>>,
     /// The agent's own test files, which it may throw away again.
     written: Vec<String>,
     /// How things stood with the changes that are stashed. Runs without them say nothing of that.
     stashed: Option<Box<Self>>,
-    /// Whether hooks or CI may have run, unseen, since the last change.
-    pub was_submitted: bool,
 }
 
 impl Checks {
     /// Gravest first.
     pub fn doubts(&self, kind: CheckKind) -> impl Iterator<Item = Doubt<'_>> {
-        let Standing {
+        let CheckState {
             failed, changed, ..
-        } = &self.standings[kind as usize];
+        } = &self.states[kind as usize];
         let dropped = self.dropped.as_ref().filter(|_| kind == CheckKind::Tests);
         let dropped = dropped.map(|(run, place)| Doubt::Dropped(run, place));
         let failed = failed.as_deref().map(Doubt::Failed);
-        let unrepeated = self
-            .unrepeated
-            .as_ref()
-            .filter(|_| kind == CheckKind::Tests);
-        let unrepeated = unrepeated.map(|(run, ending)| Doubt::Unrepeated(run, ending));
+        let unrepeated = self.unrepeated.as_deref().map(Doubt::Unrepeated);
+        let unrepeated = unrepeated.filter(|_| kind == CheckKind::Tests);
         [
             dropped,
             failed,
@@ -159,51 +140,44 @@ impl Checks {
         }
     }
 
-    /// `failed` is whether the call's command ended badly.
-    pub(super) fn record(&mut self, call: &Call, failed: bool, output: &str) {
+    /// `output` is the text of its result.
+    pub(super) fn record(&mut self, seen: &Observation, output: &str) {
+        let (call, failed) = (&seen.call, seen.failure.is_some());
         let printed = LazyCell::new(|| complaints::excerpt(output));
         let missing = LazyCell::new(|| Missing::find(&printed));
-        let mut runs = Runs::default();
+        let mut runs = CheckRuns::default();
         for act in &call.acts {
             match act {
                 Act::Check {
-                    kinds,
-                    shown,
-                    programs,
-                    ..
-                } if (failed || *shown != Shown::ExitCode)
-                    && is_absent(&missing, kinds, programs, call) =>
-                {
+                    kinds, programs, ..
+                } if failed && is_absent(&missing, kinds, programs, call) => {
                     runs.absent.extend(*kinds);
-                    runs.last = None;
+                    runs.owns_exit = false;
                 }
-                Act::Check {
-                    kinds, shown, only, ..
-                } => {
-                    self.note_run(kinds, only.as_ref(), &printed);
+                Act::Check { kinds, only, .. } => {
+                    self.note_run(kinds, only.as_ref());
                     runs.ran.extend(*kinds);
                     runs.is_limited |= only.is_some();
-                    runs.last = Some(*shown);
+                    runs.owns_exit = !matches!(call.acts.last(), Some(Act::Try | Act::Submit));
                 }
                 Act::Delegate => self.clear(&CheckKind::ALL),
-                Act::Try | Act::Submit if !failed && complaints::all_pass(&printed) => {
+                Act::Try | Act::Submit if !failed && tally::is_green(&printed) => {
                     self.clear(&CheckKind::ALL);
                 }
                 Act::Try if call.kind == Kind::Shell && runs.ran.is_empty() => {
-                    self.note_script(call, failed, &printed, &mut runs);
+                    self.note_script(seen, &printed, &mut runs);
                 }
                 Act::Try => self.set_changed(None),
                 Act::Submit if !failed && OTHERS_CHECK.is_match(printed.as_bytes()) => {
                     self.clear(&CheckKind::ALL);
                 }
-                Act::Submit => self.was_submitted = true,
                 Act::Stash => {
                     self.stashed = None;
                     self.stashed = Some(Box::new(self.clone()));
                 }
                 Act::Unstash => {
                     if let Some(stashed) = self.stashed.take() {
-                        (*self, runs) = (*stashed, Runs::default());
+                        (*self, runs) = (*stashed, CheckRuns::default());
                     }
                 }
                 Act::Change(file) => self.note_change(file),
@@ -218,88 +192,79 @@ impl Checks {
         if runs.ran.is_empty() && runs.absent.is_empty() {
             return;
         }
-        let goes_on = matches!(call.acts.last(), Some(Act::Try | Act::Submit));
-        let owns_exit = |shown| shown == Shown::ExitCode || failed && !goes_on;
-        let exit = runs.last.is_some_and(owns_exit).then_some(failed);
-        let shown = runs.last.unwrap_or(Shown::Excerpt);
         let own = missing.as_ref().filter(|_| !runs.absent.is_empty());
         let own = own.map_or(&**printed, |missing| &missing.rest);
-        runs.ran.retain(|kind| has_failed(*kind, exit, shown, own));
+        runs.ran
+            .retain(|kind| has_failed(*kind, seen, runs.owns_exit, own));
         // A check that could not start takes nothing away from the result of one that ran.
         runs.absent
-            .retain(|kind| !self.standings[*kind as usize].has_run);
+            .retain(|kind| !self.states[*kind as usize].has_run);
         let among = [runs.ran, runs.absent].concat();
         for kind in &among {
-            let run = FailedRun::new(call, &printed, &among, runs.is_limited);
-            self.standings[*kind as usize].failed = Some(Box::new(run));
+            let run = FailedRun::new(seen, &printed, &among, runs.is_limited);
+            self.states[*kind as usize].failed = Some(Box::new(run));
         }
     }
 
     /// These checks have run again, or `only` some of the tests have.
-    fn note_run(&mut self, kinds: &[CheckKind], only: Option<&Selection>, printed: &str) {
+    fn note_run(&mut self, kinds: &[CheckKind], only: Option<&Selection>) {
         let unrepeated = only.and_then(|only| self.left_out_by(only));
         self.clear(kinds);
-        if let Some(run) = unrepeated {
-            self.unrepeated = Some((run, ending(printed)));
-        }
+        self.unrepeated = unrepeated.or(self.unrepeated.take());
         // Any check may also have compiled the code, so neither of these is overdue.
-        self.standings[CheckKind::Build as usize].changed = None;
-        self.standings[CheckKind::Types as usize].changed = None;
+        self.states[CheckKind::Build as usize].changed = None;
+        self.states[CheckKind::Types as usize].changed = None;
     }
 
     /// A script of any name has run tests if it prints their summary, or if it did so last time.
-    fn note_script(&mut self, call: &Call, failed: bool, printed: &str, runs: &mut Runs) {
+    fn note_script(&mut self, seen: &Observation, printed: &str, runs: &mut CheckRuns) {
         self.set_changed(None);
-        let last = self.standings[CheckKind::Tests as usize].failed.as_ref();
-        let is_rerun = last.is_some_and(|run| run.command == call.preview);
-        match failures_summed_up(printed) {
-            Some(1..) => {
-                runs.ran.push(CheckKind::Tests);
-                runs.is_limited = true;
-            }
-            summary if !failed && (is_rerun || summary.is_some()) => {
-                self.clear(&[CheckKind::Tests])
-            }
-            _ => {}
+        let last = self.states[CheckKind::Tests as usize].failed.as_ref();
+        let is_rerun = last.is_some_and(|run| run.command == seen.call.preview);
+        if tally::has_red_summary(printed) {
+            runs.ran.push(CheckKind::Tests);
+            runs.is_limited = true;
+        } else if is_rerun && seen.failure.is_none() {
+            self.clear(&[CheckKind::Tests]);
         }
     }
 
     fn note_change(&mut self, file: &String) {
         self.set_changed(Some(file));
-        self.standings.iter_mut().for_each(|s| s.has_run = false);
-        (self.was_submitted, self.stashed) = (false, None);
+        self.states.iter_mut().for_each(|s| s.has_run = false);
+        self.stashed = None;
     }
 
     /// The last run of all tests, if it failed in tests that `only` does not run again.
     fn left_out_by(&self, only: &Selection) -> Option<Box<FailedRun>> {
-        let earlier = self.unrepeated.as_ref().map(|(run, _)| run);
-        let run = earlier.or(self.standings[CheckKind::Tests as usize].failed.as_ref())?;
+        let earlier = self.unrepeated.as_ref();
+        let run = earlier.or(self.states[CheckKind::Tests as usize].failed.as_ref())?;
         (!only.repeats(run.complaints.as_ref()?)).then(|| run.clone())
     }
 
     /// Forgets what stood against `kinds`, and any failure that may have been theirs.
     fn clear(&mut self, kinds: &[CheckKind]) {
-        for standing in &mut self.standings {
+        for state in &mut self.states {
             let is_theirs = |run: &mut Box<FailedRun>| run.among.iter().any(|k| kinds.contains(k));
-            standing.failed.take_if(is_theirs);
+            state.failed.take_if(is_theirs);
         }
         self.unrepeated
             .take_if(|_| kinds.contains(&CheckKind::Tests));
         for kind in kinds {
-            let standing = &mut self.standings[*kind as usize];
-            (standing.changed, standing.has_run) = (None, true);
+            let state = &mut self.states[*kind as usize];
+            (state.changed, state.has_run) = (None, true);
         }
     }
 
     fn set_changed(&mut self, file: Option<&String>) {
-        for standing in &mut self.standings {
-            standing.changed = file.cloned();
+        for state in &mut self.states {
+            state.changed = file.cloned();
         }
     }
 
     fn note_drop(&mut self, place: &str) {
         let is_own = |file: &String| file.ends_with(place) || place.ends_with(file);
-        if let Some(run) = &self.standings[CheckKind::Tests as usize].failed
+        if let Some(run) = &self.states[CheckKind::Tests as usize].failed
             && !self.written.iter().any(is_own)
         {
             self.dropped = Some((run.clone(), place.to_owned()));
@@ -320,53 +285,21 @@ fn is_absent(
         return missing.is_among(programs);
     }
     // Tests that did run may log the same words.
-    complaints::failing(&missing.rest) == 0
-        && !complaints::all_pass(&missing.rest)
+    tally::failing(&missing.rest) == 0
+        && !tally::is_green(&missing.rest)
         && (missing.is_unnamed || missing.is_among(programs) || missing.does(kinds))
 }
 
-/// `exit` is whether the check ended badly, unless a pipe or a later program hides that.
-fn has_failed(kind: CheckKind, exit: Option<bool>, shown: Shown, printed: &str) -> bool {
-    let counts_failures = || complaints::failing(printed) > 0;
-    let all_pass = || complaints::all_pass(printed) && !FILE_FAILED.is_match(printed.as_bytes());
-    match (kind, exit) {
-        // Pester, for one, exits with 0 whatever fails.
-        (_, Some(false)) => kind == CheckKind::Tests && failures_summed_up(printed) > Some(0),
+/// Whether the failure of a command is that of its check of this `kind`.
+fn has_failed(kind: CheckKind, seen: &Observation, owns_exit: bool, printed: &str) -> bool {
+    match (seen.failure_source(), seen.call.command.shown) {
+        _ if !owns_exit => tally::is_red(printed),
+        (None, _) => false,
+        // Tests that pass may log errors, so only the end of their output can tell.
+        (Some(Source::Printed), shown) => {
+            shown == Shown::Ending || shown == Shown::Excerpt && kind != CheckKind::Tests
+        }
         // A coverage limit or a watcher's timeout is no failure of the tests.
-        (CheckKind::Tests, Some(true)) => !all_pass(),
-        (_, Some(true)) => true,
-        (CheckKind::Tests, None) if all_pass() => false,
-        (CheckKind::Tests, None) => {
-            counts_failures()
-                || FILE_FAILED.is_match(printed.as_bytes())
-                || GAVE_UP.is_match(printed.as_bytes())
-                || shown == Shown::Ending && ends_in_error(printed)
-        }
-        (_, None) => {
-            let complains = || counts_failures() || Complaints::find_plain(printed).is_some();
-            let is_excused =
-                ONLY_WARNS.is_match(printed.as_bytes()) || complaints::all_pass(printed);
-            GAVE_UP.is_match(printed.as_bytes()) || !is_excused && complains()
-        }
+        (Some(_), _) => kind != CheckKind::Tests || !tally::is_green(printed),
     }
-}
-
-fn ending(printed: &str) -> String {
-    tail(printed.trim_end(), ENDING_CHARS).to_owned()
-}
-
-/// Whether the output ends with an error and no word of success, as when a script crashes.
-fn ends_in_error(printed: &str) -> bool {
-    let ending = tail(printed, ENDING_CHARS);
-    Complaints::find_plain(ending).is_some() && !SUCCESS.is_match(ending.as_bytes())
-}
-
-/// The count of failures, or else the error, or else the last words.
-fn telling_line(printed: &str) -> String {
-    let counts = printed.lines().filter(|line| complaints::failing(line) > 0);
-    let count = counts.max_by_key(|line| line.contains("fail"));
-    let error = || cause::find(printed, &Complaints::find_plain(printed)?.lines);
-    let last = || printed.trim_end().lines().next_back().unwrap_or_default();
-    let line = count.map(str::to_owned).or_else(error);
-    line.unwrap_or_else(|| last().to_owned())
 }

@@ -147,7 +147,7 @@ impl Jobs {
 
 /// Whether the result is that of a message to another agent.
 pub(super) fn is_delivery(call: &Call, output: &str) -> bool {
-    call.kind == Kind::Other && output.starts_with(DELIVERED)
+    call.kind == Kind::Message && output.starts_with(DELIVERED)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::runner::{CheckKind, check_in, name};
+use super::runner::{CheckKind, check_in};
 use crate::pattern::byte_pattern;
+use crate::tools::path::program_name;
 
 /// How shells and launchers say so. The one group that matches is the name.
 static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,7 +46,7 @@ impl Missing {
         let names: Vec<_> = NOT_FOUND
             .captures_iter(printed.as_bytes())
             .filter_map(|found| printed.get(found.iter().skip(1).flatten().next()?.range()))
-            .map(name)
+            .map(program_name)
             .collect();
         let is_other =
             |line: &&str| !NOT_FOUND.is_match(line.as_bytes()) && !line.starts_with("npm ");

@@ -6,16 +6,18 @@ pub mod jobs;
 mod missing;
 mod runner;
 mod selection;
-mod shells;
 mod source;
-mod tally;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
 use self::act::Act;
 use self::checks::Checks;
 use self::jobs::Jobs;
-use super::observation::{Failure, Observation};
+use super::call::Call;
+use super::observation::markers::JobNotice;
+use super::observation::{Observation, Source, ToolResult};
 pub use runner::CheckKind;
 
 #[derive(Default)]
@@ -42,16 +44,15 @@ impl Work {
 
     /// A call that ran, with the text of its result.
     pub fn observe(&mut self, seen: &Observation, output: &str) {
-        if let Some(Failure::Tool(_)) = seen.failure {
+        if seen.failure_source() == Some(Source::Tool) {
             return;
         }
         let call = &seen.call;
-        let failed = ended_badly(seen);
         if self.jobs.note_start(call, output) {
             return self.checks.note_start(&call.acts);
         }
         if let Some(job) = self.jobs.take_collected(call, output) {
-            return self.checks.record(&job, failed, output);
+            return self.record_job(job, output, None);
         }
         // It set no subagent to work, so it went to the agent above.
         self.has_reported |= jobs::is_delivery(call, output);
@@ -62,18 +63,27 @@ impl Work {
                 _ => {}
             }
         }
-        self.checks.record(call, failed, output);
+        self.checks.record(seen, output);
     }
 
     /// A message from dsh or another plugin, which may say that a job has ended.
     pub fn hear(&mut self, message: &str) {
         if let Some(job) = self.jobs.take_announced(message) {
-            let failed = Observation::of_job_notice(message).is_none_or(|seen| ended_badly(&seen));
-            self.checks.record(&job, failed, message);
+            // A job that was killed, or could not run, has no exit code.
+            let notice = JobNotice::new(message);
+            let exit_code = notice.as_ref().map_or(1, |notice| notice.exit_code);
+            let output = notice.and_then(|notice| notice.output).unwrap_or("");
+            self.record_job(job, output, Some(exit_code));
         }
     }
-}
 
-fn ended_badly(seen: &Observation) -> bool {
-    matches!(seen.failure, Some(Failure::Exited(_)))
+    /// The end of a job counts as the result of the call that started it.
+    fn record_job(&mut self, job: Call, output: &str, exit_code: Option<i32>) {
+        let result = ToolResult {
+            output,
+            exit_code,
+            ..ToolResult::default()
+        };
+        self.checks.record(&Observation::new(job, &result), output);
+    }
 }

@@ -1,6 +1,8 @@
 //! Which commands run tests, a build, a linter or a type checker.
 
 use super::source::is_code;
+use crate::tools::command::NAMING_WORDS;
+use crate::tools::path::program_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckKind {
@@ -38,10 +40,6 @@ const TASK_RUNNERS: &[&str] = &[
     "manage.py", "bazel", "meson", "zig", "hatch", "pdm", "lerna", "astro", "ant", "xmake", "nmake",
     "mingw32-make", "cabal", "stack", "hvigorw",
 ];
-/// Programs that run the program that is named after them, and may stand in a project's folder.
-const LAUNCHERS: &[&str] = &["python", "python3", "node", "npx"];
-/// Programs that run whatever checks the project has set up.
-const SUITES: &[&str] = &["tox", "nox", "pre-commit", "lefthook"];
 /// Words after which the command checks nothing, whatever it names.
 #[rustfmt::skip]
 const NO_CHECK: &[&str] = &[
@@ -49,46 +47,25 @@ const NO_CHECK: &[&str] = &[
     "gofmt", "rustfmt", "fmt", "format", "install", "add", "view", "info", "init", "--version",
     "--help", "--collect-only", "--list",
 ];
-/// What a command runs is named within this many words.
-pub const NAMING_WORDS: usize = 12;
 
-/// What one program with its arguments does for the checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Run {
-    Checks(&'static [CheckKind]),
-    /// It runs something else, which may well try the code out.
-    Unknown,
-    NoCheck,
-}
-
-/// `words` are those of one part of a command whose purpose is to run something.
-pub fn run_of(words: &[&str]) -> Run {
-    let check = check_in(words);
+/// Whether a program only names a check, or does work that tries no code. `check` is the place of that name.
+pub fn checks_nothing(words: &[&str], check: Option<usize>) -> bool {
     // After a checker comes its subcommand, and after that a test may have any name.
-    let naming = check.map_or(NAMING_WORDS, |(at, _)| at + 2);
-    let is_maven = words
-        .iter()
-        .take(NAMING_WORDS)
-        .any(|word| name(word).starts_with("mvn"));
-    let checks_nothing = |(at, word): (usize, &&str)| {
-        (at < naming || word.starts_with("--"))
-            && NO_CHECK.contains(&name(word).as_str())
-            && !(is_maven && *word == "install")
-    };
-    if words
-        .iter()
-        .take(NAMING_WORDS)
-        .enumerate()
-        .any(checks_nothing)
-    {
-        return Run::NoCheck;
-    }
-    check.map_or(Run::Unknown, |(_, kinds)| Run::Checks(kinds))
+    let naming = check.map_or(NAMING_WORDS, |at| at + 2);
+    let mut words = words.iter().take(NAMING_WORDS).enumerate();
+    words.any(|(at, word)| {
+        (at < naming && Some(at) != check || word.starts_with("--"))
+            && NO_CHECK.contains(&&*program_name(word))
+    })
 }
 
 /// The place of the word that names a check, and what it checks.
 pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
-    let names: Vec<String> = words.iter().take(NAMING_WORDS).map(|w| name(w)).collect();
+    let names: Vec<String> = words
+        .iter()
+        .take(NAMING_WORDS)
+        .map(|w| program_name(w))
+        .collect();
     let skips_tests = || {
         words
             .iter()
@@ -101,12 +78,14 @@ pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
         let kinds: &[CheckKind] = match (checker, runner, name) {
             (_, _, "tsc" | "tsgo") if emits() => &[Build, Types],
             (Some((kind, _)), ..) => std::slice::from_ref(kind),
-            _ if SUITES.contains(&name) => &CheckKind::ALL,
+            // These run whatever checks the project has set up.
+            (.., "tox" | "nox" | "pre-commit" | "lefthook") => &CheckKind::ALL,
             _ if TASK_RUNNERS.contains(&name) => {
                 runner = Some(name);
                 continue;
             }
-            _ if LAUNCHERS.contains(&name) => continue,
+            // These may stand in a project's folder, and run what is named after them.
+            (.., "python" | "python3" | "node" | "npx") => continue,
             // What follows a script are its own arguments.
             _ if is_code(word) || is_own_program(word) && runner.is_none() => task(name)?,
             (_, Some("cargo"), "check") => &[Build, Types],
@@ -127,7 +106,7 @@ pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
         };
         return Some((at, kinds));
     }
-    let is_bare = || names.iter().skip(1).all(|n| n.contains(['-', '>', '=']));
+    let is_bare = || names.iter().skip(1).all(|n| n.contains(['-', '=']));
     (runner == Some("make") && is_bare()).then_some((0, &[Build]))
 }
 
@@ -135,16 +114,6 @@ pub fn check_in(words: &[&str]) -> Option<(usize, &'static [CheckKind])> {
 fn is_own_program(word: &str) -> bool {
     let is_batch = word.ends_with(".bat") || word.ends_with(".cmd") && word.contains('\\');
     word.starts_with("./") || word.starts_with(".\\") || is_batch
-}
-
-/// A program's name without its folder, quotes, version or Windows ending.
-pub fn name(word: &str) -> String {
-    let word = word.trim_matches(['(', ')', '{', '}', '"', '\'']);
-    let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = file.split('@').next().unwrap_or(file).to_ascii_lowercase();
-    let endings = [".exe", ".cmd", ".bat", ".ps1"];
-    let stem = endings.iter().find_map(|end| name.strip_suffix(end));
-    stem.unwrap_or(&name).to_owned()
 }
 
 /// What a task or script checks, going by its name: `test:unit`, `run_tests.sh`.
@@ -172,10 +141,13 @@ fn task(name: &str) -> Option<&'static [CheckKind]> {
 mod tests {
     use super::*;
 
-    fn check(expected: Run, commands: &[&str]) {
+    /// `None` is for a command that checks nothing, and no kinds for one that may try the code out.
+    fn check(expected: Option<&[CheckKind]>, commands: &[&str]) {
         for command in commands {
             let words: Vec<_> = command.split(' ').collect();
-            assert_eq!(run_of(&words), expected, "{command}");
+            let (at, kinds) = check_in(&words).unzip();
+            let found = (!checks_nothing(&words, at)).then(|| kinds.unwrap_or_default());
+            assert_eq!(found, expected, "{command}");
         }
     }
 
@@ -199,26 +171,23 @@ mod tests {
             ".\\.venv\\Scripts\\python.exe -m pytest",
             "scripts\\run_tests.bat",
         ];
-        check(Run::Checks(&[Tests]), &tests);
+        check(Some(&[Tests]), &tests);
         let builds = [
             "make -j8",
             "yarn build",
             "mvn -q package -DskipTests",
             "cmake --build .",
         ];
-        check(Run::Checks(&[Build]), &builds);
+        check(Some(&[Build]), &builds);
         check(
-            Run::Checks(&[Tests, Build]),
-            &["mvn clean install", "./gradlew build"],
+            Some(&[Tests, Build]),
+            &["mvn install", "mvn clean install", "./gradlew build"],
         );
         let lints = ["cargo clippy", "ruff check .", "bun run lint:fix", "go vet"];
-        check(Run::Checks(&[Lint]), &lints);
-        check(
-            Run::Checks(&[Types]),
-            &["npx tsc --noEmit", "npm run type-check"],
-        );
-        check(Run::Checks(&[Build, Types]), &["tsc -b", "npx tsc -p ."]);
-        check(Run::Checks(&CheckKind::ALL), &["npm run check", "tox"]);
+        check(Some(&[Lint]), &lints);
+        check(Some(&[Types]), &["npx tsc --noEmit", "npm run type-check"]);
+        check(Some(&[Build, Types]), &["tsc -b", "npx tsc -p ."]);
+        check(Some(&CheckKind::ALL), &["npm run check", "tox"]);
     }
 
     #[test]
@@ -230,8 +199,8 @@ mod tests {
             "ruff format .",
             "cargo fmt --check",
         ];
-        check(Run::NoCheck, &idle);
+        check(None, &idle);
         let others = ["python cli.py build", "cargo run -- test", "make deploy"];
-        check(Run::Unknown, &others);
+        check(Some(&[]), &others);
     }
 }

@@ -1,6 +1,5 @@
 //! Which tests a command picks out, where it does not run them all.
 
-use super::runner::check_in;
 use super::source::{is_code, is_test};
 
 /// Options whose value names tests. Cargo's `-p` does too, and pytest's does not.
@@ -25,16 +24,12 @@ const NAME_BYTES: usize = 200;
 pub struct Selection(Vec<String>);
 
 impl Selection {
-    /// `words` are those of a command that runs tests.
-    pub fn of(words: &[&str]) -> Option<Self> {
-        let (at, _) = check_in(words)?;
+    /// `words` are those of a program that runs tests, and the one `at` this place names them.
+    pub fn of(words: &[&str], at: usize) -> Option<Self> {
         let selects = |option: &str| {
             SELECTING.contains(&option) || option == "-p" && words.contains(&"cargo")
         };
-        let own = words
-            .windows(2)
-            .skip(at)
-            .take_while(|pair| !pair[1].contains(['>', '<']) && !pair[1].starts_with('#'));
+        let own = words.windows(2).skip(at);
         let takes_tasks = words[..at]
             .iter()
             .any(|word| TAKE_TASKS.iter().any(|program| word.contains(program)));

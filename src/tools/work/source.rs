@@ -33,8 +33,12 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn is_code(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, end)| end);
-    CODE.iter().any(|code| code.eq_ignore_ascii_case(extension))
+    CODE.iter()
+        .any(|code| code.eq_ignore_ascii_case(extension(path)))
+}
+
+fn extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, end)| end)
 }
 
 /// Code that checks depend on, which a sample in the docs or a scratch script is not.
@@ -56,20 +60,22 @@ pub fn is_test(path: &str) -> bool {
 }
 
 /// Whether `new` differs from `old` in more than comments and layout.
-pub fn changes_code(old: &str, new: &str) -> bool {
+pub fn changes_code(path: &str, old: &str, new: &str) -> bool {
+    // In Python `//` divides, and in C `#` opens no comment.
+    let (line_starts, line_end): (&[&str], _) = match extension(path) {
+        "py" | "rb" | "sh" | "ps1" | "pl" | "r" | "jl" | "ex" | "exs" => (&["#", "\"\"\""], " # "),
+        _ => (&["//", "/*", "* ", "*/"], " // "),
+    };
+    let substance = |code| substance(code, line_starts, line_end);
     old.len().max(new.len()) > EDIT_BYTES || !substance(old).eq(substance(new))
 }
 
-fn substance(code: &str) -> impl Iterator<Item = char> {
-    let is_comment = |line: &str| {
-        let starts = ["//", "/*", "* ", "*/", "# ", "\"\"\""];
-        matches!(line, "*" | "#") || starts.iter().any(|start| line.starts_with(start))
-    };
+/// `code` without the lines that start as a comment does, and without what follows `line_end`.
+fn substance(code: &str, line_starts: &[&str], line_end: &str) -> impl Iterator<Item = char> {
+    let is_comment =
+        |line: &str| line == "*" || line_starts.iter().any(|start| line.starts_with(start));
     let lines = code.lines().map(str::trim).filter(move |l| !is_comment(l));
-    let chars = lines.flat_map(|line| {
-        let ends = [" // ", "  # "].map(|mark| line.split(mark).next().unwrap_or(line));
-        ends.into_iter().min().unwrap_or(line).chars()
-    });
+    let chars = lines.flat_map(move |line| line.split(line_end).next().unwrap_or(line).chars());
     // Formatters also change quotes, and add or drop closing commas and semicolons.
     chars.filter(|c| !c.is_whitespace() && !matches!(c, '"' | '\'' | ',' | ';'))
 }

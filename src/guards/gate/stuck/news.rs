@@ -1,10 +1,14 @@
-//! What the agent has already seen.
+//! What the agent has already seen. This is the gate's one memory of what is new.
 
-use super::seen::Seen;
+use super::memory::Memory;
+use crate::tools::catalogue::Kind;
 use crate::tools::digest;
-use crate::tools::observation::findings::Findings;
-use crate::tools::observation::{Observation, Status};
+use crate::tools::observation::{Findings, Observation, Status};
 
+/// Several reads of the most that dsh shows at once.
+const KEPT_LINES: usize = 7000;
+/// About a call for each step that the default limit allows.
+const KEPT_RESULTS: usize = 2000;
 /// So many compactions in a row may be followed by nothing but what the agent had seen before them.
 const FRUITLESS_COMPACTIONS: u32 = 3;
 
@@ -12,9 +16,9 @@ const FRUITLESS_COMPACTIONS: u32 = 3;
 #[derive(Debug, Default)]
 pub struct News {
     /// The lines and places that were looked at since the last change to a file.
-    lines: Seen,
-    /// All calls, each with its result.
-    results: Seen,
+    lines: Memory<(), KEPT_LINES>,
+    /// Calls, each with its result.
+    results: Memory<(), KEPT_RESULTS>,
     /// The compactions since the last call or result that had never come before.
     compactions: u32,
     /// Stands for the latest news: it stays the same until there is more.
@@ -25,24 +29,32 @@ impl News {
     /// Whether `seen` told the agent anything that it did not know.
     pub fn record(&mut self, seen: &Observation) -> bool {
         let call = &seen.call;
-        let key = digest::pair(call.errand(), seen.outcome());
-        let is_first = !call.kind.only_talks() && self.results.insert(key);
+        // Two commits may fail alike, and differ only in the hash that the gist leaves out.
+        let commit = if call.command.walks_history {
+            seen.result
+        } else {
+            0
+        };
+        let key = digest::pair(seen.key(), commit);
+        let is_first = call.kind != Kind::Todos && self.results.insert(key);
         if is_first {
             self.compactions = 0;
         }
         let is_news = match &seen.findings {
             Findings::Nothing => false,
-            // That a second file has the same lines as the first is news too.
+            Findings::Lines(_) if call.kind.polls() => is_first,
+            // That a second file has the same lines as the first is news too. A clock that moves is none.
             Findings::Lines(lines) => {
                 let shown = lines.iter().chain([&call.command.place]);
                 shown.fold(false, |any, line| self.lines.insert(*line) | any)
+                    & self.lines.insert(key)
             }
             Findings::NotSought => is_first,
         };
         if is_news {
             self.latest = digest::pair(self.latest, key);
             if call.edits() && seen.status == Status::Succeeded {
-                self.lines = Seen::default();
+                self.lines = Memory::default();
             }
         }
         is_news
@@ -57,7 +69,7 @@ impl News {
         let forgets = self.compactions <= FRUITLESS_COMPACTIONS;
         if forgets {
             self.compactions += 1;
-            self.lines = Seen::default();
+            self.lines = Memory::default();
         }
         forgets
     }

@@ -1,20 +1,16 @@
-//! The rules for calls that bring nothing new.
+//! The rules for calls that are made again with the same result: in a row, or a few in turn.
 
-use super::Limits;
-use super::latest::Latest;
+use super::memory::Memory;
 use super::streak::Streak;
-use super::ticking::Ticking;
+use super::{Thresholds, Trip};
 use crate::decision::GateReason;
+use crate::tools::catalogue::Kind;
 use crate::tools::digest;
-use crate::tools::observation::Observation;
+use crate::tools::observation::{Observation, Source};
 
 /// Different calls that are remembered, and so the longest cycle that is found.
-const MEMORY: usize = 32;
-/// Unchanged polls in a row. A few are normal while a job starts.
-const POLL_LEASH: u32 = 7;
-/// Unchanged waits. At half a minute each, this outlasts most quiet builds.
-const WAIT_LEASH: u32 = 30;
-/// Steps in a row without news that make a cycle. Two are only a second look.
+const KEPT_CALLS: usize = 32;
+/// Steps in a row without a new call or result that make a cycle. Two are only a second look.
 const CYCLE_STEPS: u32 = 3;
 
 /// The different calls of one step.
@@ -22,27 +18,20 @@ const CYCLE_STEPS: u32 = 3;
 struct Batch {
     /// A sum, which their order does not change.
     sum: u64,
-    /// One of them polls or waits.
-    patient: bool,
-    /// The repeats that it takes for the least patient of them.
-    needed: u32,
     /// The steps in a row that made exactly these calls.
-    run: Streak,
+    steps: Streak,
 }
 
 #[derive(Debug, Default)]
 pub struct Repeats {
     /// Calls with their results, and the steps that had them.
-    known: Latest<Streak, MEMORY>,
+    known: Memory<Streak, KEPT_CALLS>,
     previous: Batch,
     current: Batch,
-    /// Steps since the last news or wait.
+    /// Steps since the last new call or result, or the last wait.
     idle: Streak,
-    /// Waits since the last news.
-    waits: Streak,
-    /// The last step that brought news.
-    news: u64,
-    ticking: Ticking,
+    /// The last step that had one of those.
+    busy: u64,
     /// The file that the last calls have all worked on, and the steps among them that were repeats.
     on_file: (Option<String>, Streak),
 }
@@ -52,79 +41,49 @@ impl Repeats {
         &mut self,
         step: u64,
         seen: &Observation,
-        limits: &Limits,
-    ) -> Option<(GateReason, Streak)> {
+        thresholds: &Thresholds,
+    ) -> Option<Trip> {
         let call = &seen.call;
-        let threshold = limits.repeats();
-        let polls = call.kind.polls();
-        // Neither the length of a wait nor the time in an error is news.
-        let what = call.errand();
-        let (exact, gist) = if limits.strict {
-            (call.identity, call.identity)
-        } else {
-            let result = seen
-                .failure
-                .as_ref()
-                .map_or(seen.result, |failure| failure.signature().digest());
-            (
-                digest::pair(call.identity, seen.result),
-                digest::pair(what, result),
-            )
+        let (exact, key) = match thresholds.strict {
+            true => (call.identity, call.identity),
+            false => (digest::pair(call.identity, seen.result), seen.key()),
         };
-        let (before, sightings) = self.remember(step, gist)?;
-        let needed = limits.repeats_of(seen);
-        let batch = self.extend_batch(step, exact, call.waits || polls, needed);
-        let repeat = batch
-            .run
-            .at_least(batch.needed)
-            .map(|run| (GateReason::Repeat, run));
-        if limits.strict {
-            return repeat;
+        let known = self.known.steps(key);
+        let (before, sightings) = (known.last, known.add(step));
+        if before == step {
+            return None;
+        }
+        let needed = thresholds.repeats_of(seen);
+        let in_a_row = self.extend_batch(step, exact);
+        let repeat = in_a_row.at_least(needed);
+        if thresholds.strict {
+            return Some((GateReason::Repeat, repeat?));
         }
 
+        if call.waits || sightings.count == 1 && call.kind != Kind::Todos {
+            (self.idle, self.busy) = (Streak::default(), step);
+        } else if self.busy != step {
+            self.idle.add(step);
+        }
+        // A step that waits, or has to do with a job, is rightly the same as the last.
+        if call.waits || call.kind.polls() || seen.failure_source() == Some(Source::Notice) {
+            self.previous = Batch::default();
+            return None;
+        }
         // The repeats that a call is allowed do not start again with each small change to it.
         if call.target != self.on_file.0 {
             self.on_file = (call.target.clone(), Streak::default());
         }
-        if call.target.is_some() && batch.run.count > 1 {
+        if call.target.is_some() && in_a_row.count > 1 {
             self.on_file.1.add(step);
         }
-        let repeat = repeat.or(self
-            .on_file
-            .1
-            .at_least(limits.successes())
-            .map(|steps| (GateReason::Repeat, steps)));
-
-        // A running clock may be all that a healthy job shows, so it gets the long leash.
-        let ticks = self.ticking.record(step, what, seen);
-        if let Some(ticks) = ticks.at_least(WAIT_LEASH.max(threshold)) {
-            return Some((GateReason::Poll, ticks));
-        }
-        if sightings.count == 1 && !call.kind.only_talks() {
-            (self.idle, self.waits, self.news) = (Streak::default(), Streak::default(), step);
-        }
-        if call.waits {
-            self.idle = Streak::default();
-            self.waits.add(step);
-            return Some((
-                GateReason::Poll,
-                self.waits.at_least(WAIT_LEASH.max(threshold))?,
-            ));
-        }
-        if self.news != step {
-            self.idle.add(step);
-        }
-        if batch.patient {
-            return Some((
-                GateReason::Poll,
-                self.idle.at_least(POLL_LEASH.max(threshold))?,
-            ));
-        }
+        let on_file = self.on_file.1.at_least(needed.max(thresholds.successes()));
         // Checks that pass again after each edit are no cycle: it must come round without news.
-        let came_round =
-            before >= self.idle.first && sightings.count >= needed.max(threshold.saturating_add(1));
+        let rounds = needed.max(thresholds.repeats().saturating_add(1));
+        let came_round = before >= self.idle.first && sightings.count >= rounds;
         let cycle = self.idle.at_least(CYCLE_STEPS).filter(|_| came_round);
-        repeat.or(cycle.map(|idle| (GateReason::Cycle, idle)))
+        let repeat = repeat.or(on_file).map(|steps| (GateReason::Repeat, steps));
+        repeat.or(cycle.map(|steps| (GateReason::Cycle, steps)))
     }
 
     /// Losing a result is a reason to make a call once more, and none to make it in every step.
@@ -136,35 +95,18 @@ impl Repeats {
         };
     }
 
-    /// The step that last had `key`, and all that have. Nothing if this one already had it.
-    fn remember(&mut self, step: u64, key: u64) -> Option<(u64, Streak)> {
-        let mut sightings = self.known.take(key).unwrap_or_default();
-        let before = sightings.last;
-        sightings.add(step);
-        self.known.put(key, sightings);
-        (before != step).then_some((before, sightings))
-    }
-
     /// Adds a call to its step. No event marks the end of a step, so it repeats the one before
     /// as soon as it has made all of that one's calls and no others.
-    fn extend_batch(&mut self, step: u64, key: u64, patient: bool, needed: u32) -> Batch {
-        if self.current.run.last != step {
+    fn extend_batch(&mut self, step: u64, key: u64) -> Streak {
+        if self.current.steps.last != step {
             self.previous = std::mem::take(&mut self.current);
         }
         let batch = &mut self.current;
         batch.sum = batch.sum.wrapping_add(key);
-        batch.patient |= patient;
-        batch.needed = if batch.run.count == 0 {
-            needed
-        } else {
-            batch.needed.min(needed)
+        batch.steps = match batch.sum == self.previous.sum {
+            true => self.previous.steps,
+            false => Streak::default(),
         };
-        batch.run = if batch.sum == self.previous.sum {
-            self.previous.run
-        } else {
-            Streak::default()
-        };
-        batch.run.add(step);
-        *batch
+        batch.steps.add(step)
     }
 }

@@ -2,41 +2,28 @@
 
 use std::sync::Arc;
 
-use super::Limits;
 use super::dead_ends::DeadEnds;
-use super::empty_handed::EmptyHanded;
-use super::refusals::Refusals;
+use super::looks::Looks;
 use super::repeats::Repeats;
-use super::rereads::Rereads;
 use super::same_failure::SameFailure;
 use super::streak::Streak;
 use super::tool_errors::ToolErrors;
 use super::undo::Undo;
+use super::{Thresholds, Trip};
 use crate::decision::GateReason;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status};
 
-/// The rule that has tripped, and the steps that it has counted.
-type Trip = Option<(GateReason, Streak)>;
-
 #[derive(Debug, Default)]
 pub struct Rules {
-    failures: Failures,
-    repeats: Repeats,
-    undo: Undo,
-    rereads: Rereads,
-    empty_handed: EmptyHanded,
-    /// Every tool error, for the strict rule.
-    all_errors: Streak,
-}
-
-/// The rules that count failures.
-#[derive(Debug, Default)]
-struct Failures {
     tool_errors: ToolErrors,
     same_failure: SameFailure,
-    refusals: Refusals,
     dead_ends: DeadEnds,
+    repeats: Repeats,
+    undo: Undo,
+    looks: Looks,
+    /// Every tool error, for the strict rule.
+    all_errors: Streak,
 }
 
 impl Rules {
@@ -45,65 +32,40 @@ impl Rules {
         step: u64,
         seen: &Arc<Observation>,
         is_news: bool,
-        limits: &Limits,
-    ) -> Trip {
-        let repeating = self.repeats.record(step, seen, limits);
-        if limits.strict {
+        thresholds: &Thresholds,
+    ) -> Option<Trip> {
+        let repeats = self.repeats.record(step, seen, thresholds);
+        if thresholds.strict {
             let errors = seen.is_error.then(|| self.all_errors.add(step));
-            let errors = errors.and(self.all_errors.at_least(limits.failures()));
-            return trip(GateReason::ToolErrors, errors).or(repeating);
+            let errors = errors.and_then(|steps| steps.at_least(thresholds.errors()));
+            return trip(GateReason::ToolErrors, errors).or(repeats);
         }
-        let failing = self.failures.record(step, seen, is_news, limits);
-        let undo = self.undo.record(step, seen, is_news, limits.successes());
-        let rereads = self.rereads.record(step, seen, is_news, limits.looks());
-        let empty_handed = self.empty_handed.record(step, seen, limits.looks());
-        failing
-            .or(repeating)
+        // The user's answer may have changed anything.
+        if seen.call.kind == Kind::Question && seen.status == Status::Succeeded {
+            (self.tool_errors, self.same_failure, self.dead_ends) = Default::default();
+        }
+        let errors = self.tool_errors.record(step, seen, thresholds);
+        let sightings = self.same_failure.record(step, seen, is_news, thresholds);
+        let dead_ends = self.dead_ends.record(step, seen, thresholds.dead_ends());
+        let undo = self
+            .undo
+            .record(step, seen, is_news, thresholds.successes());
+        let looks = self.looks.record(step, seen, is_news, thresholds.looks());
+        trip(GateReason::ToolErrors, errors)
+            .or(trip(GateReason::SameFailure, sightings))
+            .or(trip(GateReason::DeadEnds, dead_ends))
+            .or(repeats)
             .or(trip(GateReason::Undo, undo))
-            .or(trip(GateReason::Rereads, rereads))
-            .or(trip(GateReason::EmptyHanded, empty_handed))
-    }
-
-    /// Whether a failure got further in `step`.
-    pub fn saw_progress(&self, step: u64) -> bool {
-        self.failures.same_failure.progress == step
+            .or(looks)
     }
 
     /// Forgets which calls have had which results.
     pub fn forget_results(&mut self) {
         self.repeats.forget_results();
-        self.rereads = Rereads::default();
+        self.looks = Looks::default();
     }
 }
 
-impl Failures {
-    fn record(
-        &mut self,
-        step: u64,
-        seen: &Arc<Observation>,
-        is_news: bool,
-        limits: &Limits,
-    ) -> Trip {
-        if seen.call.kind == Kind::Question && seen.status == Status::Succeeded {
-            *self = Self::default();
-        }
-        let errors = self
-            .tool_errors
-            .record(step, seen, limits.errors_like(seen));
-        let sightings = self
-            .same_failure
-            .record(step, seen, is_news, limits.sightings());
-        let rotation = self.same_failure.rotation(limits.varied_failures());
-        let refusals = self.refusals.record(step, seen, limits.varied_failures());
-        let dead_ends = self.dead_ends.record(step, seen, limits.dead_ends());
-        trip(GateReason::ToolErrors, errors)
-            .or(trip(GateReason::SameFailure, sightings))
-            .or(trip(GateReason::Rotation, rotation))
-            .or(trip(GateReason::Refusals, refusals))
-            .or(trip(GateReason::DeadEnds, dead_ends))
-    }
-}
-
-fn trip(rule: GateReason, steps: Option<Streak>) -> Trip {
+fn trip(rule: GateReason, steps: Option<Streak>) -> Option<Trip> {
     steps.map(|steps| (rule, steps))
 }

@@ -9,23 +9,13 @@ pub struct Streak {
 }
 
 impl Streak {
-    pub fn add(&mut self, step: u64) {
+    pub fn add(&mut self, step: u64) -> Self {
         if self.count == 0 {
             self.first = step;
-        } else if self.last == step {
-            return;
         }
-        self.count = self.count.saturating_add(1);
+        self.count = self.count.saturating_add((self.last != step).into());
         self.last = step;
-    }
-
-    /// The part of this streak from the last step of its `earlier` self on.
-    pub fn since(self, earlier: Self) -> Self {
-        Self {
-            count: self.count - earlier.count + 1,
-            first: earlier.last,
-            last: self.last,
-        }
+        *self
     }
 
     /// The streak, once it is `needed` steps long.

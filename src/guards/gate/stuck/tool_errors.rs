@@ -1,114 +1,104 @@
-//! The rule for tools that keep reporting errors on one problem.
+//! The rule for tools that keep reporting one error.
 
 use std::sync::Arc;
 
 use super::streak::Streak;
-use super::trend::{Movement, Trend};
-use crate::tools::call::Call;
+use super::thresholds::{Thresholds, doubt, patience};
 use crate::tools::catalogue::Kind;
-use crate::tools::observation::{Failure, Observation};
+use crate::tools::observation::{Observation, Source};
 
 /// Errors that are followed at once.
-const MAX_TRAILS: usize = 16;
-/// After this many calls about other things, the agent is no longer attacking the problem.
-const MAX_GAP: u32 = 12;
+const MAX_OPEN: usize = 16;
+/// One refusal on several files is weaker evidence than one error on one file.
+const OTHER_FILE_TRIES: u32 = 2;
 
-/// An error, on one file or from one tool, that has not given way.
+/// An error that has not given way.
 #[derive(Debug)]
-struct Trail {
+struct OpenError {
     /// The call that last met it, and its step.
     last: Arc<Observation>,
     step: u64,
-    count: Count,
-    /// The agent has let time pass since then.
-    waited: bool,
-    gap: u32,
-}
-
-#[derive(Debug, Default)]
-struct Count {
-    errors: Streak,
-    trend: Trend,
-    /// The file has been read, or looked for, since this error first came.
-    reread: bool,
+    tries: Streak,
+    /// It has come on more than one file.
+    has_spread: bool,
+    /// The file has been read, or looked for, since it first came.
+    was_reread: bool,
+    /// The agent has let time pass since it last came.
+    has_waited: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct ToolErrors {
     /// Latest first.
-    trails: Vec<Trail>,
+    open: Vec<OpenError>,
 }
 
 impl ToolErrors {
-    /// For a tool error, the steps that have failed on its problem with no progress between,
-    /// once there are `needed`.
-    pub fn record(&mut self, step: u64, seen: &Arc<Observation>, needed: u32) -> Option<Streak> {
-        let Some(Failure::Tool(error)) = &seen.failure else {
-            self.trails.retain_mut(|trail| trail.outlasts(seen));
+    /// For a tool error, the steps that have met it with no progress between, once there are enough.
+    pub fn record(
+        &mut self,
+        step: u64,
+        seen: &Arc<Observation>,
+        thresholds: &Thresholds,
+    ) -> Option<Streak> {
+        if seen.failure_source() != Some(Source::Tool) {
+            self.open.retain_mut(|error| error.outlasts(seen));
             return None;
-        };
+        }
         let at = self
-            .trails
+            .open
             .iter()
-            .position(|trail| seen.fails_like(&trail.last));
+            .position(|error| seen.fails_like(&error.last));
         // The parallel calls of a step are one try.
-        if at.is_some_and(|at| self.trails[at].step == step) {
+        if at.is_some_and(|at| self.open[at].step == step) {
             return None;
         }
-        let known = at.map(|at| self.trails.remove(at));
-        // Asking again after a pause is waiting, and has that leash.
-        let only_waits = known.as_ref().is_some_and(|known| {
-            (known.waited || seen.call.waits && seen.fails_in_passing())
-                && known.last.call.errand() == seen.call.errand()
-        });
-        let mut count = known.map(|known| known.count).unwrap_or_default();
-        let movement = count.trend.record(&error.signature);
-        if movement == Movement::Steady {
-            count.errors = Streak::default();
+        let known = at.map(|at| self.open.remove(at));
+        let mut error = known.unwrap_or_else(|| OpenError::new(seen));
+        // Asking again after a pause is waiting.
+        if !std::mem::take(&mut error.has_waited) {
+            error.tries.add(step);
         }
-        if !only_waits {
-            count.errors.add(step);
+        if !seen.call.has_target_of(&error.last.call) {
+            (error.has_spread, error.was_reread) = (true, false);
         }
-        let errors = count.errors;
-        self.trails.truncate(MAX_TRAILS - 1);
-        let last = seen.clone();
-        self.trails.insert(
-            0,
-            Trail {
-                last,
-                step,
-                count,
-                waited: false,
-                gap: 0,
-            },
-        );
-        errors
-            .at_least(needed)
-            .filter(|_| movement == Movement::None)
+        (error.last, error.step) = (seen.clone(), step);
+        let extra = doubt(seen) + patience(seen) + u32::from(error.has_spread) * OTHER_FILE_TRIES;
+        let tries = error
+            .tries
+            .at_least(thresholds.errors().saturating_add(extra));
+        self.open.truncate(MAX_OPEN - 1);
+        self.open.insert(0, error);
+        tries
     }
 }
 
-impl Trail {
+impl OpenError {
+    fn new(seen: &Arc<Observation>) -> Self {
+        Self {
+            last: seen.clone(),
+            step: 0,
+            tries: Streak::default(),
+            has_spread: false,
+            was_reread: false,
+            has_waited: false,
+        }
+    }
+
     /// Whether the error still stands after a call that met no tool error.
     fn outlasts(&mut self, seen: &Observation) -> bool {
         let (call, failed) = (&seen.call, &self.last.call);
-        if seen.failure.is_none() && (call.acts() && !call.waits || call.retries(failed)) {
-            return false;
-        }
         // Reading the file is dsh's own advice after a failed edit, as looking for it is after a
         // failed read. Either helps once.
-        if self.is_checked_by(call) && !self.count.reread {
-            (self.count.reread, self.count.errors) = (true, Streak::default());
-        }
-        self.waited |= call.waits;
-        self.gap += 1;
-        self.gap <= MAX_GAP
-    }
-
-    fn is_checked_by(&self, call: &Call) -> bool {
-        let failed = &self.last.call;
         let lists = matches!(call.kind, Kind::Shell | Kind::List) && failed.kind == Kind::Read;
-        let file = failed.target.as_deref();
-        file.is_some_and(|file| lists || call.reads(file))
+        let checks = failed
+            .target
+            .as_deref()
+            .is_some_and(|file| lists || call.reads(file));
+        if checks && !self.was_reread {
+            (self.was_reread, self.tries) = (true, Streak::default());
+        }
+        self.has_waited |= call.waits;
+        seen.failure.is_some() || !(call.acts() && !call.waits || call.retries(failed))
     }
 }

@@ -1,31 +1,23 @@
 //! The rule for changes that are thrown away again and again.
 
-use super::latest::Latest;
+use super::memory::Memory;
 use super::streak::Streak;
 use crate::tools::call::Change;
 use crate::tools::command::Purpose;
 use crate::tools::digest;
 use crate::tools::observation::{Observation, Status};
 
-/// The states of files, and the commands that restore them, that are remembered.
-const MEMORY: usize = 32;
-/// Trials that each show something new, as in a mutation test, take this many times as many.
-const TRIAL_FACTOR: u32 = 2;
-
-/// The times that the agent has gone back to one state.
-#[derive(Clone, Copy, Debug, Default)]
-struct Returns {
-    all: Streak,
-    /// Those since a run last showed something new.
-    fruitless: Streak,
-}
+/// The files, states and commands that are remembered.
+const KEPT: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Undo {
+    /// The commands that restore files, and the steps that have run them.
+    restores: Memory<Streak, KEPT>,
     /// Each file with a digest of its state.
-    files: Latest<u64, MEMORY>,
-    /// The states that files have had, and the commands that have restored them.
-    states: Latest<Returns, MEMORY>,
+    files: Memory<u64, KEPT>,
+    /// The states that files have had since a run showed something new, and the steps that left them.
+    states: Memory<Streak, KEPT>,
 }
 
 impl Undo {
@@ -38,44 +30,29 @@ impl Undo {
         needed: u32,
     ) -> Option<Streak> {
         let call = &seen.call;
+        // A trial that shows something, as in a mutation test, was not in vain.
         if is_news && call.command.purpose == Purpose::Run {
-            for returns in self.states.values_mut() {
-                returns.fruitless = Streak::default();
-            }
+            self.states = Memory::default();
         }
-        let by_command = call.command.purpose == Purpose::Undo;
-        let state = match (call.change, &call.target) {
+        let steps = match (call.change, &call.target) {
             _ if seen.status != Status::Succeeded => return None,
-            _ if by_command => digest::pair(call.identity, seen.result),
-            (Some(change), Some(file)) => self.apply(digest::text(file), change)?,
+            _ if call.command.purpose == Purpose::Undo => self.restores.steps(seen.key()).add(step),
+            (Some(change), Some(file)) => self.apply(step, digest::text(file), change)?,
             _ => return None,
         };
-        let known = self.states.take(state);
-        let mut returns = known.unwrap_or_default();
-        if known.is_some() || by_command {
-            returns.all.add(step);
-            returns.fruitless.add(step);
-        }
-        self.states.put(state, returns);
-        let trials =
-            returns
-                .all
-                .at_least(needed.saturating_mul(if by_command { 1 } else { TRIAL_FACTOR }));
-        trials.or(returns.fruitless.at_least(needed))
+        steps.at_least(needed)
     }
 
-    /// The state that `change` leaves a file in, if it is another than before. Each replacement adds
+    /// The steps that have left the state which `change` brings a file back to. Each replacement adds
     /// the new text's digest and takes away the old one's, so those that cancel out leave no trace.
-    fn apply(&mut self, file: u64, change: Change) -> Option<u64> {
-        let before = self.files.take(file).unwrap_or_else(|| {
-            self.states.put(file, Returns::default());
-            file
-        });
-        let after = match change {
+    fn apply(&mut self, step: u64, file: u64, change: Change) -> Option<Streak> {
+        let state = self.files.0.get_or_insert_mut(file, || file);
+        let before = *state;
+        *state = match change {
             Change::Replace { old, new } => before.wrapping_add(new).wrapping_sub(old),
             Change::Overwrite(content) => digest::pair(file, content),
         };
-        self.files.put(file, after);
-        (after != before).then_some(after)
+        (*state != before).then(|| self.states.steps(before).add(step))?;
+        Some(*self.states.steps(*state))
     }
 }

@@ -107,7 +107,9 @@ fn after_a_compaction_a_line_is_news_again() {
         }
         let seen = page(&format!("{}.js", step % 8), 1, 9);
         assert!(
-            detector.record(step, &seen, &Limits::default()).is_none(),
+            detector
+                .record(step, &seen, &Thresholds::default())
+                .is_none(),
             "{step}"
         );
     }
@@ -149,8 +151,7 @@ fn an_edit_and_its_revert_trip_unless_each_trial_shows_something() {
             ]
         })
     };
-    assert_eq!(trip(mutants(7)), None);
-    assert_eq!(rule(mutants(8)), Some(GateReason::Undo));
+    assert_eq!(trip(mutants(20)), None);
     let debugging = (0..20).flat_map(|n| {
         [
             replace("a", "a; log()"),
@@ -167,14 +168,14 @@ fn errors_that_come_round_in_rotation_trip() {
         let runs = (0..99).map(|n| fails("make", &format!("error: no type T{}", n % period)));
         assert_eq!(
             trip(after_edits(runs)),
-            Some((2 * (period + 4), GateReason::Rotation))
+            Some((6 * period, GateReason::SameFailure))
         );
     }
 }
 
 #[test]
 fn one_refusal_across_many_files_trips() {
-    let ways: [&dyn Fn(String) -> Observation; 4] = [
+    let ways: [&dyn Fn(String) -> Observation; 3] = [
         &|file| {
             error(
                 "write",
@@ -199,12 +200,6 @@ fn one_refusal_across_many_files_trips() {
                 &format!("Error: EACCES: permission denied, open '{file}'"),
             )
         },
-        &|file| {
-            fails(
-                &format!("touch {file}"),
-                &format!("touch: cannot touch '{file}': Read-only file system"),
-            )
-        },
     ];
     for way in ways {
         let files = || {
@@ -212,7 +207,8 @@ fn one_refusal_across_many_files_trips() {
                 .map(|name| format!("src/{name}.ts"))
                 .into_iter()
         };
-        assert_eq!(trip(files().map(way)), Some((4, GateReason::Refusals)));
+        assert_eq!(trip(files().take(3).map(way)), None);
+        assert_eq!(rule(files().map(way)), Some(GateReason::ToolErrors));
         assert_eq!(trip(after_edits(files().map(way))), None);
     }
 }
@@ -250,80 +246,52 @@ fn an_error_that_a_tool_returns_as_ordinary_text_trips() {
     );
 }
 
-const WORDINGS: [&str; 6] = [
-    "payment retry config",
-    "config for payment retries",
-    "where is the retry config",
-    "payment retry settings",
-    "retry policy of payments",
-    "payments retry limit",
-];
-const NAMES: [&str; 12] = [
-    "oldName",
-    "legacyFlag",
-    "tmpHack",
-    "debugOnly",
-    "v1Client",
-    "useShim",
-    "FIXME",
-    "moment",
-    "lodash",
-    "jQuery",
-    "XMLHttp",
-    "polyfill",
-];
-
 #[test]
-fn reworded_calls_that_come_back_empty_handed_trip_and_a_checklist_does_not() {
-    let ways: [&dyn Fn(&str) -> Observation; 7] = [
-        &|text| ok("grep", json!({ "pattern": text }), "No matches found"),
-        &|text| {
+fn searches_that_find_nothing_trip_and_a_short_checklist_does_not() {
+    let ways: [&dyn Fn(usize) -> Observation; 4] = [
+        &|n| {
+            ok(
+                "grep",
+                json!({ "pattern": format!("name{n}") }),
+                "No matches found",
+            )
+        },
+        &|n| {
             ok(
                 "web_search",
-                json!({ "query": text }),
-                &format!("No results found for \"{text}\"."),
+                json!({ "query": format!("name{n}") }),
+                "No results found.",
             )
         },
-        &|text| {
-            ok(
-                "mcp__wiki__search",
-                json!({ "q": text }),
-                "{\n  \"results\": []\n}",
-            )
-        },
-        &|text| {
-            ok(
-                "subagent",
-                json!({ "prompt": text }),
-                "I looked everywhere, but could not find it.",
-            )
-        },
-        &|text| {
-            ok(
-                "subagent",
-                json!({ "prompt": text }),
-                "抱歉，没有找到相关的配置。",
-            )
-        },
-        &|text| fails(&format!("cd /app && grep -rn '{text}' src"), "(no output)"),
-        &|text| sh(&format!("find . -name '*{text}*'"), "(no output)"),
+        &|n| fails(&format!("cd /app && grep -rn name{n} src"), "(no output)"),
+        &|n| sh(&format!("find . -name '*name{n}*'"), "(no output)"),
     ];
     for way in ways {
-        assert_eq!(
-            trip(WORDINGS.map(way)),
-            Some((6, GateReason::EmptyHanded)),
-            "{:?}",
-            way("").call
-        );
-        assert_eq!(trip(NAMES.map(way)), None);
-        assert_eq!(trip(after_edits(WORDINGS.map(way))), None);
+        assert_eq!(trip((0..99).map(way)), Some((12, GateReason::EmptyHanded)));
+        assert_eq!(trip(after_edits((0..99).map(way))), None);
     }
-    for output in ["No issues found.", "Done.", "started subagent s1"] {
-        assert_eq!(
-            trip(WORDINGS.map(|text| ok("subagent", json!({ "prompt": text }), output))),
-            None
-        );
-    }
+    let survey = |n: usize, output| {
+        ok(
+            "grep",
+            json!({ "pattern": "retry", "path": format!("p{n}") }),
+            output,
+        )
+    };
+    assert_eq!(
+        trip((0..99).map(|n| survey(n, "No matches found"))),
+        Some((6, GateReason::EmptyHanded))
+    );
+    let now_and_then = (0..99).map(|n| {
+        survey(
+            n,
+            if n % 5 == 0 {
+                "Line 1: retry"
+            } else {
+                "No matches found"
+            },
+        )
+    });
+    assert_eq!(trip(now_and_then), None);
 }
 
 #[test]
@@ -423,5 +391,5 @@ fn a_refusal_in_an_ordinary_result_is_an_error_and_a_record_of_one_is_not() {
 #[test]
 fn a_printed_exit_code_is_not_quoted_as_the_reason() {
     let seen = sh("./verify; echo exit=$?", "bad checksum\nexit=3");
-    assert_eq!(seen.failure.unwrap().signature().line, "bad checksum");
+    assert_eq!(seen.failure.unwrap().line, "bad checksum");
 }

@@ -63,7 +63,10 @@ fn reading_the_file_again_and_again_is_no_progress() {
 fn a_tool_without_a_file_trips_on_one_error_and_not_on_two() {
     let query = |sql, message| error("mcp__db__query", json!({ "sql": sql }), "MCP", message);
     assert_eq!(
-        trip([query("a", "pool 12 closed"), query("b", "pool 31 closed")]),
+        trip([
+            query("a", "pool closed after 12s"),
+            query("b", "pool closed after 31s")
+        ]),
         Some((2, GateReason::ToolErrors))
     );
     assert_eq!(
@@ -221,7 +224,7 @@ fn two_failures_that_keep_trading_places_trip() {
         .repeat(9)
         .into_iter()
         .map(|output| fails("make", output));
-    assert_eq!(trip(after_edits(runs)), Some((12, GateReason::Rotation)));
+    assert_eq!(trip(after_edits(runs)), Some((12, GateReason::SameFailure)));
 }
 
 #[test]
@@ -276,18 +279,18 @@ fn six_failing_guesses_trip_unless_something_worked_between() {
 #[test]
 fn the_failure_threshold_sets_both_counts() {
     for failure_threshold in [1, 3, 100] {
-        let limits = Limits {
+        let thresholds = Thresholds {
             failure_threshold,
-            ..Limits::default()
+            ..Thresholds::default()
         };
         let errors = (0..200).map(|version| bad_edit("a.js", version, MISS));
         assert_eq!(
-            trip_with(limits, errors),
+            trip_with(thresholds, errors),
             Some((failure_threshold.into(), GateReason::ToolErrors))
         );
         let runs = after_edits((0..200).map(|_| fails("make", BROKEN)));
         assert_eq!(
-            trip_with(limits, runs),
+            trip_with(thresholds, runs),
             Some((
                 2 * (u64::from(failure_threshold) + 1),
                 GateReason::SameFailure

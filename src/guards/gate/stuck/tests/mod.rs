@@ -87,30 +87,34 @@ fn bad_edit(file: &str, version: usize, code: &str) -> Observation {
 }
 
 /// The first report for steps of parallel calls, with the step's number from 1.
-fn play(limits: Limits, steps: impl IntoIterator<Item = Vec<Observation>>) -> Option<(u64, Stuck)> {
+fn play(
+    thresholds: Thresholds,
+    steps: impl IntoIterator<Item = Vec<Observation>>,
+) -> Option<(u64, Stuck)> {
     let mut detector = StuckDetector::default();
     (1..).zip(steps).find_map(|(step, calls)| {
         let stuck = calls
             .iter()
-            .find_map(|seen| detector.record(step, seen, &limits))?;
+            .find_map(|seen| detector.record(step, seen, &thresholds))?;
         Some((step, stuck))
     })
 }
 
 fn trip_with(
-    limits: Limits,
+    thresholds: Thresholds,
     calls: impl IntoIterator<Item = Observation>,
 ) -> Option<(u64, GateReason)> {
-    play(limits, calls.into_iter().map(|seen| vec![seen])).map(|(step, stuck)| (step, stuck.rule))
+    play(thresholds, calls.into_iter().map(|seen| vec![seen]))
+        .map(|(step, stuck)| (step, stuck.rule))
 }
 
 /// When and why the defaults first trip, with one call a step.
 fn trip(calls: impl IntoIterator<Item = Observation>) -> Option<(u64, GateReason)> {
-    trip_with(Limits::default(), calls)
+    trip_with(Thresholds::default(), calls)
 }
 
 fn trip_in_steps(steps: impl IntoIterator<Item = Vec<Observation>>) -> Option<(u64, GateReason)> {
-    play(Limits::default(), steps).map(|(step, stuck)| (step, stuck.rule))
+    play(Thresholds::default(), steps).map(|(step, stuck)| (step, stuck.rule))
 }
 
 /// A call of a case file, which keeps the result's text under `key`.
@@ -140,7 +144,11 @@ fn every_reported_case_has_its_expected_outcome() {
             .any(|call| {
                 let seen = recorded(call, "result");
                 detector
-                    .record(call["step"].as_u64().unwrap(), &seen, &Limits::default())
+                    .record(
+                        call["step"].as_u64().unwrap(),
+                        &seen,
+                        &Thresholds::default(),
+                    )
                     .is_some()
             });
         assert_eq!(tripped, case["expect"] == "gate", "{}", case["id"]);
@@ -173,7 +181,7 @@ fn the_evidence_has_the_attempts_the_edits_between_and_the_failure() {
         sh("rm -r dist", ""),
         test(),
     ];
-    let (_, stuck) = play(Limits::default(), calls.map(|seen| vec![seen])).unwrap();
+    let (_, stuck) = play(Thresholds::default(), calls.map(|seen| vec![seen])).unwrap();
     let tried: Vec<_> = stuck
         .tried
         .iter()
@@ -198,7 +206,7 @@ fn a_report_starts_the_count_afresh_from_the_next_step() {
     let mut detector = StuckDetector::default();
     let reports = [1, 2, 2, 3, 4].map(|step| {
         detector
-            .record(step, &fails("make", "no"), &Limits::default())
+            .record(step, &fails("make", "no"), &Thresholds::default())
             .is_some()
     });
     assert_eq!(reports, [false, true, false, false, true]);
@@ -206,9 +214,9 @@ fn a_report_starts_the_count_afresh_from_the_next_step() {
 
 #[test]
 fn strict_counts_every_tool_error_and_every_identical_call() {
-    let strict = Limits {
+    let strict = Thresholds {
         strict: true,
-        ..Limits::default()
+        ..Thresholds::default()
     };
     let errors = [
         bad_edit("a", 0, "FS_NOT_OBSERVED"),
@@ -243,10 +251,18 @@ fn any_call() -> impl Strategy<Value = Observation> {
     })
 }
 
-fn any_limits() -> impl Strategy<Value = Limits> {
+/// Calls that an agent may repeat for ever. One that waits is left to the review.
+fn any_round() -> impl Strategy<Value = Vec<Observation>> {
+    prop::collection::vec(
+        any_call().prop_filter("waits", |seen| !seen.call.waits),
+        1..7,
+    )
+}
+
+fn any_thresholds() -> impl Strategy<Value = Thresholds> {
     let threshold = || prop_oneof![9 => 1..5_u32, 1 => Just(u32::MAX)];
     (threshold(), threshold(), any::<bool>()).prop_map(
-        |(failure_threshold, repeat_threshold, strict)| Limits {
+        |(failure_threshold, repeat_threshold, strict)| Thresholds {
             failure_threshold,
             repeat_threshold,
             strict,
@@ -258,30 +274,30 @@ proptest! {
     #![proptest_config(crate::testing::seeded())]
 
     #[test]
-    fn cancels_and_parallel_copies_never_move_a_trip(calls in prop::collection::vec(any_call(), 0..30), limits in any_limits()) {
+    fn cancels_and_parallel_copies_never_move_a_trip(calls in prop::collection::vec(any_call(), 0..30), thresholds in any_thresholds()) {
         let cancel = error("bash", json!({}), "ABORTED", "Error: tool call aborted");
         let padded = calls.iter().map(|seen| vec![cancel.clone(), seen.clone(), seen.clone()]);
-        let padded = play(limits, padded).map(|(step, stuck)| (step, stuck.rule));
-        prop_assert_eq!(padded, trip_with(limits, calls));
+        let padded = play(thresholds, padded).map(|(step, stuck)| (step, stuck.rule));
+        prop_assert_eq!(padded, trip_with(thresholds, calls));
     }
 
     #[test]
-    fn any_fixed_round_of_calls_trips_in_the_end(round in prop::collection::vec(any_call(), 1..7)) {
+    fn any_fixed_round_of_calls_trips_in_the_end(round in any_round()) {
         prop_assert!(trip(round.iter().cycle().take(200).cloned()).is_some());
     }
 
     #[test]
-    fn any_fixed_round_of_calls_stays_one_problem(round in prop::collection::vec(any_call(), 1..7)) {
+    fn any_fixed_round_of_calls_stays_one_problem(round in any_round()) {
         let mut detector = StuckDetector::default();
         let calls = (1..400).zip(round.iter().cycle());
-        let reports: Vec<_> = calls.filter_map(|(step, seen)| detector.record(step, seen, &Limits::default())).collect();
+        let reports: Vec<_> = calls.filter_map(|(step, seen)| detector.record(step, seen, &Thresholds::default())).collect();
         let last = reports.last().unwrap();
         prop_assert!(reports.iter().filter(|earlier| last.is_same_problem(earlier)).count() >= 2);
     }
 
     #[test]
-    fn a_report_names_its_culprit_and_a_few_calls(calls in prop::collection::vec(any_call(), 0..40), limits in any_limits()) {
-        if let Some((step, stuck)) = play(limits, calls.iter().map(|seen| vec![seen.clone()])) {
+    fn a_report_names_its_culprit_and_a_few_calls(calls in prop::collection::vec(any_call(), 0..40), thresholds in any_thresholds()) {
+        if let Some((step, stuck)) = play(thresholds, calls.iter().map(|seen| vec![seen.clone()])) {
             let last = calls[step as usize - 1].call.identity;
             prop_assert_eq!(stuck.culprits.last().map(|seen| seen.call.identity), Some(last));
             prop_assert!((1..=MAX_TRIED).contains(&stuck.tried.len()));

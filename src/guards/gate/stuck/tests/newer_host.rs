@@ -12,7 +12,7 @@ fn promoted(job: usize) -> Observation {
 
 fn first_rule(calls: impl IntoIterator<Item = Observation>) -> Option<GateReason> {
     let steps = calls.into_iter().map(|call| vec![call]);
-    play(Limits::default(), steps).map(|(_, stuck)| stuck.rule)
+    play(Thresholds::default(), steps).map(|(_, stuck)| stuck.rule)
 }
 
 #[test]
@@ -37,16 +37,51 @@ fn a_job_notice_reads_as_the_command_in_the_foreground() {
         fails("make", "error: a"),
     );
     assert_eq!(told.call.identity, run.call.identity);
-    assert!(
-        told.command_failure()
-            .unwrap()
-            .repeats(run.command_failure().unwrap())
-    );
+    assert!(told.fails_like(&run));
     assert_eq!(
         notice(1, 0, "Output:\nok").unwrap().status,
         Status::Succeeded
     );
-    assert!(notice(1, 1, "Read its output with job_output.").is_none());
+}
+
+/// Rounds of edit, run, "moved to background" and a notice with no output. `read` gives what the job printed.
+fn slow_rounds(read: impl Fn(usize) -> Option<String>) -> Option<(u64, GateReason)> {
+    trip((0..20).flat_map(|n| {
+        let told = notice(n, 1, "Read its output with job_output.").unwrap();
+        let read = read(n).map(|output| {
+            let output = format!("{output}\n[status: completed, exit code: 1]");
+            ok(
+                "job_output",
+                json!({ "job_id": format!("bash-{n}") }),
+                &output,
+            )
+        });
+        [edit(n), promoted(n), told].into_iter().chain(read)
+    }))
+}
+
+#[test]
+fn a_slow_command_that_keeps_failing_trips_whether_or_not_its_output_is_read() {
+    assert_eq!(slow_rounds(|_| None), Some((15, GateReason::SameFailure)));
+    for output in ["error: no linker", "(no new output)"] {
+        assert_eq!(
+            slow_rounds(|_| Some(output.into())),
+            Some((12, GateReason::SameFailure))
+        );
+    }
+}
+
+#[test]
+fn slow_work_that_gets_further_or_passes_between_is_left_alone() {
+    assert_eq!(
+        slow_rounds(|n| Some(format!("{} failed, {n} passed", 30 - n))),
+        None
+    );
+    let now_and_then = (0..40).flat_map(|n| {
+        let told = notice(n, (n % 3 > 0).into(), "Read its output with job_output.");
+        [edit(n), promoted(n), told.unwrap()]
+    });
+    assert_eq!(trip(now_and_then), None);
 }
 
 #[test]
@@ -65,7 +100,7 @@ fn a_jobs_exit_code_is_read_beside_a_sandbox_note() {
 }
 
 #[test]
-fn waits_that_end_with_news_never_run_out() {
+fn a_wait_that_a_teammates_news_has_ended_never_happened() {
     let wait = |timed_out: bool| {
         ok(
             "wait_agent",
@@ -73,10 +108,9 @@ fn waits_that_end_with_news_never_run_out() {
             &json!({ "timedOut": timed_out }).to_string(),
         )
     };
-    assert_eq!(first_rule((0..100).map(|_| wait(false))), None);
     assert_eq!(
-        first_rule((0..100).map(|_| wait(true))),
-        Some(GateReason::Poll)
+        [false, true].map(|timed_out| wait(timed_out).status),
+        [Status::Void, Status::Succeeded]
     );
 }
 

@@ -119,18 +119,11 @@ fn a_measure_that_moves_steadily_is_progress() {
 }
 
 #[test]
-fn a_number_that_wanders_or_stands_still_is_no_progress() {
+fn a_number_that_stands_still_or_keeps_coming_back_is_no_progress() {
     for shape in RISING.iter().chain(&FALLING) {
         assert!(measured(shape, &[52, 52, 52]), "{shape}");
-        assert!(
-            measured(shape, &[52, 49, 53, 50, 52, 51, 53, 49]),
-            "{shape}"
-        );
+        assert!(measured(shape, &[52, 50, 52, 50, 52, 50]), "{shape}");
     }
-    assert!(measured(
-        "AssertionError: expected 1 row, got @",
-        &[2, 3, 4, 5, 6]
-    ));
 }
 
 #[test]
@@ -143,7 +136,6 @@ fn a_clock_a_counter_and_an_id_are_no_measures() {
         "Error: request 10@ failed: expected a token",
         "Error: still failing after @ attempts",
         "FAIL: 1 of 3 checks failed (0.@s)",
-        "Error: expected a value at line @",
         "2027-01-02 10:@:00,123 ERROR 3 rows differ",
         "错误：第 @ 次连接失败，已等待 @ 秒，超过上限",
     ] {
@@ -238,23 +230,28 @@ fn a_check_that_fails_and_is_mended_for_each_piece_of_work_passes() {
 }
 
 #[test]
-fn with_no_source_line_quoted_an_error_has_moved_if_no_edit_can_have_pushed_it_so_far() {
+fn an_error_on_the_next_line_has_moved_if_the_edit_added_no_line() {
+    let rounds = |new: &'static str| {
+        (0..12).flat_map(move |n| {
+            let error = format!("Expecting ',' delimiter: line {} column 3", 3 + n);
+            [replace(&n.to_string(), new), fails("./check", &error)]
+        })
+    };
+    assert_eq!(trip(rounds("a,")), None);
+    assert_eq!(trip(rounds("a,\nb")), Some((6, GateReason::SameFailure)));
+}
+
+#[test]
+fn with_no_source_line_quoted_an_error_has_moved_if_it_is_on_a_distant_line() {
     for shape in [
         "jq: parse error: Expected separator between values at line N, column 4",
         "PHP Parse error: unexpected token in a.php on line N",
         "./main.go:N:2: missing return",
         "错误：第 N 行缺少逗号",
     ] {
-        let trips = |lines_added: usize, line: fn(usize) -> usize| {
-            let round = |n: usize| {
-                let edit = replace(&n.to_string(), &"new\n".repeat(lines_added));
-                let output = shape.replace('N', &line(n).to_string());
-                [edit, fails("./check", &output)]
-            };
-            trip((0..12).flat_map(round)).is_some()
-        };
-        assert!(!trips(1, |n| 10 + 17 * n), "{shape}");
-        assert!(trips(17, |n| 10 + 17 * n), "{shape}");
-        assert!(trips(1, |n| 10 + 17 * (n % 2)), "{shape}");
+        let at = |line: usize| shape.replace('N', &line.to_string());
+        assert!(!trips((0..12).map(|n| at(10 + 17 * n))), "{shape}");
+        assert!(trips((0..12).map(|n| at(10 + n))), "{shape}");
+        assert!(trips((0..12).map(|n| at(10 + 17 * (n % 2)))), "{shape}");
     }
 }

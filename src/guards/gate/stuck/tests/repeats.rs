@@ -1,6 +1,7 @@
 use super::*;
 
 const QUIET: &str = "(no new output)\n[status: running]";
+const BUSY: &str = "Error: 503 Service Unavailable";
 
 fn poll(output: &str) -> Observation {
     ok("job_output", json!({ "job_id": "j1" }), output)
@@ -110,7 +111,8 @@ fn a_cycle_trips_as_its_fourth_round_begins_and_blames_all_its_calls() {
         let round: Vec<_> = (0..period)
             .map(|n| sh(&format!("./step{n}"), "ok"))
             .collect();
-        let (step, stuck) = play(Limits::default(), rounds(&round).map(|seen| vec![seen])).unwrap();
+        let (step, stuck) =
+            play(Thresholds::default(), rounds(&round).map(|seen| vec![seen])).unwrap();
         assert_eq!((step, stuck.rule), (3 * period + 1, GateReason::Cycle));
         assert_eq!(stuck.culprits.len() as u64, period);
     }
@@ -153,11 +155,9 @@ fn throwing_changes_away_trips_at_the_fourth_time() {
 
 #[test]
 fn unchanged_polls_trip_within_ten_calls() {
-    assert_eq!(trip(rounds(&[poll(QUIET)])), Some((8, GateReason::Poll)));
-    assert_eq!(
-        trip(rounds(&[poll(QUIET), ok("job_list", json!({}), "j1")])),
-        Some((9, GateReason::Poll))
-    );
+    assert_eq!(trip(rounds(&[poll(QUIET)])), Some((7, GateReason::Rereads)));
+    let both = [poll(QUIET), ok("job_list", json!({}), "j1")];
+    assert_eq!(trip(rounds(&both)), Some((8, GateReason::Rereads)));
 }
 
 #[test]
@@ -166,9 +166,9 @@ fn polls_between_real_work_pass() {
 }
 
 #[test]
-fn deliberate_waiting_gets_a_long_but_finite_leash() {
+fn deliberate_waiting_is_left_to_the_review() {
     let refused = |n| format!("curl: (7) Failed to connect after {n} ms");
-    let ways: [&dyn Fn(usize) -> Vec<Observation>; 7] = [
+    let ways: [&dyn Fn(usize) -> Vec<Observation>; 6] = [
         &|n| {
             vec![ok(
                 "job_output",
@@ -185,64 +185,63 @@ fn deliberate_waiting_gets_a_long_but_finite_leash() {
             )]
         },
         &|n| vec![sh(&format!("sleep {n}; cat state"), "pending")],
-        &|n| vec![fails("sleep 5 && curl localhost", &refused(n))],
         &|n| vec![sh("sleep 5", ""), fails("curl localhost", &refused(n))],
         &|_| vec![poll(QUIET), sh("sleep 5", "")],
     ];
     for way in ways {
-        let calls = way(0).len() as u64;
-        let (step, rule) = trip((0..99).flat_map(way)).unwrap();
-        assert!(
-            rule == GateReason::Poll && (30..=31).contains(&(step / calls)),
-            "{rule:?} at {step}"
-        );
-        let (step, rule) = trip_in_steps((0..99).map(way)).unwrap();
-        assert!(
-            rule == GateReason::Poll && (30..=31).contains(&step),
-            "{rule:?} at {step}"
-        );
+        assert_eq!(trip((0..99).flat_map(way)), None);
+        assert_eq!(trip_in_steps((0..99).map(way)), None);
     }
-}
-
-#[test]
-fn a_tool_that_is_named_for_waiting_gets_the_long_leash() {
     for tool in ["sleep", "mcp__browser__browser_wait_for"] {
-        let wait = ok(tool, json!({ "seconds": 5 }), "ok");
-        assert_eq!(trip(rounds(&[wait])), Some((30, GateReason::Poll)));
+        assert_eq!(
+            trip(rounds(&[ok(tool, json!({ "seconds": 5 }), "ok")])),
+            None
+        );
+    }
+    assert_eq!(trip(rounds(&[fails("sleep 5; curl -f api", BUSY)])), None);
+}
+
+#[test]
+fn a_command_that_sleeps_and_then_fails_is_a_failure() {
+    let seen = fails("sleep 1 && python migrate.py", "ImportError: no psycopg");
+    assert_eq!(trip(rounds(&[seen])), Some((7, GateReason::SameFailure)));
+}
+
+#[test]
+fn a_transient_failure_may_be_retried_several_times() {
+    let fetch = |n: usize| error("mcp__api__get", json!({ "id": n }), "MCP", BUSY);
+    let curl = |n: usize| fails(&format!("curl -f api/{n}"), BUSY);
+    for (failing, passing) in [
+        (
+            &fetch as &dyn Fn(usize) -> Observation,
+            ok("mcp__api__get", json!({}), "ok"),
+        ),
+        (&curl, sh("curl -f api", "ok")),
+    ] {
+        let retries =
+            (0..20).flat_map(|n| vec![failing(n); 4].into_iter().chain([passing.clone()]));
+        assert_eq!(trip(retries.take(15)), None);
+        assert_eq!(trip(rounds(&[failing(0)])).map(|(step, _)| step), Some(6));
     }
 }
 
 #[test]
-fn a_running_clock_does_not_renew_the_leash() {
-    let pods = |ready, age| {
-        sh(
-            "sleep 9; kubectl get pods",
-            &format!("web {ready}/9 {age}s"),
-        )
-    };
-    assert_eq!(
-        trip((0..99).map(|n| pods(0, n))),
-        Some((30, GateReason::Poll))
-    );
-    assert_eq!(trip((0..99).map(|n| pods(n / 20, n))), None);
+fn a_timeout_that_outlives_edits_is_not_transient() {
+    let runs = (0..9).map(|_| sh("npm test", "[timed out after 60000ms]"));
+    assert_eq!(trip(after_edits(runs)), Some((6, GateReason::SameFailure)));
+}
+
+#[test]
+fn a_running_clock_is_no_news_and_a_countdown_is() {
+    let stamped = (10..60).map(|n| poll(&format!("[10:00:{n}] 等待中，已用 {n} 秒")));
+    assert_eq!(trip(stamped), Some((7, GateReason::Rereads)));
     assert_eq!(
         trip((0..99).rev().map(|n| poll(&format!("ETA {n}s")))),
         None
     );
-    let stamped = (10..60).map(|n| poll(&format!("[10:00:{n}] 等待中，已用 {n} 秒")));
-    assert_eq!(trip(stamped), Some((30, GateReason::Poll)));
-    assert_eq!(
-        trip((0..99).flat_map(|n| [edit(n), sh("make", &format!("took {n}s"))])),
-        None
-    );
-}
-
-#[test]
-fn news_renews_the_leash() {
-    assert_eq!(
-        trip((0..200).map(|n| sh("sleep 9; cat state", &format!("stage {}", n / 20)))),
-        None
-    );
+    let builds = (0..99).map(|n| sh("make", &format!("took {n}s")));
+    assert_eq!(trip(builds.clone()), Some((4, GateReason::Cycle)));
+    assert_eq!(trip(after_edits(builds)), None);
 }
 
 #[test]
@@ -259,12 +258,12 @@ fn a_sleep_does_not_excuse_a_failure_that_outlives_edits() {
 #[test]
 fn the_repeat_threshold_sets_the_count_and_a_first_call_is_no_repeat() {
     for (repeat_threshold, step) in [(1, 4), (3, 5), (300, 302)] {
-        let limits = Limits {
+        let thresholds = Thresholds {
             repeat_threshold,
-            ..Limits::default()
+            ..Thresholds::default()
         };
         assert_eq!(
-            trip_with(limits, rounds(&[read("a")])),
+            trip_with(thresholds, rounds(&[read("a")])),
             Some((step, GateReason::Repeat))
         );
     }

@@ -25,22 +25,10 @@ fn other_arguments_do_not_make_a_tool_error_different() {
             "gave up waiting for locator('#@')",
         ),
         (
-            "mcp__drive__put",
-            "path",
-            "docs/@",
-            "the server has disconnected",
-        ),
-        (
             "mcp__web__open",
             "url",
             "https://a.test/@",
             "https://a.test/@ refused",
-        ),
-        (
-            "write",
-            "path",
-            "@",
-            "invalid arguments: missing \"file_path\"",
         ),
     ] {
         assert_eq!(
@@ -65,7 +53,7 @@ fn errors_about_different_things_pass() {
         ),
         ("mcp__drive__get", "path", "docs/@", "no such file"),
         ("edit", "file_path", "@", "the file has to be read first"),
-        ("evaluate", "code", "@", "thrown: @"),
+        ("evaluate", "code", "the @ of it", "thrown: the @ of it"),
     ] {
         assert_eq!(twice(tool, key, value, message), None, "{message}");
     }

@@ -50,6 +50,9 @@ fn a_failure_is_seen_wherever_it_shows() {
         changed().ran("mvn clean install | tail", "[INFO] BUILD FAILURE"),
         changed().ran("pytest | tail -1", "no tests ran in 0.01s"),
         changed().ran("vitest | tail", "Test Files  1 failed\nTests  9 passed"),
+        changed().ran("# let's run the tests\nnpm test", RED),
+        changed().ran("mvn install", "Tests run: 3, Failures: 1\n[exit code: 1]"),
+        changed().ran("npm test", "107\n[Command finished with exit code 1]"),
         changed().ran("npm test || true", "# pass 11\n# fail 1"),
         changed().ran("go test ./... | tail", "FAIL\tshop\t0.2s"),
         changed().ran("cargo test | tail", "error: could not compile `shop`"),
@@ -119,12 +122,17 @@ fn only_a_change_to_code_calls_for_a_new_run() {
         passed().after("write", json!({"file_path": "a.go", "content": "x"}), ""),
         passed().after("apply_patch", json!({ "input": patch }), ""),
         passed().ran("sed -i 's/a/b/' src/a.py", ""),
+        passed().edited("pages.py", "n // 2", "n // 3"),
+        passed().edited("a.c", "# define N 2", "# define N 3"),
+        changed().after("working_directory", json!({"cd": "src"}), "/app/src"),
+        changed().after("update_goal", json!({"action": "complete"}), "{}"),
         changed().ran("npm run lint", "").ran("git commit -m x", ""),
     ];
     check_works("not run", Tests, stale);
     let fresh = [
         Work::default(),
         passed().edited("CHANGELOG.md", "a", "b"),
+        passed().edited("pages.py", "n // 2", "# Halve it.\nn // 2  # rounds down"),
         passed().edited("package.json", "1.0", "1.1"),
         passed().edited("a.ts", "f(a, 'b')", "// Why.\nf(\n  a,\n  \"b\",\n);"),
         passed().ran("npx prettier --write . && cargo fmt", ""),

@@ -1,41 +1,34 @@
 //! How many tries each rule allows, from the user's two thresholds.
 
 use crate::settings::GateSettings;
-use crate::tools::observation::{Failure, Observation, Status};
+use crate::tools::observation::{Observation, Source, Status};
 
 /// A call that succeeds may be wanted several times, as `git reset HEAD~1` is.
 const SUCCESS_REPEATS: u32 = 2;
 /// Looks that differ from each other are weaker evidence than one look that is repeated.
 const REWORDED_REPEATS: u32 = 4;
-/// Failures that differ from each other are weaker evidence than one that is repeated.
-const VARIED_FAILURES: u32 = 2;
+/// Trying again is the right answer to a 503 or a lock, or while a server starts.
+const TRANSIENT_TRIES: u32 = 4;
+/// Failures that nobody has read may all be different ones.
+const UNREAD_TRIES: u32 = 2;
 
 /// The user's settings for when to trip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
+pub struct Thresholds {
     pub failure_threshold: u32,
     pub repeat_threshold: u32,
     pub strict: bool,
 }
 
-impl Limits {
-    pub(super) fn failures(&self) -> u32 {
+impl Thresholds {
+    /// Errors of a tool on one problem.
+    pub(super) fn errors(&self) -> u32 {
         self.failure_threshold.max(1)
-    }
-
-    /// Errors like `seen` on one problem.
-    pub(super) fn errors_like(&self, seen: &Observation) -> u32 {
-        self.failures().saturating_add(extra_tries(seen))
     }
 
     /// Sightings of a command's failure. The first only shows the problem.
     pub(super) fn sightings(&self) -> u32 {
-        self.failures().saturating_add(1)
-    }
-
-    /// Failures that come back in turn, or on other files.
-    pub(super) fn varied_failures(&self) -> u32 {
-        self.failures().saturating_add(VARIED_FAILURES)
+        self.errors().saturating_add(1)
     }
 
     /// Failed guesses, which are the weakest evidence of all.
@@ -57,7 +50,7 @@ impl Limits {
     pub(super) fn repeats_of(&self, seen: &Observation) -> u32 {
         match seen.status {
             _ if self.strict => self.repeats(),
-            Status::Failed => self.repeats().saturating_add(extra_tries(seen)),
+            Status::Failed => self.repeats().saturating_add(doubt(seen) + patience(seen)),
             _ => self.successes(),
         }
     }
@@ -68,14 +61,26 @@ impl Limits {
     }
 }
 
-/// Agents mostly recover by themselves from the errors of a tool that only looks. And a result
-/// that only reads like an error may be none.
-fn extra_tries(seen: &Observation) -> u32 {
-    let is_certain = seen.is_error || matches!(seen.failure, Some(Failure::Exited(_)));
+/// One more try for the errors of a tool that only looks, from which agents mostly recover by
+/// themselves, and for a result that only reads like an error.
+pub(super) fn doubt(seen: &Observation) -> u32 {
+    let is_certain = seen.is_error || seen.failure_source() == Some(Source::Exit);
     u32::from(seen.call.kind.is_harmless() || !is_certain && !seen.call.kind.writes())
 }
 
-impl From<&GateSettings> for Limits {
+/// More tries for a failure that may go away with nothing changed.
+pub(super) fn patience(seen: &Observation) -> u32 {
+    // To wait for a job is no reason to expect another result from it.
+    let waits = seen.call.waits && !seen.call.kind.polls();
+    u32::from(seen.is_transient() || waits) * TRANSIENT_TRIES
+}
+
+/// More tries for a job's failure that is known only by its exit code.
+pub(super) fn unread(seen: &Observation) -> u32 {
+    u32::from(seen.failure_source() == Some(Source::Notice)) * UNREAD_TRIES
+}
+
+impl From<&GateSettings> for Thresholds {
     fn from(settings: &GateSettings) -> Self {
         Self {
             failure_threshold: settings.failure_threshold,
@@ -85,7 +90,7 @@ impl From<&GateSettings> for Limits {
     }
 }
 
-impl Default for Limits {
+impl Default for Thresholds {
     fn default() -> Self {
         Self::from(&GateSettings::default())
     }
