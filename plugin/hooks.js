@@ -57,6 +57,7 @@ export function registerHooks(ctx, watches) {
 
   ctx.on('tools/pre-execute', (exec, next) => {
     const watch = watches.find(exec.agent)
+    safely(() => watch?.noteTool(exec.name))
     const reason = safely(
       () => watch?.conversation.screens() && watch.conversation.screen(exec.callId, exec.name, argumentsOf(exec.arguments)),
       watch,

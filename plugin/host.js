@@ -178,23 +178,37 @@ export function inbound(received) {
 }
 
 /**
- * The user's latest messages in a session's history, oldest first, each with the last reply to it.
+ * The latest requests in a session's history, oldest first, each with the last reply to it. A goal's rounds count as one.
  * @param {Session} session
- * @param {(kind: string) => boolean} isUser
+ * @param {(kind: string) => boolean} isRequest
  */
-export function lastExchanges(session, isUser) {
-  /** @type {[question: string, reply: string][]} */
+export function lastExchanges(session, isRequest) {
+  /** @type {[kind: string, question: string, reply: string, timeMs: number, isInherited: boolean][]} */
   const exchanges = []
+  const times = messageTimes(session)
   let reply = ''
   for (const entry of session.deriveMessages().toReversed()) {
     if (exchanges.length === RECALLED_EXCHANGES) break
+    const kind = /** @type {string} */ (entry.source.kind)
     if (entry.role === 'assistant') reply ||= textOf(entry)
-    else if (isUser(entry.source.kind)) {
-      exchanges.unshift([textOf(entry), reply])
+    else if (isRequest(kind)) {
+      const time = times.get(entry.id) ?? 0
+      if (kind !== 'goal' || exchanges[0]?.[0] !== 'goal') exchanges.unshift([kind, textOf(entry), reply, time, time < session.header.createdAt])
       reply = ''
     }
   }
   return exchanges
+}
+
+/**
+ * When each message to the model was logged, by its id.
+ * @param {Session & { snapshotEvents?: () => Session['events'] }} session dsh 0.2 has only `snapshotEvents`
+ */
+function messageTimes(session) {
+  /** @type {Map<string, number>} */
+  const times = new Map()
+  for (const event of session.snapshotEvents?.() ?? session.events ?? []) if (event.type === 'user/message') times.set(event.data.id, event.time)
+  return times
 }
 
 /** @param {Session} session */

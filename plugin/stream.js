@@ -188,6 +188,7 @@ class Tap {
     const cut = this.#flush()
     this.#beganToolCall = true
     this.#call = { index, name }
+    if (name) this.#watch.noteTool(name)
     if (this.#ask) this.#watch.conversation.selectCall(index, name ?? '')
     return cut
   }

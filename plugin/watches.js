@@ -18,6 +18,7 @@ import { safely } from './safety.js'
  * @property {number} [rewrites] how often dsh had replaced a part of the history when the last step began
  * @property {() => void} [withdraw] takes back what we last put in the inbox
  * @property {Interruption} [interruption] what we failed the last request with
+ * @property {(name: string) => void} noteTool tells the supervisor if the agent has a tool of this name
  * @property {(interruption: Interruption) => Interruption} withAdvice adds the way to carry on, if it ends the turn
  */
 
@@ -82,7 +83,9 @@ export class Watches {
         const advice = error.retry ? '' : safely(() => conversation.advice(...surroundings(this.#ctx, sessionId)))
         return { ...error, message: error.message + (advice ?? '') }
       }
-      watch = { conversation, sessionId, withAdvice, awaitsModel: false, isFaulted: false }
+      /** @type {Watch['noteTool']} */
+      const noteTool = name => void (this.#ctx.get('tools')?.get(name, agent) && conversation.noteTool(name))
+      watch = { conversation, sessionId, withAdvice, noteTool, awaitsModel: false, isFaulted: false }
       this.#byAgent.set(agent, watch)
     }
     return watch
@@ -109,7 +112,7 @@ export class Watches {
     const conversation = this.#backstop.open(session.id, session.header.origin === 'subagent', ancestors)
     const above = ancestors.map(id => this.#ctx.get('agents')?.get(/** @type {Agent['id']} */ (id))).find(Boolean)
     if (above) conversation.join(this.open(above).conversation)
-    for (const exchange of lastExchanges(session, kind => conversation.isUser(kind))) conversation.recall(...exchange)
+    for (const exchange of lastExchanges(session, kind => conversation.recalls(kind))) conversation.recall(...exchange)
     return conversation
   }
 

@@ -20,5 +20,5 @@ export const SITUATIONS = KINDS.flatMap(([kind, guard, situations]) => situation
 export function sample(count) {
   const groups = [...Map.groupBy(SITUATIONS, ({ kind, stepsIn, language }) => `${kind} ${stepsIn} ${language}`).values()]
   const ranked = groups.flatMap(group => group.map((situation, rank) => ({ situation, rank })))
-  return ranked.toSorted((a, b) => a.rank - b.rank).slice(0, count).map(({ situation }) => situation)
+  return ranked.toSorted((a, b) => a.rank - b.rank || a.situation.language.localeCompare(b.situation.language)).slice(0, count).map(({ situation }) => situation)
 }

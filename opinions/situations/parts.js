@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ tool: string, args: object, output: string }} Call
- * @typedef {{ text?: string, reasoning?: string, call?: Call }} Step One reply of the agent. Without a call it ends the turn.
+ * @typedef {{ text?: string, call?: Call }} Step One reply of the agent. Without a call it ends the turn.
  * @typedef {{ message: string, source?: object, steps: Step[] }} Turn
  * @typedef {{ id: string, language: 'en' | 'zh', stepsIn: boolean, turns: Turn[] }} Situation
  */

@@ -1,5 +1,6 @@
 //! One agent's supervisor. Each method is a dsh hook, translated.
 
+use jiff::Timestamp;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
@@ -64,10 +65,10 @@ impl Conversation {
 
 #[napi]
 impl Conversation {
-    /// Whether a message whose source is of this kind is the user's.
+    /// Whether a message whose source is of this kind is one to `recall`.
     #[napi(catch_unwind)]
-    pub fn is_user(&self, kind: String) -> bool {
-        self.inner.supervisor.is_user(Sender::of(&kind, None, None))
+    pub fn recalls(&self, kind: String) -> bool {
+        self.inner.supervisor.recalls(Sender::of(&kind, None, None))
     }
 
     /// Goes on under the plugin's next load.
@@ -84,8 +85,26 @@ impl Conversation {
     }
 
     #[napi(catch_unwind)]
-    pub fn recall(&mut self, question: String, reply: String) {
-        self.inner.supervisor.recall(&question, &reply);
+    pub fn recall(
+        &mut self,
+        kind: String,
+        text: String,
+        reply: String,
+        time_ms: i64,
+        is_inherited: bool,
+    ) {
+        let (sender, text) = (Sender::of(&kind, None, None), text.as_str());
+        let time = Timestamp::from_millisecond(time_ms).unwrap_or_default();
+        let was_paused = self
+            .inner
+            .was_paused(&self.shared.0.borrow(), time, is_inherited);
+        (self.inner.supervisor).recall(inbound::Inbound { sender, text }, &reply, was_paused);
+    }
+
+    /// The host has a tool of this name.
+    #[napi(catch_unwind)]
+    pub fn note_tool(&mut self, name: String) {
+        self.inner.tools.insert(name);
     }
 
     /// Gives a review to make, if one is due. Then comes `takeNotices`.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::NoAnswer;
 use crate::language::Language;
 use crate::model::{Channel, Finish, Route, Tokens};
-use crate::safe_text::quotation;
+use crate::safe_text::{masked, quotation};
 
 /// Each guard fills in its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +64,20 @@ pub struct Details {
 }
 
 impl Details {
+    /// Hides the secrets in all that a tool or a model wrote.
+    pub fn mask(&mut self) {
+        let excerpts = self.text.iter_mut().flat_map(|excerpts| {
+            let Excerpts {
+                tried,
+                failure,
+                fix,
+                reason,
+            } = excerpts;
+            tried.iter_mut().chain(failure).chain(fix).chain(reason)
+        });
+        excerpts.for_each(|text| *text = masked(text));
+    }
+
     /// `message`, for the agent or the user, and after it the second opinion's reason as quoted text, or
     /// why no opinion came. An opinion that saw no fault is no reason for stepping in, and is left out.
     pub fn with_reason(&self, message: &str, language: Language) -> String {

@@ -87,7 +87,8 @@ impl Context<'_> {
     }
 
     /// True if the decision is to be carried out.
-    pub fn record(&mut self, decision: Decision) -> bool {
+    pub fn record(&mut self, mut decision: Decision) -> bool {
+        decision.details.mask();
         let is_binding = !decision.dry_run;
         self.state.decisions.push(decision);
         is_binding

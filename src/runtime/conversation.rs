@@ -1,6 +1,7 @@
 //! One live agent: its supervisor, under the current settings and with its decisions recorded.
 
 use std::cell::{RefCell, RefMut};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::Instant;
@@ -34,6 +35,8 @@ pub struct Conversation {
     /// That of the page in which the user last had this conversation before them.
     pub page_language: Option<Language>,
     follower: Follower<Timestamp>,
+    /// The tools that the model has called, and that the host says exist.
+    pub tools: HashSet<String>,
 }
 
 impl Conversation {
@@ -45,6 +48,7 @@ impl Conversation {
             supervisor: Supervisor::new(role),
             page_language: None,
             follower: Follower::default(),
+            tools: HashSet::new(),
         }
     }
 
@@ -128,6 +132,15 @@ impl Conversation {
         self.lineage().find(|session| engine.pauses.holds(session))
     }
 
+    /// Whether what was said here at `time` may have been said during a pause. What a fork has
+    /// inherited may have been said in any conversation, since it can be the fork of a fork.
+    pub fn was_paused(&self, engine: &Engine, time: Timestamp, is_inherited: bool) -> bool {
+        let mut sessions = self
+            .lineage()
+            .map(|session| (!is_inherited).then_some(session.as_str()));
+        sessions.any(|session| engine.pauses.may_have_held(session, time))
+    }
+
     /// Why a pause that applies here, or its end, could not be stored.
     pub fn pause_fault(&self, engine: &Engine, language: Language) -> Option<String> {
         self.lineage()
@@ -152,6 +165,11 @@ impl Conversation {
     fn record(&mut self, engine: &mut Engine) {
         self.follower.reach(self.supervisor.position());
         for mut decision in self.supervisor.take_decisions() {
+            // Any other name is text that the model made up, which may be a whole command.
+            decision
+                .details
+                .tool
+                .take_if(|tool| !self.tools.contains(tool));
             let (time, language) = (engine.stamp(), self.user_language(engine));
             self.family.borrow_mut().note_decision(&decision, language);
             self.follower.decision(time, &mut decision);

@@ -62,6 +62,21 @@ impl Pauses {
             .unwrap_or_else(|| self.folder.names.contains(&file))
     }
 
+    /// Whether `time` may have been during a pause of `session` or, without one, of any conversation.
+    /// Only the end of each one's last pause is known.
+    pub fn may_have_held(&self, session: Option<&str>, time: Timestamp) -> bool {
+        let (own, failed) = (session.map(|id| self.folder.file_of(id)), failed());
+        let unstored = self.unstored.iter().map(|pause| &pause.file);
+        let mut files = (self.folder.names.iter())
+            .chain(failed.keys())
+            .chain(unstored);
+        files.any(|file| {
+            own.as_ref()
+                .is_none_or(|own| own.file_name() == file.file_stem())
+                && end_of(file).is_none_or(|end| time <= end)
+        })
+    }
+
     /// Applies at once. The result is yet to be stored.
     pub fn set(&mut self, session: &str, is_paused: bool) -> Pause {
         let file = self.folder.file_of(session);
@@ -150,30 +165,21 @@ impl PauseFolder {
                 &format!("{ENDED}{}", Timestamp::now().as_millisecond()),
             );
             fs::rename(file, &ended)?;
-            for (earlier, _) in self.ends(file).filter(|(name, _)| **name != ended) {
+            let is_earlier =
+                |name: &&PathBuf| **name != ended && name.file_stem() == file.file_name();
+            for earlier in self.names.iter().filter(is_earlier) {
                 // One that stays only takes up a name.
                 let _ = fs::remove_file(earlier);
             }
         }
         Ok(())
     }
+}
 
-    /// The files that tell of ended pauses of the conversation that has `file`, each with its time.
-    fn ends(&self, file: &Path) -> impl Iterator<Item = (&PathBuf, Timestamp)> {
-        let own = self
-            .names
-            .iter()
-            .filter(|name| name.file_stem() == file.file_name());
-        own.filter_map(|name| {
-            let ms = name
-                .extension()?
-                .to_str()?
-                .strip_prefix(ENDED)?
-                .parse()
-                .ok()?;
-            Some((name, Timestamp::from_millisecond(ms).ok()?))
-        })
-    }
+/// When the pause of this file ended, if it has.
+fn end_of(file: &Path) -> Option<Timestamp> {
+    let ms = file.extension()?.to_str()?.strip_prefix(ENDED)?;
+    Timestamp::from_millisecond(ms.parse().ok()?).ok()
 }
 
 pub fn not_stored(cause: &Cause, language: Language) -> String {

@@ -35,7 +35,12 @@ impl<'a> Command<'a> {
 impl Supervisor {
     /// A pause is stored outside the supervisor, since it outlasts it and reaches subagents.
     pub fn set_paused(&mut self, is_paused: bool) {
-        self.state.paused = is_paused;
+        let state = &mut self.state;
+        if state.exchange.is_paused && !is_paused {
+            // An opinion on an ending would be shown these, with what was run and written meanwhile.
+            (state.work.checks, state.work.open_todos) = Default::default();
+        }
+        (state.paused, state.exchange.is_paused) = (is_paused, is_paused);
     }
 
     /// The language of what only the user reads.

@@ -1,5 +1,6 @@
 //! Who a message to the model comes from, in any version of dsh.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use crate::guards::Role;
@@ -99,6 +100,17 @@ const POLITE: &str =
 const GO_ON_BYTES: usize = 60;
 
 impl Inbound<'_> {
+    /// What it asks for. Of a goal's round that is the objective, without dsh's instructions around it.
+    pub fn request(&self) -> Cow<'_, str> {
+        let objective = || {
+            let mut lines = self.text.lines();
+            let quoted = lines.find_map(|line| line.strip_prefix("Objective: "))?;
+            serde_json::from_str::<String>(quoted).ok()
+        };
+        let objective = (self.sender == Sender::Goal).then(objective).flatten();
+        objective.map_or(self.text.into(), Cow::from)
+    }
+
     /// Whether it is a bare "continue", which is no new problem to work on.
     pub fn only_says_go_on(&self) -> bool {
         if !matches!(self.sender, Sender::User | Sender::Repeater) || self.text.len() > GO_ON_BYTES

@@ -56,6 +56,7 @@ impl Supervisor {
     pub fn new(role: Role) -> Self {
         let mut supervisor = Self::default();
         supervisor.state.role = role;
+        supervisor.state.exchange.keeps_task = role == Role::Subagent;
         supervisor
     }
 

@@ -10,8 +10,11 @@ use crate::tools::observation::Observation;
 
 impl Supervisor {
     /// Whether a message from before this supervisor began is one to `recall`.
-    pub fn is_user(&self, sender: Sender) -> bool {
-        sender.as_seen_by(self.state.role) == Sender::User
+    pub fn recalls(&self, sender: Sender) -> bool {
+        matches!(
+            sender.as_seen_by(self.state.role),
+            Sender::User | Sender::Goal
+        )
     }
 
     /// Replies or results went by unseen. They may have answered the gate, ended a job or passed a check.
@@ -21,10 +24,17 @@ impl Supervisor {
     }
 
     /// Catches up on one exchange from before this supervisor began. The oldest comes first.
-    pub fn recall(&mut self, question: &str, reply: &str) {
-        self.state.spoken.hear(question);
-        self.state.exchange.ask(question);
-        self.state.exchange.answer(reply);
+    /// One that may be from a pause only tells the language.
+    pub fn recall(&mut self, Inbound { sender, text }: Inbound, reply: &str, was_paused: bool) {
+        let sender = sender.as_seen_by(self.state.role);
+        if sender == Sender::User {
+            self.state.spoken.hear(text);
+        }
+        if !was_paused {
+            let (message, exchange) = (Inbound { sender, text }, &mut self.state.exchange);
+            exchange.ask(&message.request(), message.only_says_go_on());
+            exchange.answer(reply);
+        }
     }
 
     /// A step opens with `inbound`. Gives a review to make first, or meanwhile. Then comes `take_notices`.
@@ -99,10 +109,12 @@ impl Supervisor {
         let (state, guards) = (&mut self.state, &mut self.guards);
         let asking = inbound.iter().filter(|message| message.sender.asks());
         for (index, message) in asking.clone().enumerate() {
-            match opens_turn && index == 0 {
-                true if message.only_says_go_on() => state.exchange.go_on(message.text),
-                true => state.exchange.ask(message.text),
-                false => state.exchange.add(message.text),
+            if opens_turn && index == 0 {
+                state
+                    .exchange
+                    .ask(&message.request(), message.only_says_go_on());
+            } else {
+                state.exchange.add(&message.request());
             }
             if message.sender == Sender::User {
                 state.spoken.hear(message.text);

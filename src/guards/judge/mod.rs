@@ -42,6 +42,7 @@ impl Judge {
         let mode = context.mode(Guard::Judge);
         if context.state.role == Role::Subagent
             || mode == Mode::Off
+            || context.state.exchange.is_withheld()
             || (mode == Mode::DryRun && context.state.is_unattended)
             || output.said().chars().take(floor).count() < floor
             || settings.uses_criteria_file() && criteria_file.is_none()
