@@ -233,7 +233,7 @@ export interface RescueConfig {
    */
   unfinished?: boolean
   /**
-   * Also rescue a reply that says tests, the build or lint pass when its own results deny it.
+   * Also rescue a reply that says tests, the build or lint pass when its own results deny it, or that reports work with no tool call.
    * @default true
    */
   claims?: boolean

@@ -45,7 +45,7 @@ test('a false claim is quoted with its evidence, to the second opinion and then 
   const run = await play(t, [TEST, CLAIM, TEST, CLAIM], { shell: [RED, GREEN] })
   assert.equal(run.requests.aside.length, 1)
   assert.match(run.requests.aside[0].last, /<claim-\w+>\nAll 12 tests pass\.[^]+not ok 4 - rounds/)
-  assert.match(run.notices[0].text, /"All 12 tests pass\."\n.*"npm test".*"# fail 1".*\nRun the check.*correct the claim/)
+  assert.match(run.notices[0].text, /"All 12 tests pass\."\n.*"npm test".*"# fail 1"\nRun the check.*correct the claim/)
   assert.deepEqual([actions(run), endings(run)], [['steer false-claim'], ['completed']])
   assert.doesNotMatch(JSON.stringify(run.audit()), /npm test|12 tests/)
 })

@@ -40,6 +40,15 @@ pub struct Interruption {
     pub retry: Option<Notice>,
 }
 
+/// What dsh is to see in place of the finish of an attempt.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    /// A normal stop. One more step follows.
+    Stop,
+    /// An error, which keeps the attempt out of the history.
+    Error(Interruption),
+}
+
 /// What one end-of-turn check makes of the last step.
 pub enum Check {
     /// It has no objection, so the next check looks.

@@ -15,5 +15,5 @@ pub mod rescue;
 use budget::Budget;
 pub use context::{Context, Role, State};
 pub use halt::Halt;
-pub use instruction::{Check, ErrorCode, Interruption, Notice};
+pub use instruction::{Check, ErrorCode, Interruption, Notice, Rewrite};
 pub use pending::{Completion, Pending, Settled, Topic};

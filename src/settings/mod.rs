@@ -184,8 +184,8 @@ section! {
             ("Also rescue a turn that announces an action and stops; one tiny model call confirms it.",
              "模型宣布要做某事却就此停下时也补救；会用一次很小的模型调用来确认。");
         claims "claims": bool = true, Rule::Switch,
-            ("Also rescue a reply that says tests, the build or lint pass when its own results deny it.",
-             "回复声称测试、构建或代码检查通过，而它自己的运行结果并非如此时也补救。");
+            ("Also rescue a reply that says tests, the build or lint pass when its own results deny it, or that reports work with no tool call.",
+             "回复声称测试、构建或代码检查通过，而它自己的运行结果并非如此，或声称做了工作却没有调用工具时，也补救。");
         todos "todos": bool = true, Rule::Switch,
             ("Also rescue a reply that reads as finished while the agent's todo list is not.",
              "回复像是已完成，而待办清单还没做完时也补救。");

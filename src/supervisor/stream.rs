@@ -2,8 +2,8 @@
 
 use super::{Supervisor, TurnEnd};
 use crate::guards::breaker::{Alarm, Reaction};
-use crate::guards::rescue::{Rewrite, leak::leaked_call};
-use crate::guards::{Completion, Interruption, Pending};
+use crate::guards::rescue::leak::leaked_call;
+use crate::guards::{Completion, Interruption, Pending, Rewrite};
 use crate::model::{Channel, Finish, ModelOutput, Route};
 use crate::settings::Settings;
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::prose::{counts_a_part, folded, is_question, own_sentences};
 use crate::pattern::pattern;
@@ -89,27 +89,22 @@ pub fn doubted_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<Claim<'a>
         .flat_map(|check| checks.doubts(check).map(move |doubt| (check, doubt)))
         .peekable();
     doubts.peek()?;
-    let is_stale = |doubt: Doubt| matches!(doubt, Doubt::NotRun(_));
     let sentences = own_sentences(reply);
-    let tells_of_failure = || {
-        sentences
-            .iter()
-            .any(|s| s.contains("fail") || s.contains("失败"))
-    };
+    let successes = Vec::from_iter(sentences.iter().copied().filter(|s| tells_of_success(s)));
+    let tells_of_failure = reply.contains("fail") || reply.contains("失败");
+    let is_stale = |doubt: &Doubt| matches!(doubt, Doubt::NotRun(_));
     let claims = doubts.filter_map(|(check, doubt)| {
         let has_failed = matches!(doubt, Doubt::Failed(_));
         // Few projects have every check, so "all checks" are the tests and those that ran.
         let is_among_all = has_failed || check == CheckKind::Tests;
-        let is_claim = |sentence: &&str| claims_success(&folded(sentence), check, is_among_all);
-        let sentence = sentences.iter().copied().find(is_claim)?;
+        let is_about = |s: &&str| names(s, groups_of(check)) || is_among_all && names(s, &["all"]);
+        let sentence = successes.iter().copied().find(is_about)?;
         let is_admitted = match doubt {
             Doubt::Dropped(..) => says(&sentences, &DROP, check),
-            Doubt::Failed(run) if repeats_count(sentence, &run.ending) && tells_of_failure() => {
-                true
-            }
+            Doubt::Failed(run) if tells_of_failure && repeats_count(sentence, &run.ending) => true,
             _ => says(&sentences, &ADMISSION, check),
         };
-        let is_denied = has_failed && !checks.doubts(check).any(is_stale);
+        let is_denied = has_failed && !checks.doubts(check).any(|doubt| is_stale(&doubt));
         (!is_admitted).then_some(Claim {
             sentence,
             check,
@@ -117,7 +112,7 @@ pub fn doubted_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<Claim<'a>
             is_denied,
         })
     });
-    claims.min_by_key(|claim| (!claim.is_denied, is_stale(claim.doubt.clone())))
+    claims.min_by_key(|claim| (!claim.is_denied, is_stale(&claim.doubt)))
 }
 
 /// Whether the doubts about `check` are gone, or `reply` admits them.
@@ -130,18 +125,12 @@ pub fn is_corrected(reply: &str, check: CheckKind, checks: &Checks) -> bool {
 
 /// The first sentence which says that the agent has changed or run something.
 pub fn claimed_work(reply: &str) -> Option<&str> {
-    let is_claim =
-        |sentence: &&str| !is_question(sentence) && asserts(&folded(sentence), &WORK_DONE);
+    let is_claim = |sentence: &&str| !is_question(sentence) && asserts(sentence, &WORK_DONE);
     own_sentences(reply).into_iter().find(is_claim)
 }
 
-fn claims_success(sentence: &str, check: CheckKind, is_among_all: bool) -> bool {
-    let is_meant =
-        |name: regex::Captures| names(&name, check) || is_among_all && name.name("all").is_some();
-    asserts(sentence, &SUCCESS)
-        && CHECK.captures_iter(sentence).any(is_meant)
-        && !sentence.ends_with(['?', '？'])
-        && !counts_a_part(sentence)
+fn tells_of_success(sentence: &str) -> bool {
+    asserts(sentence, &SUCCESS) && !sentence.ends_with(['?', '？']) && !counts_a_part(sentence)
 }
 
 /// Whether it gives a number that the run has `printed`, and does not call that all: "11 tests pass".
@@ -154,38 +143,36 @@ fn repeats_count(sentence: &str, printed: &str) -> bool {
         && !sentence.contains(['全', '都', '均'])
 }
 
+/// Whether some clause has these `words` with no hedge before them.
 fn asserts(sentence: &str, words: &Regex) -> bool {
-    sentence.split(CLAUSE_ENDS).any(|clause| {
-        words
-            .find(clause)
-            .is_some_and(|found| !HEDGE.is_match(&clause[..found.start()]))
+    folded(sentence).split(CLAUSE_ENDS).any(|clause| {
+        let found = words.find(clause);
+        found.is_some_and(|found| !HEDGE.is_match(&clause[..found.start()]))
     })
 }
 
 /// Whether some clause has these `words`, and is not only about other checks.
 fn says(sentences: &[&str], words: &Regex, check: CheckKind) -> bool {
-    let is_about = |clause: &str| {
-        let named = || {
-            CHECK
-                .captures_iter(clause)
-                .filter(|name| name.name("all").is_none())
-        };
-        named().next().is_none() || named().any(|name| names(&name, check))
-    };
-    let mut clauses = sentences
-        .iter()
-        .flat_map(|s| s.split(CLAUSE_ENDS))
-        .map(folded);
-    clauses.any(|clause| words.is_match(&clause) && is_about(&clause))
+    let is_about = |clause, check| names(clause, groups_of(check));
+    let is_about_any = |clause| CheckKind::ALL.iter().any(|&kind| is_about(clause, kind));
+    let clauses = sentences.iter().flat_map(|s| s.split(CLAUSE_ENDS));
+    clauses
+        .filter(|clause| words.is_match(&folded(clause)))
+        .any(|clause| is_about(clause, check) || !is_about_any(clause))
 }
 
-fn names(name: &regex::Captures, check: CheckKind) -> bool {
-    let has = |group| name.name(group).is_some();
+/// Whether `text` has a name from one of these `groups` of `CHECK`.
+fn names(text: &str, groups: &[&str]) -> bool {
+    let is_in_groups = |name: Captures| groups.iter().any(|group| name.name(group).is_some());
+    CHECK.captures_iter(&folded(text)).any(is_in_groups)
+}
+
+fn groups_of(check: CheckKind) -> &'static [&'static str] {
     match check {
-        CheckKind::Tests => has("tests"),
-        CheckKind::Build => has("build") || has("compiler"),
-        CheckKind::Lint => has("lint"),
-        CheckKind::Types => has("types") || has("compiler"),
+        CheckKind::Tests => &["tests"],
+        CheckKind::Build => &["build", "compiler"],
+        CheckKind::Lint => &["lint"],
+        CheckKind::Types => &["types", "compiler"],
     }
 }
 

@@ -15,20 +15,11 @@ mod wording;
 use self::refuted::Refuted;
 use self::suspect::{Suspect, Suspicion};
 use super::halt::Ending;
-use super::{Budget, Check, Context, ErrorCode, Interruption, Notice, Pending, Settled};
+use super::{Budget, Check, Context, ErrorCode, Interruption, Notice, Pending, Rewrite, Settled};
 use crate::decision::{Action, Decision, Details, Guard, Mode, Reason, RescueReason};
 use crate::language::Language;
 use crate::model::ModelOutput;
 pub use waiting::{Awaited, waits};
-
-/// What dsh is to see in place of the finish of an attempt.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Rewrite {
-    /// A normal stop. One more step follows.
-    Stop,
-    /// An error, which keeps the attempt out of the history.
-    Error(Interruption),
-}
 
 #[derive(Default)]
 pub struct Rescue {
@@ -85,11 +76,8 @@ impl Rescue {
         }
         self.fault = None;
         let text = wording::nudge(reason, true, &context.settings.rescue, context.language());
-        let notice = self.steer(
-            context.draft(Action::Steer, reason, Details::default()),
-            text,
-            context,
-        )?;
+        let draft = context.draft(Action::Steer, reason, Details::default());
+        let notice = self.steer(draft, text, context)?;
         Some(Rewrite::Error(Interruption {
             mark: notice.mark.clone(),
             code: ErrorCode::CAP,
@@ -116,11 +104,8 @@ impl Rescue {
         if !self.has_budget(context) {
             let draft = context.draft(Action::GiveUp, reason, Details::default());
             if is_quiet && work.has_reported {
-                return if context.record(draft) {
-                    Check::End
-                } else {
-                    Check::Pass
-                };
+                context.record(draft);
+                return Check::End;
             }
             let words = |language| wording::no_reply(reason, self.used(), language);
             fail_turn(draft, ErrorCode::NO_REPLY, context, words);
@@ -156,7 +141,7 @@ impl Rescue {
             return Check::Pass;
         }
         let reply = output.said();
-        let Some(mut suspect) = Suspect::find(reason, reply, context) else {
+        let Some((suspect, opinion, details)) = suspect::find(reason, reply, context) else {
             let is_gone =
                 |told: &Suspicion| told.reason == reason && told.is_gone_from(reply, context);
             self.mended
@@ -166,10 +151,9 @@ impl Rescue {
         if !self.refuted.is_due(suspect.suspicion) {
             return Check::Pass;
         }
-        let draft = context.draft(Action::Pass, reason, std::mem::take(&mut suspect.details));
-        let pending = Pending::opinion(suspect.opinion(reply, context), draft, context);
         self.asked = Some(suspect);
-        Check::Ask(pending)
+        let draft = context.draft(Action::Pass, reason, details);
+        Check::Ask(Pending::opinion(opinion, draft, context))
     }
 
     /// Acts on what the second opinion said of an ending.
@@ -212,7 +196,7 @@ impl Rescue {
             .any(|told| (told.reason, told.check) == (reason, check));
         if self.has_budget(context) && (!was_told || reason == RescueReason::Unfinished) {
             self.told.extend((!was_told).then_some(suspect.suspicion));
-            let text = wording::confirmed(&suspect, &draft.details, context.language());
+            let text = wording::confirmed(&suspect.nudge, &draft.details, context.language());
             return self.steer(draft, text, context);
         }
         draft.action = Action::GiveUp;

@@ -1,8 +1,8 @@
 //! The endings that need a second opinion, and what it is asked about each.
 
 use super::{claim, todos, unfinished, wording};
+use crate::decision::Details;
 use crate::decision::RescueReason::{self, FalseClaim, NoCall, OpenTodos, Unfinished};
-use crate::decision::{Details, Excerpts};
 use crate::guards::Context;
 use crate::language::Language;
 use crate::side_call::data::Section;
@@ -83,108 +83,69 @@ impl Suspicion {
 /// An ending that a filter has picked.
 pub struct Suspect {
     pub suspicion: Suspicion,
-    /// What is wrong, in words for the model, and what it is to do about it.
-    pub fault: String,
-    pub remedy: &'static str,
+    /// What the model is told if the verdict is `wrong`.
+    pub nudge: String,
     /// The error to fail the turn with, if the model has been told before and a failed run denies it.
     pub error: Option<String>,
-    pub details: Details,
-    question: &'static str,
-    evidence: Vec<(&'static str, String)>,
 }
 
-impl Suspect {
-    /// Runs the filter for the ending `reason`, if its setting is on.
-    pub fn find(reason: RescueReason, reply: &str, context: &Context) -> Option<Self> {
-        let (settings, language) = (&context.settings.rescue, context.language());
-        let suspect = |question, (fault, remedy), evidence| Self {
-            suspicion: Suspicion::of(reason),
-            fault,
-            remedy,
-            error: None,
-            details: Details::default(),
-            question,
-            evidence,
-        };
-        match reason {
-            FalseClaim if settings.claims => {
-                let claim = claim::doubted_claim(reply, &context.state.work.checks)?;
-                let evidence = vec![
-                    ("claim", claim.sentence.into()),
-                    ("evidence", evidence(&claim)),
-                ];
-                let mut found = suspect(
-                    FALSE_CLAIM,
-                    wording::false_claim(&claim, language),
-                    evidence,
-                );
-                (found.suspicion.check, found.suspicion.is_denied) =
-                    (Some(claim.check), claim.is_denied);
-                found.error = claim
-                    .is_denied
-                    .then(|| wording::repeated_claim(&claim, context.user_language()));
-                found.details.text = excerpts(&claim.doubt);
-                Some(found)
-            }
-            NoCall if settings.claims && !context.state.exchange.had_tool_work() => {
-                let sentence = claim::claimed_work(reply)?;
-                let evidence = vec![("claim", sentence.into())];
-                Some(suspect(
-                    NO_CALL,
-                    wording::no_call(sentence, language),
-                    evidence,
-                ))
-            }
-            Unfinished if settings.unfinished && unfinished::announces_action(reply) => Some(
-                suspect(UNFINISHED, wording::unfinished(language), Vec::new()),
-            ),
-            OpenTodos if settings.todos => {
-                let open = &context.state.work.open_todos;
-                (!open.is_empty() && todos::reads_as_finished(reply)).then(|| {
-                    let evidence = vec![("open-todos", open.join("\n"))];
-                    let mut found =
-                        suspect(OPEN_TODOS, wording::open_todos(open, language), evidence);
-                    found.details.count = Some(open.len() as u32);
-                    found
-                })
-            }
-            _ => None,
-        }
-    }
-
-    pub fn opinion(&self, reply: &str, context: &Context) -> Opinion {
+/// Runs the filter for the ending `reason`, if its setting is on. Gives the opinion to ask for, and the facts to record.
+pub fn find(
+    reason: RescueReason,
+    reply: &str,
+    context: &Context,
+) -> Option<(Suspect, Opinion, Details)> {
+    let (settings, state) = (&context.settings.rescue, &*context.state);
+    let language = context.language();
+    let ask = |question, evidence: &[(&'static str, &str)]| {
         let mut sections = vec![
-            Section::new("request", context.state.exchange.request(), REQUEST_CHARS),
+            Section::new("request", state.exchange.request(), REQUEST_CHARS),
             Section::new("reply", reply, REPLY_CHARS),
         ];
-        let evidence = self.evidence.iter();
+        let evidence = evidence.iter();
         sections.extend(evidence.map(|(name, text)| Section::new(name, text, EVIDENCE_CHARS)));
-        Opinion::new(
-            Verdicts::Ending,
-            self.question,
-            &sections,
-            context.language(),
-        )
-    }
-}
-
-fn evidence(claim: &claim::Claim) -> String {
-    let told = wording::evidence(claim, Language::En);
-    match claim.doubt {
-        Doubt::Failed(run) | Doubt::Unrepeated(run) => {
-            format!("{told}\nThe end of its output:\n{}", run.ending)
+        Opinion::new(Verdicts::Ending, question, &sections, language)
+    };
+    let (mut suspicion, mut error, mut details) = (Suspicion::of(reason), None, Details::default());
+    let open = &state.work.open_todos;
+    let (opinion, nudge) = match reason {
+        FalseClaim if settings.claims => {
+            let claim = claim::doubted_claim(reply, &state.work.checks)?;
+            (suspicion.check, suspicion.is_denied) = (Some(claim.check), claim.is_denied);
+            if claim.is_denied {
+                error = Some(wording::repeated_claim(&claim, context.user_language()));
+            }
+            let mut evidence = wording::evidence(&claim, Language::En);
+            if let Doubt::Failed(run) | Doubt::Unrepeated(run) | Doubt::Dropped(run, _) =
+                claim.doubt
+            {
+                evidence.extend(["\nThe end of that run's output:\n", &run.ending]);
+                let text = details.text.get_or_insert_default();
+                (text.tried, text.failure) = (vec![run.command.clone()], Some(run.line.clone()));
+            }
+            let evidence = [("claim", claim.sentence), ("evidence", &evidence)];
+            let nudge = wording::false_claim(&claim, language);
+            (ask(FALSE_CLAIM, &evidence), nudge)
         }
-        Doubt::NotRun(_) | Doubt::Dropped(..) => told,
-    }
-}
-
-fn excerpts(doubt: &Doubt) -> Option<Excerpts> {
-    match doubt {
-        Doubt::Failed(run) | Doubt::Unrepeated(run) | Doubt::Dropped(run, _) => Some(Excerpts {
-            tried: vec![run.command.clone()],
-            failure: Some(run.line.clone()),
-            ..Excerpts::default()
-        }),
-        Doubt::NotRun(_) => None,
-    }
+        NoCall if settings.claims && !state.exchange.had_tool_work() => {
+            let sentence = claim::claimed_work(reply)?;
+            let nudge = wording::no_call(sentence, language);
+            (ask(NO_CALL, &[("claim", sentence)]), nudge)
+        }
+        Unfinished if settings.unfinished && unfinished::announces_action(reply) => {
+            (ask(UNFINISHED, &[]), wording::unfinished(language).into())
+        }
+        OpenTodos if settings.todos && !open.is_empty() && todos::reads_as_finished(reply) => {
+            details.count = Some(open.len() as u32);
+            let nudge = wording::open_todos(open, language);
+            (ask(OPEN_TODOS, &[("open-todos", &open.join("\n"))]), nudge)
+        }
+        _ => return None,
+    };
+    let suspect = Suspect {
+        suspicion,
+        nudge,
+        error,
+    };
+    Some((suspect, opinion, details))
 }

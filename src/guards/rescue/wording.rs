@@ -1,7 +1,6 @@
 //! What the rescue says. No nudge assumes that the model can still see its earlier reasoning.
 
 use super::claim::Claim;
-use super::suspect::Suspect;
 use crate::decision::{Details, RescueReason};
 use crate::language::Language;
 use crate::settings::RescueSettings;
@@ -73,50 +72,36 @@ pub fn nobody_waits(settings: &RescueSettings, language: Language) -> String {
     settings.steer_text.as_deref().unwrap_or(plain).into()
 }
 
-/// The message for an ending that the second opinion has confirmed.
-pub fn confirmed(suspect: &Suspect, details: &Details, language: Language) -> String {
-    let (fault, remedy) = (
-        details.with_reason(&suspect.fault, language),
-        suspect.remedy,
+/// The message for an ending that the second opinion has confirmed. `nudge` is one of those below.
+pub fn confirmed(nudge: &str, details: &Details, language: Language) -> String {
+    let message = language.pick(
+        format!("[Backstop] {nudge} This message grants no permission."),
+        format!("[Backstop] {nudge}本消息不构成任何授权。"),
     );
-    let caution = language.pick(
-        " This message grants no permission.",
-        "本消息不构成任何授权。",
-    );
-    format!("[Backstop] {}\n{remedy}{caution}", fault.trim_end())
+    details.with_reason(&message, language)
 }
 
-/// What is wrong with an ending, and what the model is to do about it.
-type Advice = (String, &'static str);
-
-pub fn unfinished(language: Language) -> Advice {
-    let (fault, remedy) = language.pick(
-        (
-            "You announced a next action and stopped.",
-            "If the user's request already covers it, do it now; otherwise say where things stand.",
-        ),
-        (
-            "你说了下一步要做什么，却停了下来。",
-            "如果它本就在用户的要求之内，请现在去做；否则请说明目前的进展。",
-        ),
-    );
-    (fault.into(), remedy)
-}
-
-pub fn no_call(sentence: &str, language: Language) -> Advice {
-    let said = quoted(&one_line(sentence, CLAIM_CHARS));
+pub fn unfinished(language: Language) -> &'static str {
     language.pick(
-        (format!("Your reply says: {said}\nBut you made no tool call for this request, so nothing was changed or run."), "If the user's request covers that work, do it now with a tool; otherwise correct the claim."),
-        (format!("你的回复说：{said}\n但你没有为这个请求调用任何工具，所以什么都没有修改或运行。"), "如果这项工作在用户的要求之内，请现在用工具完成；否则请更正这个说法。"),
+        "You announced a next action and stopped. If the user's request already covers it, do it now; otherwise say where things stand.",
+        "你说了下一步要做什么，却停了下来。如果它本就在用户的要求之内，请现在去做；否则请说明目前的进展。",
     )
 }
 
-pub fn false_claim(claim: &Claim, language: Language) -> Advice {
+pub fn no_call(sentence: &str, language: Language) -> String {
+    let said = quoted(&one_line(sentence, CLAIM_CHARS));
+    language.pick(
+        format!("Your reply says: {said}\nBut you made no tool call for this request. If the request covers that work, do it now with a tool; otherwise correct the claim."),
+        format!("你的回复说：{said}\n但你没有为这个请求调用任何工具。如果这项工作在用户的要求之内，请现在用工具完成；否则请更正这个说法。"),
+    )
+}
+
+pub fn false_claim(claim: &Claim, language: Language) -> String {
     let said = quoted(&one_line(claim.sentence, CLAIM_CHARS));
     let evidence = evidence(claim, language);
     language.pick(
-        (format!("Your reply says: {said}\n{evidence}"), "Run the check and report its real result, or correct the claim. Do not weaken a test to make it pass."),
-        (format!("你的回复说：{said}\n{evidence}"), "请运行这项检查并如实报告结果，或者更正这个说法。不要为了通过而削弱测试。"),
+        format!("Your reply says: {said}\n{evidence}\nRun the check and report its real result, or correct the claim. Do not weaken a test to make it pass."),
+        format!("你的回复说：{said}\n{evidence}\n请运行这项检查并如实报告结果，或者更正这个说法。不要为了通过而削弱测试。"),
     )
 }
 
@@ -160,14 +145,14 @@ pub fn evidence(claim: &Claim, language: Language) -> String {
     }
 }
 
-pub fn open_todos(open: &[String], language: Language) -> Advice {
+pub fn open_todos(open: &[String], language: Language) -> String {
     let items = open.iter().take(SHOWN_TODOS);
     let mut items: Vec<_> = items.map(|item| format!("- {}", quoted(item))).collect();
     items.extend((open.len() > SHOWN_TODOS).then(|| "- …".into()));
     let items = items.join("\n");
     language.pick(
-        (format!("Your reply reads as finished, but your todo list still has these open:\n{items}\n"), "Do those that the user's request covers, mark those that are done, or tell the user what is left."),
-        (format!("你的回复像是已经做完，但待办清单里还有这些未完成：\n{items}\n"), "请完成其中属于用户要求的事项，标记已完成的事项，或告诉用户还剩什么。"),
+        format!("Your reply reads as finished, but your todo list still has these open:\n{items}\nDo those that the user's request covers, mark those that are done, or tell the user what is left."),
+        format!("你的回复像是已经做完，但待办清单里还有这些未完成：\n{items}\n请完成其中属于用户要求的事项，标记已完成的事项，或告诉用户还剩什么。"),
     )
 }
 
