@@ -67,3 +67,11 @@ test('a false claim that is repeated makes headless dsh say why and exit with 1,
   assert.deepEqual([run.code, run.stdout.trim()], [1, agent[1]])
   assert.match(run.stderr, /^dsh: BACKSTOP_FALSE_CLAIM: The model repeated a claim.*"node test\.cjs".*A second opinion says/m)
 })
+
+test('a repeated claim that no run denies completes, and headless dsh tells the user', async () => {
+  const agent = [calls(['write', { file_path: 'total.js', content: 'export const total = 2' }]), 'All tests pass.']
+  const run = await (await Dsh.withBackstop()).run('Mend the total.', { agent, aside: [STEP_IN], config })
+
+  assert.deepEqual([run.code, decisionsOf(run)], [0, ['rescue steer', 'rescue give-up']])
+  assert.match(run.stderr, /stood down.*its own results deny that a check passes/i)
+})
