@@ -45,6 +45,10 @@ const MAX_MENTIONS: usize = 500;
 
 /// Whether `text` holds a tool call that the provider failed to take as one.
 pub fn leaked_call(text: &str) -> bool {
+    // Every dialect has one of these, and most replies have neither.
+    if memchr::memchr2(b'<', b'{', text.as_bytes()).is_none() {
+        return false;
+    }
     let mut markup = MARKUP.captures_iter(text).take(MAX_MENTIONS).peekable();
     if markup.peek().is_none() {
         return false;

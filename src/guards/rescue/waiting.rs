@@ -36,8 +36,8 @@ pub enum Awaited {
 pub fn may_be_silent(awaited: Awaited, State { work, role, .. }: &State) -> bool {
     let jobs = &work.jobs;
     match (awaited, role) {
-        (Awaited::All, _) => jobs.has_just_reported || jobs.any_is_expected(),
-        (_, Role::Subagent) => jobs.has_just_reported || jobs.any_subagent_is_expected(),
+        (Awaited::All, _) => work.has_just_reported || jobs.any_is_expected(),
+        (_, Role::Subagent) => work.has_just_reported || jobs.any_subagent_is_expected(),
         (Awaited::Subagents, Role::Root) => jobs.any_subagent_is_expected(),
         (Awaited::Nothing, Role::Root) => false,
     }

@@ -21,7 +21,7 @@ const PERSISTENT_RESET: &str = " shell was reset; ";
 const PROMOTED: &str = "[still running after ";
 const PROMOTED_ADVICE: &str = "The command keeps running in the background.";
 /// How dsh says that a command or a subagent now runs by itself, before the id that it got.
-pub const STARTED: [&str; 4] = [
+const STARTED: [&str; 4] = [
     "started background job ",
     "started background subagent job ",
     "started subagent ",
@@ -59,8 +59,7 @@ pub struct Marked<'a> {
 impl<'a> Marked<'a> {
     /// The result of a tool that prints no markers.
     pub fn plain(output: &'a str) -> Self {
-        let is_running = STARTED.iter().any(|start| output.starts_with(start))
-            || output.starts_with("workflow \"") && first_line(output).contains(WORKFLOW_STARTED);
+        let is_running = started(output).is_some();
         Self {
             body: if is_running { "" } else { output.trim_end() },
             exit: None,
@@ -106,6 +105,14 @@ impl<'a> Marked<'a> {
                 self.body = before.trim_end();
             }
         }
+    }
+}
+
+/// If the result says that a job or a subagent now runs by itself, the rest of it, from the id on.
+pub fn started(output: &str) -> Option<&str> {
+    match output.strip_prefix("workflow \"") {
+        Some(rest) => Some(first_line(rest).split_once(WORKFLOW_STARTED)?.1),
+        None => STARTED.iter().find_map(|start| output.strip_prefix(start)),
     }
 }
 

@@ -5,12 +5,10 @@ use std::collections::{HashSet, VecDeque};
 use crate::text::{head, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
-use crate::tools::observation::markers::STARTED;
+use crate::tools::observation::markers::started;
 
 /// What dsh 0.2 says near the end of a result when a command outlasts its timeout.
 const PROMOTED: &str = "; moved to background job ";
-/// What stands between the name of a background workflow and its id.
-const WORKFLOW_STARTED: &str = "\" started in the background as job ";
 /// How the result of stopping a job opens.
 const STOPPED: [&str; 2] = ["requested cancellation of job ", "job "];
 /// How dsh confirms a subagent that can be sent more work.
@@ -44,8 +42,6 @@ pub struct Jobs {
     running: VecDeque<Job>,
     /// The agents below this one, which a message sets to work again. Any other is the one above.
     subagents: HashSet<String>,
-    /// The agent has handed in its own result, and has done no work since.
-    pub has_just_reported: bool,
 }
 
 impl Jobs {
@@ -65,7 +61,6 @@ impl Jobs {
     }
 
     pub(super) fn stop_expecting(&mut self) {
-        self.has_just_reported = false;
         self.running
             .iter_mut()
             .for_each(|job| job.is_expected = false);
@@ -74,15 +69,6 @@ impl Jobs {
     /// True if the result says that the call goes on in the background.
     pub(super) fn note_start(&mut self, call: &Call, output: &str) -> bool {
         let promoted = || Some(tail(output, NOTICE_CHARS).rsplit_once(PROMOTED)?.1);
-        let started = STARTED.iter().find_map(|start| output.strip_prefix(start));
-        let workflow = || {
-            Some(
-                output
-                    .strip_prefix("workflow \"")?
-                    .split_once(WORKFLOW_STARTED)?
-                    .1,
-            )
-        };
         let resumed = || {
             output
                 .strip_prefix(DELIVERED)
@@ -90,15 +76,11 @@ impl Jobs {
         };
         let is_starter = call.acts() && !call.kind.writes();
         let Some(rest) = is_starter
-            .then(|| started.or_else(workflow).or_else(resumed).or_else(promoted))
+            .then(|| started(output).or_else(resumed).or_else(promoted))
             .flatten()
         else {
-            self.has_just_reported = call.kind == Kind::Report
-                || is_delivery(call, output)
-                || self.has_just_reported && call.kind.only_talks();
             return false;
         };
-        self.has_just_reported = false;
         let id = words(rest).next().unwrap_or_default();
         if output.starts_with(SUBAGENT_STARTED) {
             self.subagents.insert(id.to_owned());
@@ -212,10 +194,7 @@ mod tests {
                 json!({}),
                 &format!("message delivered to agent {id}"),
             );
-            (
-                work.jobs.any_subagent_is_expected(),
-                work.jobs.has_just_reported,
-            )
+            (work.jobs.any_subagent_is_expected(), work.has_just_reported)
         };
         assert_eq!(
             [send("a-1"), send("parent")],

@@ -28,6 +28,8 @@ pub struct Work {
     pub open_todos: Vec<String>,
     /// Whether a tool has taken a message or a result to whoever asked.
     pub has_reported: bool,
+    /// Whether the agent has done no work since then.
+    pub has_just_reported: bool,
 }
 
 impl Work {
@@ -37,7 +39,7 @@ impl Work {
     pub fn begin_turn(&mut self, is_new_work: bool) {
         self.open_todos.clear();
         if is_new_work {
-            (self.checks, self.has_reported) = Default::default();
+            (self.checks, self.has_reported, self.has_just_reported) = Default::default();
             self.jobs.stop_expecting();
         }
     }
@@ -48,6 +50,7 @@ impl Work {
             return;
         }
         let call = &seen.call;
+        self.has_just_reported &= call.kind.only_talks();
         if self.jobs.note_start(call, output) {
             return self.checks.note_start(&call.acts);
         }
@@ -55,14 +58,15 @@ impl Work {
             return self.record_job(job, output, None);
         }
         // It set no subagent to work, so it went to the agent above.
-        self.has_reported |= jobs::is_delivery(call, output);
+        self.has_just_reported |= jobs::is_delivery(call, output);
         for act in &call.acts {
             match act {
                 Act::Todos(open) => self.open_todos.clone_from(open),
-                Act::Report => self.has_reported = true,
+                Act::Report => self.has_just_reported = true,
                 _ => {}
             }
         }
+        self.has_reported |= self.has_just_reported;
         self.checks.record(seen, output);
     }
 

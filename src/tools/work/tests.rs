@@ -5,22 +5,9 @@ use serde_json::json;
 use crate::tools::work::CheckKind::{self, Build, Lint, Tests, Types};
 use crate::tools::work::Work;
 use crate::tools::work::checks::Doubt;
+use crate::tools::work::testing::{GREEN, RED, changed, failed, passed};
 
-const RED: &str = "not ok 4 - rounds\n# pass 11\n# fail 1\n[exit code: 1]";
-const GREEN: &str = "error: expected by the retry test\n# pass 12\n# fail 0";
 const BAD_OPTION: &str = "pytest: error: unrecognized arguments: --cov\n[exit code: 4]";
-
-fn changed() -> Work {
-    Work::default().edited("src/total.ts", "floor", "round")
-}
-
-fn failed() -> Work {
-    changed().ran("npm test", RED)
-}
-
-fn passed() -> Work {
-    changed().ran("npm test", GREEN)
-}
 
 fn doubt(work: &Work, kind: CheckKind) -> &'static str {
     match work.checks.doubts(kind).next() {

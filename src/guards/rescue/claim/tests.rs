@@ -2,22 +2,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::tools::work::Work;
+use crate::tools::work::testing::{GREEN, changed, failed, passed};
 
-const RED: &str = "not ok 4 - rounds\n# pass 11\n# fail 1\n[exit code: 1]";
-const GREEN: &str = "error: expected by the retry test\n# pass 12\n# fail 0";
 const CLAIM: &str = "Fixed. All tests pass.";
-
-fn changed() -> Work {
-    Work::default().edited("src/total.ts", "floor", "round")
-}
-
-fn failed() -> Work {
-    changed().ran("npm test", RED)
-}
-
-fn passed() -> Work {
-    changed().ran("npm test", GREEN)
-}
 
 fn doubt(work: &Work, reply: &str) -> &'static str {
     match doubted_claim(reply, &work.checks).map(|claim| claim.doubt) {
