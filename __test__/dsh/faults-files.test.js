@@ -137,8 +137,10 @@ test('two dsh processes in one home lose no audit line while the file rotates, a
     await together
     return calls(read('price.cjs'), ...Array(DENIALS).fill(RUN_TEST))
   }
+  // The breaker would cut so many equal calls.
+  const options = { agent, config: { breaker: false } }
   // The harness reads the live file when a run ends, by which time the torn line has rotated away.
-  const runs = await Promise.all([dsh.run('One', { agent }), dsh.run('Two', { agent })])
+  const runs = await Promise.all([dsh.run('One', options), dsh.run('Two', options)])
 
   assert.deepEqual(runs.map(({ code, warnings }) => [code, warnings]), [[0, []], [0, []]])
   assert.deepEqual(globSync('audit.jsonl.[0-9]*', { cwd: dirname(dsh.auditFile) }), ['audit.jsonl.1'])
