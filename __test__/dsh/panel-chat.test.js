@@ -16,7 +16,7 @@ const LOOP = { loop: 'Round and round it goes. ', times: 8000 }
 const PLAYS = {
   'Hello': () => 'Hi.',
   'Continue': () => 'Carrying on.',
-  'Say nothing': () => SILENT,
+  'Add up': () => SILENT,
   'Get stuck': ({ wasTold }) => (wasTold ? 'I will stop here.' : FAIL),
   'Keep failing': () => FAIL,
   'Loop': () => LOOP,
@@ -48,7 +48,7 @@ test('a turn in which Backstop stepped in has one line, which opens to what the 
   assert.deepEqual(await page.locator('[data-turn-tail]:has(.bs-turn-line)').evaluateAll(tails => tails.map(tail => tail.dataset.turnTail)), ['2'])
 })
 
-for (const [guard, request] of [['rescue', 'Say nothing'], ['gate', 'Keep failing'], ['breaker', 'Loop']]) {
+for (const [guard, request] of [['rescue', 'Add up'], ['gate', 'Keep failing'], ['breaker', 'Loop']]) {
   test(`after the ${guard} ends a turn, the chat still has the edited file and the answer of /backstop`, async ({ web, open }) => {
     const page = await open()
     await enter(page, web, `${request} after writing ${guard}.txt`)
@@ -82,7 +82,7 @@ test('/backstop answers before the first message, and its answer is then in the 
 
 test('after a halt the header offers to continue, also in a new page, and no longer once the work goes on', async ({ web, open }) => {
   const page = await open()
-  await enter(page, web, 'Say nothing, then go on')
+  await enter(page, web, 'Add up, then go on')
   await page.reload()
   await press(switchesOf(page), 'Continue')
   await shows(chatOf(page), 'Carrying on.')
@@ -116,7 +116,7 @@ test('an English and a Chinese page each get their own language, in two conversa
   await switchesOf(english).waitFor()
   const inChinese = await enter(chinese, web, 'Hello from the east')
   await chinese.getByRole('button', { name: '暂停 Backstop' }).waitFor()
-  await Promise.all([inEnglish, inChinese].map(id => web.prompt(id, 'Say nothing')))
+  await Promise.all([inEnglish, inChinese].map(id => web.prompt(id, 'Add up')))
   await shows(chatOf(english).locator('[data-chat-flow-kind=turn-error]'), /BACKSTOP/)
   await shows(chatOf(chinese).locator('[data-chat-flow-kind=turn-error]'), /模型/)
   assert.doesNotMatch(await chatOf(english).innerText(), /\p{Script=Han}/u)

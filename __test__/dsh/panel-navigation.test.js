@@ -10,13 +10,13 @@ import { startWeb } from '../../testkit/web.js'
 const SILENT = { reasoning: 'The answer is plain enough that I need not say it out loud, I think.' }
 const LONG = Array.from({ length: 40 }, (_, line) => `Paragraph ${line}.`).join('\n\n')
 /** Backstop ends the second turn, and the model recovers in the others. */
-const REQUESTS = ['Hesitate first', 'Say nothing at all', 'Hesitate again']
+const REQUESTS = ['Hesitate first', 'Add up the rates', 'Hesitate again']
 /** dsh loads a chat 50 messages at a time. */
 const LATER_TURNS = 4
 const STEPS_PER_LATER_TURN = 15
 
 function agent({ messages }) {
-  const index = messages.findLastIndex(({ role, text }) => role === 'user' && /^(Hesitate|Say nothing|Plan)/.test(text))
+  const index = messages.findLastIndex(({ role, text }) => role === 'user' && /^(Hesitate|Add up|Plan)/.test(text))
   const [{ text: request }, ...since] = messages.slice(index)
   const steps = since.filter(({ role }) => role === 'assistant').length
   if (request.startsWith('Plan')) return steps < STEPS_PER_LATER_TURN ? calls(['todo_write', { todos: [{ content: `${request}.${steps}`, status: 'completed' }] }]) : LONG
