@@ -259,7 +259,11 @@ export type Feed = { rows: Array<Worded<Row>>, matched: number, tally: Tally,
 /**
  * Lines of the audit file that are no records.
  */
-skipped: number, };
+skipped: number,
+/**
+ * Files whose records are missing, each with the cause.
+ */
+unreadable: Array<string>, };
 
 export type FeedRequest = { cursor?: string, filter: Filter, limit: number, };
 

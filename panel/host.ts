@@ -30,7 +30,6 @@ export interface Chat {
 }
 
 interface SessionState {
-  openState: string
   hasMore: boolean
   /** Before dsh 0.2. */
   chat?: Chat
@@ -52,10 +51,10 @@ interface SessionSummary {
 /** What dsh gives to every slot inside a conversation. */
 export interface SessionProps {
   sessionId: string
-  useSession<Value>(select: (state: SessionState) => Value): Value
+  useSession?<Value>(select: (state: SessionState) => Value): Value
   /** From dsh 0.2. */
   useChat?<Value>(select: (chat: Chat) => Value): Value
-  useProjection(name: 'goal'): { goal: { phase: string } } | null | undefined
+  useProjection?(name: 'goal'): { goal: { phase: string } } | null | undefined
 }
 
 interface Services {
@@ -78,7 +77,7 @@ export interface Host {
   slots: {
     inject(name: string, setUp: () => Dispose): unknown
     register<Props>(options: SlotOptions, component: ComponentType<Props>): Dispose
-    spec(name: string): { kind: string } | undefined
+    spec?(name: string): { kind: string } | undefined
   }
   locale: {
     register(namespace: string, dictionaries: Record<string, Record<string, string>>): Dispose

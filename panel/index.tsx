@@ -61,7 +61,7 @@ function fill<Props extends object>(slot: SlotOptions, Content: ComponentType<Pr
       <Content {...props} />
     </Boundary>
   )
-  const register = () => (host.slots.spec(slot.name)?.kind === 'chain' ? undefined : host.slots.register(options, Filling))
+  const register = () => (host.slots.spec?.(slot.name)?.kind === 'chain' ? undefined : host.slots.register(options, Filling))
   host.slots.inject(slot.name, () => attempt(register) ?? (() => {}))
 }
 

@@ -39,7 +39,8 @@ async function reach(session: string, turn: number | undefined, signal: AbortSig
 
   const isShown = () => shownHeaders.value.includes(session)
   const state = () => handleOf(session)?.getSnapshot()
-  if (!(await soon(() => isShown() && state()?.openState === 'open' && showChat(), signal))) return didNotOpen()
+  if (!(await soon(isShown, signal))) return didNotOpen()
+  await soon(showChat, signal)
   if (turn === undefined) return undefined
 
   // A turn that has the chat's first row may begin on an earlier page.

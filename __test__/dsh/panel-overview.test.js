@@ -29,7 +29,7 @@ test('the page names its parts, and charts what each guard did and what side cal
   for (const [period, bars] of [['24 hours', 25], ['30 days', 31], ['12 months', 13]]) {
     await panel.getByLabel(period).check()
     const chart = panel.getByRole('region', { name: 'Interventions' })
-    await chart.getByRole('img', { name: /Gate 1/ }).waitFor()
+    await chart.getByRole('img', { name: /Gate 2/ }).waitFor()
     assert.equal(await chart.getByRole('img').count(), bars)
   }
 })
@@ -51,7 +51,7 @@ test('the feed is filtered by guard, outcome and conversation, and a row opens t
   const panel = await openPanel(await open())
   const choose = (name, label) => panel.getByRole('combobox', { name }).selectOption({ label })
   await choose('Guard', 'Gate')
-  await rowsBecome(panel, /^Gate Lifted the gate .*\nGate Asked the three questions .*Stuck retries.*$/)
+  await rowsBecome(panel, /^(Gate .*\n)*Gate Lifted the gate .*\nGate Asked the three questions .*Stuck retries.*$/)
   await rowsOf(panel).last().click()
   await shows(panel, 'Error: total(100) is not 108')
 

@@ -10,15 +10,15 @@ export function useIsHalted({ sessionId, useSession, useChat }: SessionProps): b
     const { turns, turnOrder } = chat?.timeline ?? {}
     return turns?.get(turnOrder?.at(-1) ?? 0)?.end?.data.reason.error?.code?.startsWith('BACKSTOP_') ?? false
   }
-  const isHalted = useChat ? useChat(endedByUs) : useSession(({ chat }) => endedByUs(chat))
-  return isHalted && listed(sessionId)?.origin !== 'subagent'
+  const isHalted = useChat ? useChat(endedByUs) : useSession?.(({ chat }) => endedByUs(chat))
+  return isHalted === true && listed(sessionId)?.origin !== 'subagent'
 }
 
 /** Does what the user would: sends a message, and resumes the goal that the halt stopped. One that they paused stays paused. */
 export function Continue({ sessionId, useProjection, onRefusal }: SessionProps & { onRefusal(refusal: Refusal): void }) {
   const [isBusy, setBusy] = useState(false)
   // A turn that fails leaves its goal active, but starts no further round of it.
-  const hasStoppedGoal = useProjection('goal')?.goal.phase === 'active'
+  const hasStoppedGoal = useProjection?.('goal')?.goal.phase === 'active'
 
   const carryOn = async () => {
     setBusy(true)

@@ -4,11 +4,11 @@ import type { SessionProps } from '../host.ts'
 import { useStore } from '../store.ts'
 import { EarlyAnswer } from './CommandAnswer.tsx'
 import { HeaderCount } from './HeaderCount.tsx'
-import { isHeaderNarrow, shownHeaders } from './layout.ts'
+import { headerRoom, shownHeaders } from './layout.ts'
 import { Switches } from './Switches.tsx'
 
-/** In a narrower header, our part would push out the title or slide under dsh's own buttons. */
-const ROOMY_HEADER_PX = 720
+/** The widths of a header below which our part, whole or short, would push out the title or slide under dsh's own buttons. */
+const [ALL_PX, SHORT_PX] = [960, 720]
 
 export function Header(props: SessionProps) {
   const { sessionId } = props
@@ -16,7 +16,7 @@ export function Header(props: SessionProps) {
   useLayoutEffect(() => {
     shownHeaders.set([...shownHeaders.value, sessionId])
     const header = part.current?.closest('header') ?? document.body
-    const measure = () => isHeaderNarrow.set(header.clientWidth < ROOMY_HEADER_PX)
+    const measure = () => headerRoom.set(header.clientWidth >= ALL_PX ? 'all' : header.clientWidth >= SHORT_PX ? 'short' : 'none')
     const observer = new ResizeObserver(measure)
     observer.observe(header)
     measure()
@@ -25,7 +25,8 @@ export function Header(props: SessionProps) {
       shownHeaders.set(shownHeaders.value.toSpliced(shownHeaders.value.indexOf(sessionId), 1))
     }
   }, [sessionId])
-  return <span ref={part} className="bs bs-header">{!useStore(isHeaderNarrow) && <Controls {...props} />}</span>
+  const room = useStore(headerRoom)
+  return <span ref={part} className="bs bs-header">{room !== 'none' && <Controls {...props} isShort={room === 'short'} />}</span>
 }
 
 function Controls({ isShort, ...props }: SessionProps & { isShort?: boolean }) {
@@ -45,7 +46,7 @@ export function InMessageBox(props: SessionProps) {
 /** Takes what has no other place: an answer while there is no chat, and our part of a narrow header. */
 export function AboveMessageBox(props: SessionProps) {
   const hasHeader = useStore(shownHeaders).includes(props.sessionId)
-  const isNarrow = useStore(isHeaderNarrow)
+  const room = useStore(headerRoom)
   if (!hasHeader) return <EarlyAnswer sessionId={props.sessionId} />
-  return isNarrow && <div className="bs bs-dock"><span className="bs-header"><Controls {...props} isShort /></span></div>
+  return room === 'none' && <div className="bs bs-dock"><span className="bs-header"><Controls {...props} isShort /></span></div>
 }

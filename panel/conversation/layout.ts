@@ -4,5 +4,5 @@ import { Store } from '../store.ts'
 /** The conversations whose header is drawn. Until the first message dsh draws neither a header nor a chat. */
 export const shownHeaders = new Store<string[]>([])
 
-/** The header has no room for our part. */
-export const isHeaderNarrow = new Store(false)
+/** How much of our part the header has room for. */
+export const headerRoom = new Store<'all' | 'short' | 'none'>('all')

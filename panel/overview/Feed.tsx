@@ -12,7 +12,7 @@ import { exportFailed } from '../notice.ts'
 import { usePoll } from '../poll.ts'
 import { titleOf } from '../sessions.ts'
 import { Store, useStore } from '../store.ts'
-import { Card, Select } from '../ui/controls.tsx'
+import { Banner, Card, Select } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { Enforce } from './GuardTiles.tsx'
 
@@ -55,6 +55,11 @@ export function Feed({ sessions, since }: { sessions: string[]; since?: number }
       </div>
       {data && (
         <>
+          {data.unreadable.length > 0 && (
+            <Banner tone="warn" title={say('Some records cannot be read, so the figures leave them out', '部分记录无法读取，未计入统计')}>
+              {data.unreadable.map(file => <p key={file}>{file}</p>)}
+            </Banner>
+          )}
           <Rows rows={data.rows} footer={row => row.dryRun && stepsIn(row) && <Enforce guard={row.guard} />} />
           <div className="bs-feed-end bs-hint">
             {data.matched === 0 && <p>{say('No record in this period matches these filters.', '这段时间没有符合筛选条件的记录。')}</p>}
@@ -67,8 +72,8 @@ export function Feed({ sessions, since }: { sessions: string[]; since?: number }
             {data.skipped > 0 && <p>{counted(data.skipped, 'line of the audit file could not be read.', 'lines of the audit file could not be read.', '行审计记录无法读取。')}</p>}
             <p>
               {say(
-                "A row's request and evidence are read from dsh's log, so they go when the conversation is deleted. Advice that the judge did not send lasts only until dsh stops.",
-                '每条记录的请求和证据取自 dsh 的日志，删除对话后将无法查看。评审未发出的修改意见只保留到 dsh 退出为止。',
+                "A row's request and evidence are read from dsh's log, so they go when the conversation is deleted. A second opinion's reason, and advice that the judge did not send, last only until dsh stops.",
+                '每条记录的请求和证据取自 dsh 的日志，删除对话后将无法查看。第二意见的理由和评审未发出的修改意见只保留到 dsh 退出为止。',
               )}
             </p>
           </div>

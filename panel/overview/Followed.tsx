@@ -20,7 +20,7 @@ export function Followed({ summary: { followed, oftenOverruled } }: { summary: S
     <Card
       title={say('What followed', '干预之后')}
       note={say(
-        'What came after each intervention. It does not show that Backstop caused it. A suspicion that got a no counts as overruled.',
+        'What came after each intervention. It does not show that Backstop caused it. A suspicion that a second opinion dismissed counts as overruled.',
         '每次干预之后发生了什么；不代表由 Backstop 造成。被第二意见否定的怀疑也计入“被否决”。',
       )}
     >

@@ -58,6 +58,8 @@ pub struct Feed {
     tally: Tally,
     /// Lines of the audit file that are no records.
     skipped: u32,
+    /// Files whose records are missing, each with the cause.
+    unreadable: Vec<String>,
 }
 
 /// The pieces, joined, make the file.
@@ -85,7 +87,7 @@ pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
     let (trail, language) = (Trail::of(&call), call.language);
     Ok(Later::new(move || {
         let filter = trail.with_inherited(request.filter);
-        poll(&trail, request.cursor, filter.inherited.len(), |history| {
+        let mut polled = poll(&trail, request.cursor, filter.inherited.len(), |history| {
             let (mut matched, mut tally) = (0, Tally::default());
             for entry in history.entries().filter(|entry| filter.takes(entry)) {
                 matched += 1;
@@ -102,8 +104,13 @@ pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
                 matched,
                 tally,
                 skipped: history.skipped_lines(),
+                unreadable: Vec::new(),
             }
-        })
+        });
+        if let Some(feed) = &mut polled.data {
+            feed.unreadable = trail.unreadable(language);
+        }
+        polled
     }))
 }
 

@@ -160,6 +160,17 @@ fn lines_that_are_no_record_are_counted_and_passed_over() {
 }
 
 #[test]
+fn a_file_that_cannot_be_read_is_named_and_the_rest_still_shows() {
+    let mut host = Host::new(json!({}));
+    host.append(lines(0..1));
+    fs::create_dir(host.path("audit.followed.jsonl")).unwrap();
+    let feed = host.feed(json!({}));
+    assert_eq!(turns(&feed["rows"]), [0]);
+    let named = feed["unreadable"][0].as_str().unwrap();
+    assert!(named.ends_with("audit.followed.jsonl: it is not a file"));
+}
+
+#[test]
 fn filters_go_by_guard_outcome_and_conversation() {
     let mut host = Host::new(json!({}));
     let fields = [
