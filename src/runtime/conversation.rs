@@ -163,7 +163,7 @@ impl Conversation {
 
     /// Records the new decisions, and what has become known of earlier ones.
     fn record(&mut self, engine: &mut Engine) {
-        self.follower.reach(self.supervisor.position());
+        self.follower.reach(self.supervisor.progress());
         for mut decision in self.supervisor.take_decisions() {
             // Any other name is text that the model made up, which may be a whole command.
             decision

@@ -84,7 +84,7 @@ impl Progress {
 }
 
 impl Supervisor {
-    pub fn position(&self) -> Progress {
+    pub fn progress(&self) -> Progress {
         let checks = &self.state.work.checks;
         let mut doubts = CheckKind::ALL
             .into_iter()
