@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { answers, isAsked } from '../../testkit/agents.js'
+import { answers, isAsked, isLastWord } from '../../testkit/agents.js'
 import { ANSWERS, FIX_TAX, reacting, RUN_TEST, scenarioNamed, SHOP } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh, shell } from '../../testkit/dsh.js'
 import { CODE_MODE } from '../../testkit/host.js'
@@ -30,10 +30,10 @@ test('a model that ignores the gate ends with exit 1 and the reason on stderr', 
   assert.deepEqual(decisionsOf(run), ['gate trip', ...Array(6).fill('gate deny'), 'gate halt'])
 })
 
-test('a model that answers and stays stuck gets a last step without tools, and the run ends with exit 1', async () => {
+test('a model that answers and stays stuck gets a last word, and the run ends with exit 1', async () => {
   const lastWord = 'Nothing that I wrote changed the result. Which tax rate is right?'
   const agent = (request, index) => {
-    if (!request.body.tools) return lastWord
+    if (isLastWord(request)) return lastWord
     const call = index % 2 ? RUN_TEST : ['write', { file_path: `try${index}.txt`, content: 'x' }]
     return { text: isAsked(request) ? answers(index) : '', calls: [call] }
   }

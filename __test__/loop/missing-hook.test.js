@@ -1,6 +1,7 @@
 // Turns in which a hook rightly does not fire. None of them may warn that it is missing.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { NEEDS_0_1 } from '../../testkit/host.js'
 import { bash, calls, start, until } from '../../testkit/loop.js'
 
 const FIRST = { prepend: true }
@@ -56,4 +57,17 @@ test('a turn in the middle of which Backstop is loaded gives no warning', async 
 test('a plugin that lets every call run before the gate is asked does give one', async t => {
   const warnings = await warningsOf(t, { agent: [LIST, 'Done.'] }, behind('tools/pre-execute', async () => ({ kind: 'allow' })))
   assert.match(warnings.join(), /^dsh-backstop: switched on, but not working: gate\..*another plugin/)
+})
+
+test('where each chunk is an event of the log, the check has stopped listening by the first one', NEEDS_0_1, async t => {
+  const listenersDuringStream = async plugin => {
+    const run = await start(t, { plugin, agent: [{ text: 'A reply that is still coming.', hang: true }], delta: 4 })
+    const turn = run.say('Hi.')
+    await until(() => run.requests.agent[0]?.sent > 8)
+    const { length } = run.ctx.events._hooks['session/event']
+    run.cancel()
+    await turn
+    return length
+  }
+  assert.equal(await listenersDuringStream(true), await listenersDuringStream(false))
 })
