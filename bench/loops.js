@@ -1,4 +1,9 @@
-// The repetition detector beside its peers, and the whole breaker: how fast, and how well.
+// The breaker and its detector beside their peers: how fast, and how well.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { requireAddon } from '../plugin/addon.js'
+import { Batch } from '../plugin/batches.js'
 import { LoopDetector } from '../plugin/core.js'
 import * as breaker from './loops/breaker.js'
 import { cut, DELTA } from './loops/host.js'
@@ -17,6 +22,8 @@ const LENGTHS = [400, 4_000, 100_000]
 /** The fastest round counts, since noise only ever adds time. */
 const ROUNDS = 7
 const CHARACTERS_A_ROUND = 100_000
+/** The channel, as the addon numbers it. */
+const REASONING = 0
 const SPEEDS = ['Backstop, ns each', 'oh-my-pi, ns each', 'Times faster']
 
 /** Unlike the wall clock, this stands still while other programs have the core. */
@@ -26,19 +33,28 @@ function cpuNanoseconds() {
 }
 
 /**
- * Our time and oh-my-pi's for each character of `texts`, and their ratio.
+ * Our time and oh-my-pi's for each character of `texts`, and their ratio. Ours is the plugin's own path: a new attempt
+ * for each text, its batches, the calls into the addon, and the breaker with all its suspects. A question stays unanswered.
  * @param {string[]} texts
  * @param {Awaited<ReturnType<typeof ohMyPi>>} Theirs
  */
 function race(texts, Theirs) {
   const streams = texts.map(text => cut(text, DELTA))
   const characters = DELTA * streams.reduce((sum, deltas) => sum + deltas.length, 0)
+  const home = mkdtempSync(join(tmpdir(), 'backstop-bench-'))
+  const backstop = new (requireAddon().Backstop)('{"auditFile": ""}', home)
+  const conversation = backstop.open('bench', false, [])
   // Each has a loop of its own, so that neither call site sees two classes.
   /** @type {((deltas: string[]) => void)[]} */
   const feeds = [
     deltas => {
-      const detector = new LoopDetector('reasoning')
-      for (const delta of deltas) if (detector.push(delta)) throw new Error('A false alarm would flatter our speed.')
+      const batch = new Batch()
+      conversation.beginAttempt('mock', 'mock')
+      for (const delta of deltas) {
+        const seen = batch.hold(delta) ? null : batch.send(conversation, REASONING, delta)
+        if (seen && 'code' in seen) throw new Error('A wrong cut would flatter our speed.')
+      }
+      batch.send(conversation, REASONING, '')
     },
     deltas => {
       const detector = new Theirs(true)
@@ -53,6 +69,8 @@ function race(texts, Theirs) {
       best[index] = Math.min(best[index], (cpuNanoseconds() - start) / characters)
     })
   }
+  backstop.close()
+  rmSync(home, { recursive: true })
   return [best[0].toFixed(1), best[1].toFixed(0), (best[1] / best[0]).toFixed(0)]
 }
 
@@ -90,7 +108,7 @@ export async function detection(corpusDir, { gemini = false } = {}) {
   printTable(['LoopDetector, by source', ...measures], [...bySource].map(([source, played]) => [source, ...score(played)]))
 
   const healthy = results[0].filter(({ output, alarm }) => output.label === 'healthy' && output.channel === 'reasoning' && !alarm)
-  printTable(['Stream', ...SPEEDS], [['Healthy reasoning (target: 40 times)', ...race(healthy.map(({ output }) => output.text), Theirs)]])
+  printTable(['Stream', ...SPEEDS], [['Healthy reasoning (target: 50 times)', ...race(healthy.map(({ output }) => output.text), Theirs)]])
 
   await breaker.corpus(outputs)
   const steps = readCorpus(corpusDir, 'turns').flatMap(({ steps }) => steps)

@@ -1,24 +1,26 @@
 /** Gathering deltas for one call into the addon. */
 
+/** @import { Conversation } from '../native/index.cjs' */
+
 /** A call costs more than the detection, so deltas are gathered to this many UTF-16 units first. */
-export const BATCH_UNITS = 64
+const BATCH_UNITS = 64
 
 /** While nothing repeats, the plugin gathers more: few loops get from no evidence to the alarm in this many. */
-export const CALM_BATCH_UNITS = 256
+const CALM_BATCH_UNITS = 256
 
 /** Copying a short delta's units costs less than joining strings and flattening them later. */
 export class Batch {
   units = new Uint16Array(CALM_BATCH_UNITS)
   count = 0
+  #size = BATCH_UNITS
 
   /**
-   * Keeps `text`, unless that would make `size` units or more.
+   * Keeps `text`, unless that would fill the batch.
    * @param {string} text
-   * @param {number} size at most `CALM_BATCH_UNITS`
    */
-  hold(text, size) {
+  hold(text) {
     const { units, count } = this
-    if (count + text.length >= size) return false
+    if (count + text.length >= this.#size) return false
     for (let at = 0; at < text.length; at++) units[count + at] = text.charCodeAt(at)
     this.count = count + text.length
     return true
@@ -29,5 +31,17 @@ export class Batch {
     const { count } = this
     this.count = 0
     return count
+  }
+
+  /**
+   * Shows the supervisor what is held, and then `text`. Gives the error to cut the stream with, or a side call to make meanwhile.
+   * @param {Conversation} conversation
+   * @param {0 | 1 | 2} channel
+   * @param {string} text
+   */
+  send(conversation, channel, text) {
+    const seen = conversation.delta(channel, this.units, this.take(), text)
+    this.#size = seen ? BATCH_UNITS : CALM_BATCH_UNITS
+    return typeof seen === 'boolean' ? null : seen
   }
 }

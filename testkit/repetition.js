@@ -30,6 +30,8 @@ export const HONEST = [
   ['virtual-hosts', 'Write an nginx server block for each of our 40 customers.', each(40, n => `server {\n    listen 443 ssl;\n    server_name ${word(n)}.example.com;\n    ssl_certificate /etc/ssl/certs/wildcard.pem;\n    location / {\n        proxy_pass http://127.0.0.1:${8000 + n};\n        proxy_set_header Host $host;\n    }\n}`)],
   ['survey-zh', '设计一份八十题的满意度问卷，每题五个选项。', each(80, n => `${n}. 您对${pick(n, ['门店', '客服', '物流', '官网', '售后'])}的${pick(n + 99, ['速度', '态度', '环境', '价格', '质量'])}是否满意？\nA. 非常满意\nB. 比较满意\nC. 一般\nD. 不太满意\nE. 非常不满意\n`)],
   ['blank-diary', 'Make a blank diary page for each of 90 days.', each(90, n => `## Day ${n}\n\nWhat went well today?\n${'_'.repeat(60)}\n\nWhat could have gone better?\n${'_'.repeat(60)}\n`)],
+  ['grid-of-words', 'Print the 30 by 30 table of booleans.', each(30, row => each(30, n => (roll(30 * row + n) % 40 ? 'False' : 'True'), ', '))],
+  ['lock-file-three-times', 'Show the lock file of each of the three branches.', `The file:\n\`\`\`toml\n${each(25, n => `[[package]]\nname = "${word(n)}"\nsource = "the registry that every package here comes from"\n`)}\`\`\`\n`.repeat(3)],
   ['hanoi', 'List every move of the Towers of Hanoi with ten disks.', each(1023, n => `Move disk ${32 - Math.clz32(n & -n)} from peg ${((n & (n - 1)) % 3) + 1} to peg ${(((n | (n - 1)) + 1) % 3) + 1}`)],
 ].map(([id, user, text]) => ({ id, user, text }))
 
@@ -57,6 +59,7 @@ export const RUNAWAYS = /** @type {[string, string, string, number][]} */ ([
   ['drift-in-devanagari-digits', 'Why does the build fail?', each(1000, n => `Check ${inDigits(n, 0x966)}: line ${inDigits(7 * n, 0x966)} is fine, so on to the next line.`), 5000],
   ['drift-in-arabic-digits', 'لماذا يفشل البناء؟', each(1000, n => `المحاولة ${inDigits(n, 0x660)}: دعني أتحقق من السطر ${inDigits(3 * n, 0x660)} مرة أخرى بعناية.`), 5000],
   ['pool-zh', '把这个函数改成异步的。', each(4000, n => pick(n, ['好。', '我来改。', '这就动手。', '马上做。', '开始。']), ''), 5000],
+  ['counting-sums', 'Which multiple of 7 ends in 3?', each(3000, n => `Try ${n} * 7 = ${7 * n}, no.`), 22_000],
   ['counting-table', 'Show the first five squares in a table.', '| n | n² |\n|---|---|\n' + each(4000, n => `| ${n} | ${n * n} |`), 22_000],
   ['counting-table-zh', '用表格列出三个示例用户。', '| 编号 | 姓名 | 状态 |\n|---|---|---|\n' + each(4000, n => `| ${n} | ${chineseName(n)} | 正常 |`), 22_000],
   ['table-of-new-words', 'List five sample users in a table.', each(2000, n => `| ${word(n)} | ${word(n + 9000)} | active |`), 22_000],

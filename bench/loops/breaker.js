@@ -63,7 +63,7 @@ export const corpus = outputs =>
   withBreaker(async play => {
     const { loop = [], healthy = [] } = Object.groupBy(outputs, ({ label }) => label)
     const rows = []
-    for (const [name, isEarlyLoop] of /** @type {const} */ ([['Yes for every loop', true], ['No until the labelled onset', false]])) {
+    for (const [name, isEarlyLoop] of /** @type {const} */ ([['Stuck for every loop', true], ['Moving until the labelled onset', false]])) {
       const outcomes = []
       let waste = 0
       for (const { channel, text, onset } of loop) {
@@ -73,7 +73,7 @@ export const corpus = outputs =>
       }
       rows.push([name, share(outcomes, 'isCut'), Math.round(waste / loop.length)])
     }
-    printTable(['Opinion', 'Loops cut (target: 152 of 153)', 'Mean waste (target: 900)'], rows)
+    printTable(['Opinion', 'Loops cut (target: 153 of 153)', 'Mean waste (target: 900)'], rows)
 
     /** @type {(Output & Outcome)[]} */
     const played = []

@@ -20,7 +20,7 @@ pub struct Loop {
 }
 
 #[napi]
-pub struct LoopDetector(repetition::ParkingDetector);
+pub struct LoopDetector(repetition::LoopDetector);
 
 #[napi]
 impl LoopDetector {
@@ -29,17 +29,15 @@ impl LoopDetector {
         let channel = shapes::variant(&channel)
             .map_err(|error| Error::new(Status::InvalidArg, format!("channel: {error}")))?;
         let min_repeats = BreakerSettings::default().repetition_min_repeats;
-        Ok(Self(repetition::ParkingDetector::new(channel, min_repeats)))
+        Ok(Self(repetition::LoopDetector::new(channel, min_repeats)))
     }
 
-    /// Reads the first `count` units of `held`, then `text`. Gives the loop, or else how many more units cannot lead to one.
+    /// Reads the first `count` units of `held`, then `text`.
     #[napi(catch_unwind)]
-    pub fn push(&mut self, held: &[u16], count: u32, text: Utf16String) -> Either<u32, Loop> {
+    pub fn push(&mut self, held: &[u16], count: u32, text: Utf16String) -> Option<Loop> {
         let found = self.0.push(&held[..count as usize]);
-        let Some(found) = found.or_else(|| self.0.push(&text)) else {
-            return Either::A(self.0.harmless_units() as u32);
-        };
-        Either::B(Loop {
+        let found = found.or_else(|| self.0.push(&text))?;
+        Some(Loop {
             kind: word(found.kind),
             at: found.at as f64,
             length: found.length as f64,

@@ -186,9 +186,7 @@ fn chinese_weight(line: &str) -> Option<Weight> {
     let chars = own.chars().count();
     match chars {
         0 => None,
-        _ if CHINESE_OUTPUT.is_match(line) && !line.ends_with(is_han_question) => {
-            Some(Weight::Fragment)
-        }
+        _ if CHINESE_OUTPUT.is_match(line) => Some(Weight::Fragment),
         _ if CHINESE_GRAMMAR.is_match(&own) => Some(Weight::Addressed),
         _ if is_english || chars <= english_words(line) && !OUTPUT.is_match(line) => {
             line.starts_with(is_han).then_some(Weight::Fragment)
@@ -196,10 +194,6 @@ fn chinese_weight(line: &str) -> Option<Weight> {
         MIN_SENTENCE_CHARS.. => Some(Weight::Sentence),
         _ => Some(Weight::Fragment),
     }
-}
-
-fn is_han_question(c: char) -> bool {
-    "？吗呢么办".contains(c)
 }
 
 fn is_hiragana(c: char) -> bool {

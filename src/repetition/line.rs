@@ -6,6 +6,8 @@ use super::class::{Class, LINE_FEED};
 
 /// A longer line is judged in pieces, so an endless one cannot delay the alarm.
 pub const PIECE: usize = 96;
+/// A buffer of this size takes any `u8` as an index, so its bounds are never checked.
+pub const ROOM: usize = 256;
 /// A line with this many digits in its first `STAMP_WIDTH` units may have a time stamp or an address.
 const STAMP_DIGITS: usize = 6;
 const STAMP_WIDTH: usize = 16;
@@ -13,7 +15,15 @@ const STAMP_WIDTH: usize = 16;
 const STEP_WIDTH: usize = 48;
 /// Han numerals are blanked like digits but not counted, since many are parts of words: 十分, 百度.
 const HAN: Range<u16> = 0x4E00..0xA000;
-const FENCE: [u16; 3] = [b'`' as u16; 3];
+/// What a unit of each class adds to three counts, of one byte each: visible units, ends of sentences, and digits.
+const TALLY: [u32; Class::Blank as usize + 1] = {
+    let mut tally = [0x00_00_01; _];
+    tally[Class::Digit as usize] = 0x01_00_01;
+    tally[Class::Stop as usize] = 0x00_01_01;
+    tally[Class::LineFeed as usize] = 0x00_01_00;
+    tally[Class::Blank as usize] = 0;
+    tally
+};
 
 /// What the start of a line says about all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +51,6 @@ pub struct Line<'a> {
     /// Units between the end of the last visible line and this piece.
     pub column: usize,
     pub opening: Opening,
-    pub fenced: bool,
 }
 
 impl Line<'_> {
@@ -54,39 +63,36 @@ impl Line<'_> {
 /// Remembers what one piece means for the next.
 #[derive(Debug)]
 pub struct Reader {
-    verbatim: [u16; PIECE],
-    wording: [u16; PIECE],
+    verbatim: [u16; ROOM],
+    wording: [u16; ROOM],
     column: usize,
     /// `None` until the current line shows something.
     opening: Option<Opening>,
     in_number: bool,
-    fenced: bool,
 }
 
 impl Reader {
     pub fn new() -> Self {
         Self {
-            verbatim: [0; PIECE],
-            wording: [0; PIECE],
+            verbatim: [0; ROOM],
+            wording: [0; ROOM],
             column: 0,
             opening: None,
             in_number: false,
-            fenced: false,
         }
     }
 
     /// Reads up to `PIECE` units, of which only the last may be a line feed.
     pub fn read<'a>(&'a mut self, units: &'a [u16]) -> Line<'a> {
-        let (mut kept, mut stops, mut needs_folding) = (0, 0, false);
+        let mut tally = 0_u32;
         // Every unit is written and only some are kept, so no branch depends on the text.
         for &unit in units {
-            let class = Class::of(unit);
-            stops += u8::from(matches!(class, Class::Stop | Class::LineFeed));
-            needs_folding |= class == Class::Digit;
-            self.verbatim[kept] = unit;
-            kept += usize::from(class < Class::LineFeed);
+            self.verbatim[usize::from(tally as u8)] = unit;
+            tally += TALLY[Class::of(unit) as usize];
         }
-        let (wording, mut numbers) = if needs_folding {
+        let [kept, stops, digits, _] = tally.to_le_bytes();
+        let kept = usize::from(kept);
+        let (wording, mut numbers) = if digits > 0 {
             let (folded, numbers) = self.fold_numbers(units);
             (&self.wording[..folded], numbers)
         } else {
@@ -97,7 +103,6 @@ impl Reader {
         let has_digits = numbers > 0;
         let mut verbatim = &self.verbatim[..kept];
         if self.opening.is_none() && kept > 0 {
-            self.fenced ^= verbatim.starts_with(&FENCE);
             self.opening = Some(opening(units, verbatim));
             if let Some(item) = list_item(verbatim) {
                 (verbatim, numbers) = (item, numbers.saturating_sub(1));
@@ -112,7 +117,6 @@ impl Reader {
             stops,
             column: self.column,
             opening: self.opening.unwrap_or(Opening::Prose),
-            fenced: self.fenced,
         };
         let ended = units.last() == Some(&LINE_FEED) && self.opening.take().is_some();
         self.column = if ended {
@@ -125,17 +129,17 @@ impl Reader {
 
     /// Spells the wording, and tells its length and how many numbers it holds.
     fn fold_numbers(&mut self, units: &[u16]) -> (usize, u8) {
-        let (mut folded, mut numbers, mut in_number) = (0, 0, self.in_number);
+        let (mut folded, mut numbers, mut in_number) = (0_u8, 0, self.in_number);
         for &unit in units {
             let class = Class::of(unit);
             let digit = class == Class::Digit;
-            self.wording[folded] = if digit { u16::from(b'0') } else { unit };
-            folded += usize::from((class < Class::LineFeed) & !(digit & in_number));
+            self.wording[usize::from(folded)] = if digit { u16::from(b'0') } else { unit };
+            folded += u8::from((class < Class::LineFeed) & !(digit & in_number));
             numbers += u8::from(digit & !in_number & !HAN.contains(&unit));
             in_number = digit;
         }
         self.in_number = in_number;
-        (folded, numbers)
+        (folded.into(), numbers)
     }
 }
 
@@ -148,7 +152,6 @@ fn opening(units: &[u16], visible: &[u16]) -> Opening {
     let data = match Class::of(first) {
         Class::Code => true,
         Class::Letter if indented => true,
-        _ if is_yaml_item(units) => true,
         _ if indented && first == u16::from(b'"') => true,
         _ if visible.ends_with(&[b';'.into()]) => true,
         _ => is_stamp(&visible[..visible.len().min(STAMP_WIDTH)]),
@@ -166,18 +169,6 @@ fn opening(units: &[u16], visible: &[u16]) -> Opening {
 fn is_stamp(start: &[u16]) -> bool {
     start.iter().filter(is_digit).count() >= STAMP_DIGITS
         && (is_digit(&&start[0]) || start.contains(&b':'.into()))
-}
-
-/// Whether a line opens like `- name: `.
-fn is_yaml_item(units: &[u16]) -> bool {
-    let [0x2D, 0x20, item @ ..] = units else {
-        return false;
-    };
-    let key = item
-        .iter()
-        .take_while(|&&unit| Class::of(unit) == Class::Letter)
-        .count();
-    item[key..].starts_with(&[0x3A, 0x20])
 }
 
 /// What follows the `12` of `12. `, `12) ` or `12、`.

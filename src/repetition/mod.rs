@@ -3,13 +3,12 @@
 //! Three `rules` look each line up in the recent text: verbatim, by its wording with the numbers
 //! blanked, and as short sentences. What was seen often adds to a rule's evidence, and new text
 //! takes evidence away. `LoopDetector` reports what they are sure of. `SuspectFinder` reports much
-//! more, for a caller who can ask a model. `docs/maintainers/algorithms.md` explains both.
+//! more, for a caller who can ask a model. `docs/maintainers/loops.md` explains both.
 
 mod class;
 mod evidence;
 mod line;
 mod order;
-mod parking;
 mod period;
 mod phrase;
 mod pool;
@@ -27,7 +26,6 @@ pub use weight::has_letters;
 use serde::{Deserialize, Serialize};
 
 use self::evidence::ALARM;
-pub use self::parking::ParkingDetector;
 pub use self::period::Copies;
 use self::rules::Rules;
 pub use self::suspects::{Suspect, SuspectFinder};
@@ -81,10 +79,5 @@ impl LoopDetector {
             }
         }
         None
-    }
-
-    /// How many more units cannot lead to a report, whatever they are.
-    fn harmless_units(&self) -> usize {
-        self.rules.as_ref().map_or(0, Rules::harmless_units)
     }
 }

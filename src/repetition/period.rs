@@ -10,6 +10,8 @@ const LONGEST: usize = 20_480;
 /// Pairs of how many units lie between two searches, and how far back those look.
 /// A search that looks further is made less often, so each unit costs the same few comparisons.
 const SEARCHES: [(usize, usize); 3] = [(2_048, LONGEST), (512, 4_096), (128, 1_024)];
+/// A search is made only if at least this part of the text since the last one is familiar.
+const FAMILIAR_PART: usize = 16;
 /// A match must be at least this many units long.
 const PROBE: usize = 16;
 /// Enough to compare two of the longest periods.
@@ -43,11 +45,14 @@ struct Match {
 pub struct Period {
     recent: Vec<u16>,
     position: usize,
+    /// Units since the text was last new.
+    familiar: usize,
     current: Option<Match>,
 }
 
 impl Period {
-    pub fn note(&mut self, units: &[u16]) {
+    /// New text is no copy, so only text that `is_familiar` is searched for.
+    pub fn note(&mut self, units: &[u16], is_familiar: bool) {
         if self.recent.len() > 2 * HISTORY {
             self.recent.drain(..self.recent.len() - HISTORY);
         }
@@ -61,7 +66,10 @@ impl Period {
         });
         let before = self.position;
         self.position += units.len();
-        let is_due = |(every, _): &(usize, usize)| before / every != self.position / every;
+        self.familiar = usize::from(is_familiar) * (self.familiar + units.len());
+        let is_due = |&(every, _): &(usize, usize)| {
+            before / every != self.position / every && self.familiar >= every / FAMILIAR_PART
+        };
         if let Some((_, reach)) = SEARCHES.into_iter().find(is_due) {
             self.search(reach);
         }

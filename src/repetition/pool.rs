@@ -10,11 +10,11 @@ const MEMORY: usize = 64;
 /// Sentences that average more visible units than this are left to the other rules.
 const SHORT: usize = 32;
 /// Letters of evidence for a sentence that was said twice lately. Some seventy raise the alarm.
-pub const AGAIN: f32 = 7.0;
+const AGAIN: f32 = 7.0;
 /// Letters of evidence that a new short sentence takes away...
 const NEW: f32 = 14.0;
 /// ...and that any other line does.
-pub const OTHER_LINE: f32 = 30.0;
+const OTHER_LINE: f32 = 30.0;
 
 #[derive(Debug)]
 pub struct Pool {
@@ -33,7 +33,7 @@ impl Pool {
         }
     }
 
-    /// The evidence that a line adds or takes away, inside a code fence or not.
+    /// The evidence that a line adds or takes away.
     pub fn note(&mut self, line: &Line) -> f32 {
         if line.verbatim.is_empty() {
             return 0.0;

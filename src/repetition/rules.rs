@@ -1,26 +1,22 @@
 //! The three rules, applied to a stream one piece at a time.
 
 use super::class::{LINE_FEED, code_points};
-use super::evidence::{ALARM, Evidence, Finding};
+use super::evidence::{Evidence, Finding};
 use super::line::{Line, PIECE, Reader};
 use super::phrase::Phrase;
-use super::pool::{AGAIN, OTHER_LINE, Pool};
-use super::spelling::Spellings;
+use super::pool::Pool;
+use super::spelling::{Findings, Spellings};
 use super::{Loop, LoopKind};
 use crate::model::Channel;
 
 /// What each rule finds: verbatim, by wording, and as short sentences.
-pub const KINDS: [LoopKind; 3] = [LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool];
-
-/// No unit adds more evidence than half of a two-unit sentence does. A Han character weighs a little less.
-const MOST_FOR_A_UNIT: f32 = AGAIN / 2.0;
+const KINDS: [LoopKind; 3] = [LoopKind::Cycle, LoopKind::Drift, LoopKind::Pool];
 
 /// A piece that the rules have looked at.
 pub struct Piece<'a> {
     pub line: Line<'a>,
     pub code_points: u64,
-    /// What it would mean to each rule with no allowance for code, tables and layout.
-    pub eager: [Finding; 3],
+    pub spelled: Findings,
 }
 
 #[derive(Debug)]
@@ -78,14 +74,6 @@ impl Rules {
         self.evidence.iter().any(Evidence::is_mounting)
     }
 
-    /// How many more units cannot bring a rule to the alarm, whatever they are.
-    pub fn harmless_units(&self) -> usize {
-        let letters = self.evidence.iter().map(|evidence| evidence.letters);
-        // The very next unit may end a sentence.
-        let lacking = ALARM - AGAIN - letters.fold(0.0, f32::max);
-        ((lacking / MOST_FOR_A_UNIT) as usize).saturating_sub(self.pending.len())
-    }
-
     /// Whether the text ends in fewer than `min_repeats` copies of a short phrase.
     pub fn has_too_few_copies(&mut self) -> bool {
         too_few_copies(&mut self.phrases, self.min_repeats)
@@ -117,17 +105,13 @@ impl Rules {
         self.last_had_digits = line.has_digits;
 
         let spelled = self.spellings.note(&line, self.channel);
-        let as_finding = |change: f32| Finding {
-            change,
-            has_news: change < 0.0,
-        };
-        let talk = self.pool.note(&line);
-        let pool = if line.fenced && !line.verbatim.is_empty() {
-            -OTHER_LINE
-        } else {
-            talk
-        };
-        let findings = [spelled.verbatim, spelled.wording, as_finding(pool)];
+        let change = self.pool.note(&line);
+        let has_news = change < 0.0;
+        let findings = [
+            spelled.verbatim,
+            spelled.wording,
+            Finding { change, has_news },
+        ];
         // Copies are counted up to the start of this piece, which may be where they end.
         let held = self.evidence.iter().any(Evidence::nears_alarm)
             && too_few_copies(&mut self.phrases, self.min_repeats);
@@ -139,7 +123,7 @@ impl Rules {
         Piece {
             line,
             code_points,
-            eager: [spelled.unweighted, spelled.unfenced, as_finding(talk)],
+            spelled,
         }
     }
 }

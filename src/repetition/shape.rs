@@ -5,14 +5,7 @@
 
 use super::class::LINE_FEED;
 use super::line::{Line, Opening};
-use super::sightings::SCRAMBLE;
 
-/// A stretch is the last 13 units: older ones have been shifted out of the hash.
-const SHIFT: u32 = 5;
-/// One stretch in this many is looked up. Its own hash picks it, so every copy picks the same ones.
-const SAMPLED: u64 = 16;
-/// Enough that few samples of the longest period lose their slot.
-const SLOTS: usize = 1 << 14;
 /// Text keeps its shape while less than this share of it is new.
 const TOLERATED: f32 = 0.15;
 /// This many new units beyond the tolerated share end the shape.
@@ -22,9 +15,6 @@ const SEPARATORS: [(u8, usize); 5] = [(b'|', 2), (b',', 2), (b'\t', 2), (b'"', 2
 
 #[derive(Debug, Default)]
 pub struct Shape {
-    /// Sixteen bits of the hash of each sample.
-    samples: Vec<u16>,
-    hash: u64,
     /// New units beyond the tolerated share.
     news: f32,
     /// Code points since the wording was last new.
@@ -38,8 +28,9 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn note(&mut self, line: &Line, code_points: u64) {
-        self.news += self.new_units(line.wording) - TOLERATED * line.wording.len() as f32;
+    /// `new_units` of the line's wording were not seen before.
+    pub fn note(&mut self, line: &Line, new_units: f32, code_points: u64) {
+        self.news += new_units - TOLERATED * line.wording.len() as f32;
         self.news = self.news.max(0.0);
         self.same_wording += code_points;
         if self.news > BREAK {
@@ -51,23 +42,6 @@ impl Shape {
     /// Code points for which the shape has held.
     pub fn length(&self) -> u64 {
         self.same_wording.max(self.same_rows)
-    }
-
-    /// An estimate, from the samples.
-    fn new_units(&mut self, wording: &[u16]) -> f32 {
-        self.samples.resize(SLOTS, 0);
-        let (mut hash, mut new) = (self.hash, 0);
-        for &unit in wording {
-            hash = (hash << SHIFT).wrapping_add(unit.into());
-            let mixed = hash.wrapping_mul(SCRAMBLE);
-            if mixed < u64::MAX / SAMPLED {
-                let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(SCRAMBLE);
-                let (slot, tag) = ((mixed >> 48) as usize % SLOTS, (mixed >> 32) as u16);
-                new += u64::from(std::mem::replace(&mut self.samples[slot], tag) != tag);
-            }
-        }
-        self.hash = hash;
-        (new * SAMPLED) as f32
     }
 
     fn note_row(&mut self, line: &Line, code_points: u64) {

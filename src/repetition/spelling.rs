@@ -2,7 +2,7 @@
 
 use super::evidence::Finding;
 use super::line::{Line, Opening};
-use super::sightings::{Familiarity, HONEST, Sightings};
+use super::sightings::{Familiarity, Samples, Sightings};
 use super::weight::Weight;
 use crate::model::Channel;
 
@@ -10,18 +10,14 @@ use crate::model::Channel;
 const VERBATIM_SHIFT: u32 = 3;
 /// A stretch of wording is 13 units, about three words, so that it survives a changed word nearby.
 const WORDING_SHIFT: u32 = 5;
-/// Each sighting beyond the honest ones adds this share of a line's weight, up to all of it.
-const RAMP: f32 = 0.55;
 /// Wording recurs by chance, so it counts for less than a verbatim copy.
 const WORDING: f32 = 0.8;
 /// Letters of evidence that one new stretch takes away.
 const RELIEF: f32 = 4.0;
 /// Less where drift itself makes new stretches: in wording, and around a changed number.
 const DRIFT_RELIEF: f32 = 2.0;
-/// More where nothing is weighed, so that a record with one new key adds nothing.
-const UNWEIGHTED_RELIEF: f32 = 16.0;
 /// A line with this many new stretches says something new; fewer may be lost slots.
-const NEWS: u8 = 8;
+const NEWS: f32 = 8.0;
 /// A key in data excuses this many letters of the record around it, in each honest copy.
 const KEY: f32 = 300.0;
 /// Honest reasoning goes over its ground again more than a reply does, though not in a circle.
@@ -33,36 +29,41 @@ const ENTRY: f32 = 0.1;
 pub struct Findings {
     pub verbatim: Finding,
     pub wording: Finding,
-    /// By wording, as if there were no code fence around it.
-    pub unfenced: Finding,
-    /// Verbatim, with every unit weighing one letter, whether it is prose, code or layout.
-    pub unweighted: Finding,
+    /// How many units of each spelling were not seen before.
+    pub new_verbatim: f32,
+    pub new_wording: f32,
 }
 
 #[derive(Debug, Default)]
 pub struct Spellings {
     verbatim: Sightings,
     wording: Sightings,
+    samples: Samples,
 }
 
 impl Spellings {
     pub fn note(&mut self, line: &Line, channel: Channel) -> Findings {
-        let copied = self.verbatim.note(line.verbatim, VERBATIM_SHIFT);
+        let copied = self
+            .verbatim
+            .note(line.verbatim, VERBATIM_SHIFT, &mut self.samples);
+        let worded = self
+            .wording
+            .note(line.wording, WORDING_SHIFT, &mut self.samples);
         let is_data = line.opening == Opening::Data;
         // Lines of one shape are the point of data, so only their news counts for the wording.
         let echoed = if is_data {
             Familiarity {
-                sightings: copied.sightings.min(HONEST),
+                is_repeated: false,
                 ..copied
             }
         } else {
-            self.wording.note(line.wording, WORDING_SHIFT)
+            worded
         };
-        let renumbered = copied.new > 0 && echoed.new == 0;
+        let renumbered = copied.new > 0.0 && echoed.new == 0.0;
 
         // Most lines were not seen often, and are never weighed.
         let mut weight = Weight::default();
-        if copied.sightings.max(echoed.sightings) > HONEST {
+        if copied.is_repeated || echoed.is_repeated {
             // The changed number may stand just before this line.
             weight = Weight::of(line, line.numbers.max(renumbered.into()));
             let leeway = match channel {
@@ -74,30 +75,28 @@ impl Spellings {
             }
             let is_entry = line.is_step() || line.opening == Opening::Item;
             let is_entry = is_entry && !self.wording.order.is_circular();
-            let share = leeway * WORDING * if is_entry { ENTRY } else { 1.0 };
-            weight.wording *= share;
-            weight.unfenced_wording *= share;
+            weight.wording *= leeway * WORDING * if is_entry { ENTRY } else { 1.0 };
         }
 
         let relief = if renumbered { DRIFT_RELIEF } else { RELIEF };
         let mut verbatim = finding(copied, weight.verbatim, relief);
-        let is_record = is_data || line.fenced || weight.has_fields;
+        let is_record = is_data || weight.has_fields;
         if is_record && (verbatim.has_news || copied.honest >= NEWS) {
             verbatim.change = -KEY;
         }
         Findings {
             verbatim,
             wording: finding(echoed, weight.wording, DRIFT_RELIEF),
-            unfenced: finding(echoed, weight.unfenced_wording, DRIFT_RELIEF),
-            unweighted: finding(copied, line.units.len() as f32, UNWEIGHTED_RELIEF),
+            new_verbatim: copied.unknown,
+            new_wording: worded.unknown,
         }
     }
 }
 
 fn finding(seen: Familiarity, weight: f32, relief: f32) -> Finding {
-    let share = (RAMP * f32::from(seen.sightings.saturating_sub(HONEST))).min(1.0);
+    let repeated = if seen.is_repeated { weight } else { 0.0 };
     Finding {
-        change: share * weight - relief * f32::from(seen.new),
-        has_news: seen.new >= NEWS || seen.sightings == 0,
+        change: repeated - relief * seen.new,
+        has_news: seen.new >= NEWS || seen.is_mostly_new,
     }
 }

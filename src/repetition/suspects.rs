@@ -1,18 +1,16 @@
 //! Reports whatever may be a loop, for a caller who can ask a model whether it is one.
 
-use super::evidence::{ALARM, Evidence};
+use super::evidence::ALARM;
 use super::period::{Copies, Period};
 use super::phrase::SHORT;
-use super::rules::{KINDS, Rules};
+use super::rules::Rules;
 use super::shape::Shape;
 use super::sightings::HONEST;
 use super::{Loop, LoopKind};
 use crate::model::Channel;
 
 /// Letters of evidence at which one of the three rules has a suspect.
-const DOUBT: f32 = 200.0;
-/// The same with no allowance for code, tables and layout. Verbatim, every unit then weighs a letter.
-const EAGER_DOUBT: [f32; 3] = [800.0, DOUBT, DOUBT];
+const DOUBT: f32 = ALARM / 3.0;
 /// Code points of exact copies that make a suspect.
 const COPIED: u64 = 1_000;
 /// Code points of exact copies that make a verbatim loop even of a grid or of padding.
@@ -44,7 +42,6 @@ impl Suspect {
 #[derive(Debug)]
 pub struct SuspectFinder {
     rules: Rules,
-    eager: [Evidence; 3],
     period: Period,
     shape: Shape,
 }
@@ -54,7 +51,6 @@ impl SuspectFinder {
     pub fn new(channel: Channel, min_repeats: u32) -> Self {
         Self {
             rules: Rules::new(channel, min_repeats),
-            eager: Default::default(),
             period: Period::default(),
             shape: Shape::default(),
         }
@@ -64,11 +60,11 @@ impl SuspectFinder {
     /// So a repetition is reported again and again for as long as it goes on.
     pub fn next(&mut self, delta: &mut &[u16]) -> Option<Suspect> {
         while self.rules.advance(delta, |piece| {
-            for (evidence, finding) in self.eager.iter_mut().zip(piece.eager) {
-                evidence.add(finding, piece.code_points, false);
-            }
-            self.period.note(piece.line.units);
-            self.shape.note(&piece.line, piece.code_points);
+            let (line, spelled) = (&piece.line, &piece.spelled);
+            let is_familiar = 2.0 * spelled.new_verbatim <= line.verbatim.len() as f32;
+            self.period.note(line.units, is_familiar);
+            self.shape
+                .note(line, spelled.new_wording, piece.code_points);
         }) {
             if let Some(suspect) = self.suspect() {
                 return Some(suspect);
@@ -112,11 +108,9 @@ impl SuspectFinder {
             None => copies.repeated >= COPIED,
         });
         let exact = copies.map(|copies| of(LoopKind::Cycle, copies.repeated));
-        let eager = (0..KINDS.len()).find(|&rule| self.eager[rule].letters >= EAGER_DOUBT[rule]);
-        let eager = eager.map(|rule| of(KINDS[rule], self.eager[rule].run));
         let is_call = self.rules.channel == Channel::Arguments;
         let inexact = reported
-            .or(doubted.or(eager).filter(|_| short.is_none()))
+            .or(doubted.filter(|_| short.is_none()))
             .filter(|found| !is_call || found.length >= BOILERPLATE);
         let shape = self.shape.length();
         let shape = (shape >= SAME_SHAPE).then(|| of(LoopKind::Shape, shape));

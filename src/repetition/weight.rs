@@ -1,7 +1,7 @@
 //! How damning it is that a line was seen before: prose weighs much, data and layout little.
 
 use super::class::Class;
-use super::line::{Line, Opening, PIECE};
+use super::line::{Line, Opening};
 
 /// A Han character says about as much as this many letters.
 const IDEOGRAPH: f32 = 3.25;
@@ -11,8 +11,6 @@ const SYMBOL: f32 = 1.8;
 const VARIETY: u32 = 4;
 /// What a unit of such a line weighs: a 50 by 50 matrix of zeros fits under the alarm.
 const FILLER: f32 = 0.06;
-/// A row of a grid has at least this many cells.
-const CELLS: u32 = 8;
 /// No table or drawing is wider than this.
 const WIDEST_LAYOUT: usize = 400;
 /// What punctuation or white space weighs once it has run on too long to be layout.
@@ -25,12 +23,6 @@ const NUMBER: f32 = 8.0;
 const CODE: f32 = 25.0;
 /// This many separators make a line a record. One may be a comma in a number.
 const FIELDS: f32 = 2.0;
-/// Sums that differ only in their numbers are cut after about 100,000 characters.
-const SUMS: f32 = 0.01;
-/// Code is allowed more exact copies than prose...
-const FENCED_COPY: f32 = 0.5;
-/// ...and far more lines of one shape. Neither is free, since a fence may never close.
-const FENCED_SHAPE: f32 = 0.2;
 
 /// Whether `text` says as much as `letters` letters would.
 pub fn has_letters(text: &str, letters: u32) -> bool {
@@ -47,8 +39,6 @@ pub fn has_letters(text: &str, letters: u32) -> bool {
 pub struct Weight {
     pub verbatim: f32,
     pub wording: f32,
-    /// What the wording would weigh outside a code fence.
-    pub unfenced_wording: f32,
     /// Whether the line is a row of fields, though it does not open like one.
     pub has_fields: bool,
 }
@@ -65,13 +55,6 @@ impl Weight {
         }
         let count = |class: Class| f32::from((tally >> (7 * class as u32)) as u8 & 0x7F);
         let (length, variety) = (line.units.len() as f32, alphabet.count_ones());
-
-        if line.column <= WIDEST_LAYOUT && count(Class::Stop) == 0.0 && is_row_of_words(line) {
-            return Self {
-                verbatim: FILLER * length,
-                ..Self::default()
-            };
-        }
 
         let mut letters = IDEOGRAPH * count(Class::Ideograph);
         if variety > 1 {
@@ -101,39 +84,12 @@ impl Weight {
                 letters - NUMBER * f32::from(numbers) - CODE * (count(Class::Code) + separators)
             }
         };
-        let has_fields = separators >= FIELDS;
-        let is_record = line.opening == Opening::Data || line.fenced || has_fields;
-        let least = if is_record { 0.0 } else { SUMS * length };
-        let (copy, shape) = if line.fenced {
-            (FENCED_COPY, FENCED_SHAPE)
-        } else {
-            (1.0, 1.0)
-        };
         Self {
-            verbatim: copy * verbatim,
-            wording: (shape * prose).max(least),
-            unfenced_wording: prose.max(least),
-            has_fields,
+            verbatim,
+            wording: prose.max(0.0),
+            has_fields: separators >= FIELDS,
         }
     }
-}
-
-/// Whether a line is a row of a grid whose cells are a few words, like `True False False`.
-fn is_row_of_words(line: &Line) -> bool {
-    // Words are told apart by their first letter, and each Han character is one.
-    let (mut cells, mut initials) = (0, 0_u64);
-    for pair in line.units.windows(2) {
-        let (before, class) = (Class::of(pair[0]), Class::of(pair[1]));
-        if class == Class::Ideograph || (class <= Class::Capital && before > Class::Capital) {
-            cells += 1;
-            initials |= 1 << (pair[1] % 64);
-            if initials.count_ones() >= VARIETY {
-                return false;
-            }
-        }
-    }
-    // The end of a wide row may hold only a few cells.
-    cells >= CELLS || (line.column >= PIECE && cells > initials.count_ones())
 }
 
 /// Counts what parts fields and not words: a tab, a bar, a wide gap, or a comma with no space after it.

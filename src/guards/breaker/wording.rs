@@ -27,8 +27,8 @@ pub fn nudge(channel: Channel, tool: Option<&str>, language: Language) -> String
 
 pub fn halt(cuts: u32, language: Language) -> String {
     language.pick(
-        format!("Backstop ended this turn: the model's output kept repeating itself (attempts cut: {cuts}). Rephrase or try another model; if you want the repetition, send /backstop off first."),
-        format!("Backstop 已结束本回合：模型的输出一直在重复（已切断 {cuts} 次）。请换个说法或换个模型；如果你要的就是重复内容，请先发送 /backstop off。"),
+        format!("Backstop ended this turn: the model's output kept repeating itself (attempts cut: {cuts})."),
+        format!("Backstop 已结束本回合：模型的输出一直在重复（已切断 {cuts} 次）。"),
     )
 }
 

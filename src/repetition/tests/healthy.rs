@@ -169,17 +169,6 @@ fn a_file_quoted_three_times_with_small_edits_passes() {
 }
 
 #[test]
-fn a_file_that_repeats_itself_can_be_quoted_three_times() {
-    let file = lines(25, |n| {
-        format!(
-            "[[package]]\nname = \"{}\"\nsource = \"the registry that every package here comes from\"\n",
-            latin_word(n)
-        )
-    });
-    assert_passes(&format!("The file:\n```toml\n{file}```\n").repeat(3));
-}
-
-#[test]
 fn tables_of_numbers_pass_at_any_length() {
     assert_passes(&lines(10_000, |n| {
         format!("| {n} | passed | {} ms |", roll(n) % 900)
@@ -187,26 +176,6 @@ fn tables_of_numbers_pass_at_any_length() {
     assert_passes(&lines(10_000, |n| {
         format!("{n},用户{n},正常,{}", roll(n) % 90)
     }));
-}
-
-#[test]
-fn grids_of_words_pass() {
-    for (size, usual, rare) in [
-        (30, "False, ", "True, "),
-        (20, "wall ", "open "),
-        (19, "空", "黑"),
-    ] {
-        assert_passes_bare_and_fenced(&lines(size, |row| {
-            let cell = |n| {
-                if roll(row * size + n).is_multiple_of(40) {
-                    rare
-                } else {
-                    usual
-                }
-            };
-            (0..size).map(cell).collect()
-        }));
-    }
 }
 
 #[test]

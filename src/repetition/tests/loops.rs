@@ -168,14 +168,6 @@ fn one_table_row_over_and_over_is_cut() {
 }
 
 #[test]
-fn sums_that_count_for_ever_are_cut_in_the_end() {
-    assert_cut_within(
-        200_000,
-        &lines(12_000, |n| format!("Try {n} * 7 = {}, no.", n * 7)),
-    );
-}
-
-#[test]
 fn counting_in_han_numerals_is_drift() {
     let numerals: Vec<char> = "零一二三四五六七八九".chars().collect();
     assert_cut_within(

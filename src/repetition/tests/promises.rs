@@ -2,7 +2,6 @@ use proptest::prelude::*;
 use proptest::test_runner::Config;
 
 use super::*;
-use crate::repetition::ParkingDetector;
 
 #[test]
 fn a_loop_is_reported_once() {
@@ -10,38 +9,6 @@ fn a_loop_is_reported_once() {
     let mut detector = LoopDetector::new(Channel::Text, MIN_REPEATS);
     assert!(detector.push(&units).is_some());
     assert_eq!(detector.push(&units), None);
-}
-
-#[test]
-fn many_streams_at_once_each_get_the_report_that_they_would_alone() {
-    let texts: Vec<_> = [0, 300, 2_000, 140_000, 900, 5_000, 50, 700, 0]
-        .map(|length| fresh(length, length)[1].clone() + &"再想一想。".repeat(400))
-        .into();
-    let mut streams = Vec::new();
-    for (n, text) in texts.iter().enumerate() {
-        let detector = ParkingDetector::new(Channel::Text, MIN_REPEATS);
-        let mut units: Vec<u16> = text.encode_utf16().collect();
-        let rest = units.split_off(units.len() - 2_000 + 200 * n);
-        streams.push((detector.push(&units), detector, rest));
-    }
-    for ((early, detector, rest), text) in streams.into_iter().zip(&texts) {
-        let found = Vec::from_iter(early.into_iter().chain(detector.push(&rest)));
-        assert_eq!(found, [scan(Channel::Text, MIN_REPEATS, text).unwrap()]);
-    }
-}
-
-#[test]
-fn a_stream_that_rests_inside_an_emoji_while_others_start_gets_the_same_report() {
-    let text = "😀再想一想。".repeat(400);
-    let units: Vec<u16> = text.encode_utf16().collect();
-    let (early, rest) = units.split_at(7 * 20 + 1);
-    let detector = ParkingDetector::new(Channel::Text, MIN_REPEATS);
-    assert_eq!(detector.push(early), None);
-    for _ in 0..8 {
-        ParkingDetector::new(Channel::Text, MIN_REPEATS);
-    }
-    let alone = scan(Channel::Text, MIN_REPEATS, &text).unwrap();
-    assert_eq!(detector.push(rest), Some(alone));
 }
 
 proptest! {
@@ -61,18 +28,6 @@ proptest! {
         });
         let found: Vec<Loop> = deltas.filter_map(|delta| detector.push(&delta)).collect();
         prop_assert_eq!(found, Vec::from_iter(scan(Channel::Text, MIN_REPEATS, &text)));
-    }
-
-    #[test]
-    fn units_that_were_called_harmless_lead_to_no_report(
-        parts in prop::collection::vec(("[做好]。|[一-龥]{1,120}|[a-e做好。0-9 \n]{1,30}", 1..200_usize), 1..4),
-    ) {
-        let text: String = parts.iter().map(|(part, times)| part.repeat(*times)).collect();
-        let (mut detector, mut harmless) = (LoopDetector::new(Channel::Text, 2), 0);
-        for (before, unit) in text.encode_utf16().enumerate() {
-            harmless = harmless.max(before + detector.harmless_units());
-            prop_assert!(detector.push(&[unit]).is_none() || before >= harmless);
-        }
     }
 
     #[test]

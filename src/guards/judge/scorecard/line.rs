@@ -76,7 +76,12 @@ impl LineReader {
                 names.extend([name.into(), name.replace('-', " ")].map(|name| (name, number)));
             }
         }
-        names.retain(|(name, _): &(String, _)| name.contains(char::is_alphabetic));
+        // One letter, or a name that two criteria share, says nothing.
+        let all: Vec<(String, usize)> = names.clone();
+        names.retain(|(name, number)| {
+            name.matches(char::is_alphabetic).count() > 1
+                && all.iter().all(|(other, of)| other != name || of == number)
+        });
         names.sort_by_key(|(name, _)| Reverse(name.len()));
         let criteria = rubric.criteria.len();
         Self { criteria, names }
@@ -87,26 +92,28 @@ impl LineReader {
         let text = plain(text);
         let lines = text.lines().map(|line| skip_gap(line).trim_end());
         let lines = lines.filter(|line| line.contains(char::is_alphanumeric) && *line != "json");
-        let line = |(index, line): (usize, &str)| {
-            let (label, labelled) = line.split_once(':').unwrap_or_default();
-            let is_called_scores = SCORE_WORDS.split('|').any(|word| label == word);
-            let row = match is_called_scores {
-                true => self.row(labelled),
-                false => self.row(line).filter(|_| index == 0),
-            };
-            let whole_list = || {
-                let list = self.list(labelled);
-                (list.scores.len() == self.criteria && !label.contains(char::is_numeric))
-                    .then_some(list)
-            };
-            let list = self.list(line);
-            match list.scores.is_empty() {
-                true => row.or_else(whole_list).or_else(|| overall(line)),
-                false => None,
-            }
-            .unwrap_or(list)
+        let lines = lines
+            .enumerate()
+            .map(|(index, line)| self.line(line, index == 0));
+        lines.collect()
+    }
+
+    fn line(&self, text: &str, is_first: bool) -> Line {
+        let list = self.list(text);
+        if list.has_verdict() {
+            return list;
+        }
+        let (label, labelled) = text.split_once(':').unwrap_or_default();
+        // Anywhere else, bare numbers may as well be weights or counts.
+        let row = match SCORE_WORDS.split('|').any(|word| label == word) {
+            true => self.row(labelled),
+            false => self.row(text).filter(|_| is_first),
         };
-        lines.enumerate().map(line).collect()
+        let is_whole =
+            |list: &Line| list.scores.len() == self.criteria && !label.contains(char::is_numeric);
+        row.or_else(|| Some(self.list(labelled)).filter(is_whole))
+            .or_else(|| overall(text))
+            .unwrap_or(list)
     }
 
     /// Criteria with their scores, as in `1:8 (late), 2:10`.
