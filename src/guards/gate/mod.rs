@@ -26,7 +26,7 @@ use excerpt::Excerpt;
 use hold::Hold;
 use ladder::Ladder;
 use problems::Problems;
-use questions::{Answers, Question, Reading};
+use questions::{Answered, Answers, Question};
 use responses::{Finding, OpenReview};
 use rounds::Rounds;
 use stuck::{Stuck, StuckDetector};
@@ -132,9 +132,9 @@ impl Gate {
             return;
         };
         match answers.read(reply) {
-            Reading::Incomplete => {}
-            Reading::SameAgain => self.phase = Phase::Repeated,
-            Reading::Complete(given) => {
+            Answered::NotYet => {}
+            Answered::AsBefore => self.phase = Phase::Repeated,
+            Answered::Fully(given) => {
                 if let Some(problem) = about.as_ref().and_then(|it| self.problems.find(it)) {
                     problem.answers.clone_from(&given);
                 }

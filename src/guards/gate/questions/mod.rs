@@ -101,14 +101,14 @@ pub(super) fn template(questions: &[Question], language: Language) -> String {
     lines.join("\n")
 }
 
-/// What a reply came to.
+/// How far the questions have been answered.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Reading {
-    Incomplete,
+pub enum Answered {
+    NotYet,
     /// Complete, but all of it was said at an earlier trip.
-    SameAgain,
+    AsBefore,
     /// The answers, with the plan last.
-    Complete(Vec<String>),
+    Fully(Vec<String>),
 }
 
 /// The answers to one trip, which may come over several messages.
@@ -141,7 +141,7 @@ impl Answers {
         self.was_denied = true;
     }
 
-    pub fn read(&mut self, reply: &str) -> Reading {
+    pub fn read(&mut self, reply: &str) -> Answered {
         let reply = head(reply, REPLY_CHARS);
         let (labelled, rest) = labels::split(reply);
         for (question, text) in &labelled {
@@ -161,16 +161,16 @@ impl Answers {
             answers = self.labelled_and(texts.flat_map(|text| statements(text, 1)));
         }
         if answers.len() < REQUIRED.len() {
-            return Reading::Incomplete;
+            return Answered::NotYet;
         }
         if answers
             .iter()
             .all(|answer| self.earlier.contains(&bare(answer)))
         {
             self.labelled = Default::default();
-            return Reading::SameAgain;
+            return Answered::AsBefore;
         }
-        Reading::Complete(answers)
+        Answered::Fully(answers)
     }
 
     /// The labelled answers, and as many new statements as are still needed.

@@ -10,7 +10,7 @@ fn missing(reply: &str) -> Vec<Question> {
     answers.missing()
 }
 
-fn after_a_denial(reply: &str) -> Reading {
+fn after_a_denial(reply: &str) -> Answered {
     let language = Language::of(reply).unwrap_or_default();
     let mut answers = Answers::new(&template(&REQUIRED, language), &[]);
     answers.note_denial("Backstop denied this call. Answer in your reply text.");
@@ -82,7 +82,7 @@ fn an_exotic_format_costs_one_denial() {
         "卡点，排除，性价比\n端口，配置，换端口",
         "blocker\truled_out\tbest_path\nthe port\tDNS\task",
     ];
-    let is_refused = |reply: &&str| !matches!(after_a_denial(reply), Reading::Complete(_));
+    let is_refused = |reply: &&str| !matches!(after_a_denial(reply), Answered::Fully(_));
     assert_eq!(
         Vec::from_iter(exotic.into_iter().filter(is_refused)),
         [""; 0]
@@ -133,7 +133,7 @@ fn after_a_denial_three_statements_count_in_any_language() {
     ] {
         assert!(!missing(reply).is_empty(), "{reply}");
         assert!(
-            matches!(after_a_denial(reply), Reading::Complete(_)),
+            matches!(after_a_denial(reply), Answered::Fully(_)),
             "{reply}"
         );
     }
@@ -152,23 +152,23 @@ fn even_after_a_denial_copies_and_empty_words_do_not_count() {
         "Backstop denied this call. Answer in your reply text. I will retry.",
     ];
     for reply in copies.iter().map(String::as_str).chain(others) {
-        assert_eq!(after_a_denial(reply), Reading::Incomplete, "{reply}");
+        assert_eq!(after_a_denial(reply), Answered::NotYet, "{reply}");
     }
 }
 
 #[test]
 fn earlier_answers_are_not_taken_again_however_they_are_dressed() {
-    let Reading::Complete(earlier) = Answers::default().read(ANSWERS) else {
+    let Answered::Fully(earlier) = Answers::default().read(ANSWERS) else {
         panic!("not read");
     };
     assert_eq!(earlier.last().unwrap(), "ask the user");
     let mut answers = Answers::new("", &earlier);
     answers.note_denial("");
     let dressed = "**Blocker:** The port.\n**Ruled out:** DNS.\n**Best path:** Ask the user.\nI will go on. It will work.";
-    assert_eq!(answers.read(dressed), Reading::SameAgain);
+    assert_eq!(answers.read(dressed), Answered::AsBefore);
     assert!(matches!(
         answers.read(&ANSWERS.replace("DNS", "the cache")),
-        Reading::Complete(_)
+        Answered::Fully(_)
     ));
 }
 

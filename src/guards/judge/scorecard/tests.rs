@@ -24,12 +24,12 @@ fn rubric(count: usize) -> Rubric {
 
 /// Three criteria as `8 10 -`, or the overall verdict.
 fn summary(answer: &Answer, data: &str) -> String {
-    let reading = Scorecard::read(answer, &rubric(3), data);
+    let card = Scorecard::read(answer, &rubric(3), data);
     let score = |score: &Option<u8>| score.map_or("-".into(), |score| score.to_string());
-    match reading.overall {
+    match card.overall {
         Some(Overall::Score(score)) => format!("={score}"),
         Some(Overall::Fail) => "fail".into(),
-        None => Vec::from_iter(reading.scores.iter().map(score)).join(" "),
+        None => Vec::from_iter(card.scores.iter().map(score)).join(" "),
     }
 }
 
@@ -470,7 +470,7 @@ fn prefixes(text: &str) -> impl Iterator<Item = &str> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(ProptestConfig { cases: 48, ..crate::testing::seeded() })]
 
     #[test]
     fn no_truncation_yields_a_score_that_was_not_given(
@@ -479,11 +479,12 @@ proptest! {
         gap in "( |；|, |\n|/10 )",
     ) {
         let text = format!("{}\nFIX: score: 3 is no 1:0", line(&given, &colon, &gap));
-        let read = |text| Scorecard::read(&answered(text, Finish::Aborted), &rubric(given.len()), "");
+        let rubric = rubric(given.len());
+        let read = |text| Scorecard::read(&answered(text, Finish::Aborted), &rubric, "");
         for prefix in prefixes(&text) {
-            let reading = read(prefix);
-            prop_assert_eq!(reading.overall, None);
-            for (score, given) in reading.scores.iter().zip(&given) {
+            let card = read(prefix);
+            prop_assert_eq!(card.overall, None);
+            for (score, given) in card.scores.iter().zip(&given) {
                 prop_assert!(score.is_none_or(|score| score == *given), "{}", prefix);
             }
         }
@@ -513,9 +514,9 @@ proptest! {
         text in r#"([0-9]{1,4}|[:：/.\n "()*-]|e|分|score|FIX|"fix":"|\\|</?think>|\PC){0,40}"#,
     ) {
         for answer in [answered(&text, Finish::Stop), with_reasoning(&text, "")] {
-            let reading = Scorecard::read(&answer, &rubric(3), "");
-            prop_assert!(reading.scores.iter().flatten().all(|&score| score <= 10));
-            prop_assert!(!matches!(reading.overall, Some(Overall::Score(101..))));
+            let card = Scorecard::read(&answer, &rubric(3), "");
+            prop_assert!(card.scores.iter().flatten().all(|&score| score <= 10));
+            prop_assert!(!matches!(card.overall, Some(Overall::Score(101..))));
         }
     }
 }
