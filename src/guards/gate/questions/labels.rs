@@ -59,10 +59,10 @@ pub(super) fn split(reply: &str) -> (Vec<(Question, String)>, String) {
 fn with_columns_as_lines(reply: &str) -> String {
     let mut text = reply.to_owned();
     for table in markdown::tables(reply).iter().rev() {
-        if let [labels, answers, ..] = &table.rows[..]
+        if let [labels, rows @ ..] = &table.rows[..]
             && labels.iter().all(|cell| WORD.is_match(cell))
         {
-            let cells = labels.iter().zip(answers);
+            let cells = rows.iter().flat_map(|row| labels.iter().zip(row));
             let lines = cells.map(|(label, answer)| format!("{label}: {answer}\n"));
             text.replace_range(table.range.clone(), &lines.collect::<String>());
         }
