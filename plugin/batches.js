@@ -40,6 +40,7 @@ export class Batch {
    * @param {string} text
    */
   send(conversation, channel, text) {
+    if (this.count + text.length === 0) return null
     const seen = conversation.delta(channel, this.units, this.take(), text)
     this.#size = seen ? BATCH_UNITS : CALM_BATCH_UNITS
     return typeof seen === 'boolean' ? null : seen
