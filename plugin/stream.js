@@ -1,6 +1,6 @@
 /** Passing a model's stream through, showing it to the supervisor on the way. */
 import { setImmediate as nextTick } from 'node:timers/promises'
-import { BATCH_UNITS, Batch, CALM_BATCH_UNITS } from './batches.js'
+import { Batch } from './batches.js'
 import { safely, reportFault } from './safety.js'
 import { RunningCall } from './side-call.js'
 
@@ -71,7 +71,6 @@ class Tap {
   #beganToolCall = false
   /** Deltas of one channel, and of one call, that the supervisor has yet to see. */
   #held = new Batch()
-  #batch = CALM_BATCH_UNITS
   /** @type {0 | 1 | 2} */
   #channel = REASONING
   /** @type {{ index?: number, name?: string }} */
@@ -201,17 +200,15 @@ class Tap {
     const cut = channel === this.#channel ? null : this.#flush()
     this.#channel = channel
     if (channel !== ARGUMENTS) this.#streamed[channel].push(delta)
-    return cut ?? (this.#held.hold(delta, this.#batch) ? null : this.#flush(delta))
+    return cut ?? (this.#held.hold(delta) ? null : this.#flush(delta))
   }
 
   /** Shows the supervisor what is held, and then `delta`. */
   #flush(delta = '') {
-    const count = this.#held.take()
-    if (count + delta.length === 0 || !this.#ask || this.#unloaded.aborted) return null
-    const seen = this.#watch.conversation.delta(this.#channel, this.#held.units, count, delta)
-    if (typeof seen === 'boolean') this.#batch = seen ? BATCH_UNITS : CALM_BATCH_UNITS
-    else if ('code' in seen) return seen
-    else this.#awaitOpinion(this.#ask, seen).catch(error => reportFault(error, this.#watch))
+    if (!this.#ask || this.#unloaded.aborted) return (this.#held.take(), null)
+    const seen = this.#held.send(this.#watch.conversation, this.#channel, delta)
+    if (!seen || 'code' in seen) return seen
+    this.#awaitOpinion(this.#ask, seen).catch(error => reportFault(error, this.#watch))
     return null
   }
 
@@ -222,7 +219,6 @@ class Tap {
    */
   async #awaitOpinion(ask, call) {
     const opinion = (this.#opinion = ask(call))
-    this.#batch = BATCH_UNITS
     await opinion.done
     // After a cancel, the end of the stream records it.
     if (this.#opinion !== opinion || this.#cancelled?.aborted || this.#unloaded.aborted || this.#watch.isFaulted) return
