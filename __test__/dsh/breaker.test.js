@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { reacting } from '../../testkit/scenarios.js'
 import { decisionsOf, Dsh } from '../../testkit/dsh.js'
+import { LET_PASS } from '../../testkit/script.js'
 
 /** Never finishes, so only a client that hangs up gets past it. */
 const RUNAWAY = { loop: 'Let me check that once more. ', times: 2000, hang: true }
@@ -39,4 +40,13 @@ test("a provider's own error is still retried by dsh, even one that only its alw
 
   assert.deepEqual([run.code, run.stdout, decisionsOf(run)], [0, 'Hello.\n', []])
   assert.equal(run.session.dataOf('llm/retry').length, 1)
+})
+
+test('a grid of zeros that the opinion is in favour of is cut once, and then arrives whole', async () => {
+  const grid = `${'0,'.repeat(249)}0\n`.repeat(120).trimEnd()
+  const dsh = await Dsh.withBackstop()
+  const run = await dsh.run('Print a grid of zeros, 250 wide and 120 high.', { agent: [{ text: grid, delta: 512 }], aside: [LET_PASS] })
+
+  assert.deepEqual([run.code, run.session.replies], [0, [grid]])
+  assert.equal(run.requests.agent.length, 2)
 })

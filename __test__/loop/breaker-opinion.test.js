@@ -36,7 +36,8 @@ for (const [place, { script, delivered }] of Object.entries(PLACES)) {
   for (const { id, user, text } of [...FIELD, ...HONEST]) {
     test(`${id}, in ${place}, arrives whole: at once after moving, and in the end with no answer or a wrong stuck`, async t => {
       for (const answer of [LET_PASS, { status: 500 }, STEP_IN]) {
-        const run = await watched(t, script(text), [answer], { delta: 256 })
+        // An opinion that always steps in would also have the rescue object to "I will not talk in class".
+        const run = await watched(t, script(text), [answer], { delta: 256, config: { rescue: { enabled: answer !== STEP_IN } } })
         await run.say(user)
         assert.deepEqual([delivered(run), run.ends], [[text], [{ kind: 'completed' }]])
         if (answer === LET_PASS) assert.deepEqual(run.notices, [])
