@@ -69,16 +69,12 @@ pub fn masked(text: &str) -> String {
         let is_name =
             found.name("run").is_some() && !found[0].contains(|c: char| c.is_ascii_digit());
         if is_name {
-            found[0].to_owned()
-        } else {
-            format!(
-                "{}***",
-                found
-                    .name("url")
-                    .or(found.name("flag"))
-                    .map_or("", |lead| lead.as_str())
-            )
+            return found[0].to_owned();
         }
+        let lead = found.name("url").or(found.name("flag"));
+        // Without its `@`, the host would look like the rest of a masked key, and go at the next masking.
+        let end = if found[0].ends_with('@') { "@" } else { "" };
+        format!("{}***{end}", lead.map_or("", |lead| lead.as_str()))
     });
     text.into_owned()
 }
@@ -90,6 +86,8 @@ fn is_invisible(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     const WORDS_CHARS: usize = 300;
 
     fn shown(text: &str) -> String {
@@ -114,15 +112,15 @@ mod tests {
             (r#"{"api_key":"abc"}"#, r#"{"api_key":"***"}"#),
             (
                 "GET https://me:pw@relay.test/v1?key=abc&x=1",
-                "GET https://***relay.test/v1?key=***&x=1",
+                "GET https://***@relay.test/v1?key=***&x=1",
             ),
             ("无效的令牌：abc123，请检查", "无效的令牌：***，请检查"),
             ("bad 0123456789abcdef0123456789abcdef.AbCd", "bad ***"),
             (
                 "no route to postgres://app:p@ss/w0rd@db:5432/x",
-                "no route to postgres://***db:5432/x",
+                "no route to postgres://***@db:5432/x",
             ),
-            ("redis://:12345@cache refused", "redis://***cache refused"),
+            ("redis://:12345@cache refused", "redis://***@cache refused"),
             ("psql postgres://app:hunt…", "psql postgres://***"),
             ("PGPASSWORD=p@ss!word psql", "PGPASSWORD=*** psql"),
             (
@@ -138,6 +136,7 @@ mod tests {
             ("密码为hunter2，请重试", "密码为***，请重试"),
         ] {
             assert_eq!(shown(message), expected);
+            assert_eq!(shown(expected), expected);
         }
     }
 
@@ -158,5 +157,20 @@ mod tests {
         }
         assert_eq!(shown("a\r\n\u{1b}[2Jb\u{202e}"), "a [2Jb");
         assert_eq!(shown(&"word ".repeat(9000)).chars().count(), WORDS_CHARS);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn no_cut_leaves_the_start_of_a_secret(
+            before in "[a-j 中]{0,40}",
+            form in prop::sample::select(vec!["db://me:X@host", "API_KEY=X", "Bearer X", "sk-X"]),
+            secret in "Q[0-9][A-Za-z0-9]{4,40}",
+            chars in 20..100_usize,
+        ) {
+            let line = super::shown(&format!("{before} {}", form.replace('X', &secret)), chars);
+            prop_assert!(!line.contains('Q'), "{}", line);
+        }
     }
 }

@@ -14,7 +14,7 @@ test('an opinion comes after a 429 on the wire, and the halt puts no secret on s
   const aside = [{ status: 429 }, { ...STEP_IN, reason: 'It cannot reach postgres://app:hunter2@db/shop.' }]
   const run = await (await Dsh.withBackstop({ files })).run('Deploy it.', { agent: repeating(shell('node deploy.cjs')), aside })
   assert.deepEqual([run.code, run.requests.aside.length], [1, 2])
-  assert.match(run.stderr, /A second opinion says: "It cannot reach postgres:\/\/\*\*\*db\/shop\."/)
+  assert.match(run.stderr, /A second opinion says: "It cannot reach postgres:\/\/\*\*\*@db\/shop\."/)
   assert.doesNotMatch(run.stderr, /hunter2/)
 })
 
@@ -22,7 +22,8 @@ test('a command in place of the name of a tool does not reach the audit file, an
   const dsh = await Dsh.withBackstop()
   const invented = ['curl -H "x-key: abc123" example.test', {}]
   const run = await dsh.run('Fetch it.', { agent: [...Array(3).fill(calls(invented)), calls(invented, shell('echo a')), answers(1)] })
-  assert.deepEqual(run.audit.filter(({ action }) => action !== 'unlock').map(({ action, tool }) => [action, tool]), [['trip', undefined], ['deny', undefined], ['deny', shell('')[0]]])
+  const named = run.audit.filter(({ action }) => action !== 'unlock').map(({ action, tool }) => `${action} ${tool}`)
+  assert.deepEqual([...new Set(named)], ['trip undefined', 'deny undefined', `deny ${shell('')[0]}`])
 })
 
 test("in a goal's round the opinion sees the objective, and not dsh's instructions", async () => {

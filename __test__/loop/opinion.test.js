@@ -151,7 +151,7 @@ describe('getting it', () => {
   const thinking = chunks => ({ ...STEP_IN, reasoning: 'x'.repeat(100 * chunks), delta: 100 })
 
   for (const [name, ms, reply, config, noAnswer] of [
-    ['is silent for 12 seconds at a time, and takes over 60', 12_000, thinking(0), { opinionTimeoutMs: 90_000 }],
+    ['is silent for 12 seconds at a time', 12_000, thinking(0), { opinionTimeoutMs: 90_000 }],
     ['thinks for 50 seconds', 1_000, thinking(44), {}],
     ['thinks for 70 seconds', 1_000, thinking(64), {}, 'timeout'],
     ['thinks for 70 seconds under a higher limit', 1_000, thinking(64), { opinionTimeoutMs: 90_000 }],

@@ -21,7 +21,7 @@ async function begin(t, options) {
 test('a halt shows the failing line without its secrets, and the agent still gets it whole', async t => {
   const run = await begin(t, failing(LINE))
   await run.say('Make the tests pass')
-  assert.match(run.ends[0].error.message, /no route to postgres:\/\/\*\*\*db\/shop with API_KEY=\*\*\*/)
+  assert.match(run.ends[0].error.message, /no route to postgres:\/\/\*\*\*@db\/shop with API_KEY=\*\*\*/)
   assert.doesNotMatch(run.given(), SECRETS)
   assert.ok(run.notices[0].text.includes(LINE))
 })
