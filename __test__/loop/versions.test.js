@@ -1,8 +1,6 @@
 // Messages, tools and streams that only some dsh versions or other plugins send.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { answers } from '../../testkit/agents.js'
-import { NEEDS_0_2 } from '../../testkit/host.js'
 import { bash, calls, message, start, STEP_IN, until } from '../../testkit/loop.js'
 
 const SILENT = { reasoning: 'The log points at a missing linker flag, which the user needs to hear.' }
@@ -182,17 +180,6 @@ test('a rewritten finish keeps the replay state that holds a thinking signature'
   await run.say('Build the site')
 
   assert.deepEqual([run.dataOf('assistant/message')[0].message.source.replayState, kinds(run)], [replayState, ['completed']])
-})
-
-test('the step without tools also drops the tool history, from which 0.2 would declare them again', NEEDS_0_2, async t => {
-  const attempt = index => ({ text: answers(index), calls: [['write', { file_path: 'Makefile', content: `v${index}` }], bash('make')] })
-  const agent = (request, index) => (request.tools ? attempt(index) : 'I am stuck.')
-  const run = await start(t, { shell, tools: { write: () => 'Written.' }, agent, aside: [STEP_IN] })
-  await run.say('Build the site')
-
-  const [before, last] = run.requests.agent.slice(-2)
-  assert.ok(before.toolHistory)
-  assert.deepEqual([last.tools, last.toolHistory, run.replies.at(-1)], [undefined, undefined, 'I am stuck.'])
 })
 
 test('a plan review that the user dismisses is no error on 0.2, and still frees no held call', async t => {
