@@ -90,9 +90,21 @@ export function detection(corpusDir) {
     const { caught, stuck, interrupted, healthy } = score(some, rule)
     return [name, `${caught} of ${stuck}`, `${interrupted} of ${healthy}`]
   }
+  /** @type {(Pick<Run, 'steps'> & { outcome: string })[]} */
+  const long = readCorpus(corpusDir, 'long')
+  /** @type {(outcome: string, rule: Rule) => string} */
+  const tripped = (outcome, rule) => {
+    const some = long.filter(run => run.outcome === outcome)
+    return `${some.filter(({ steps }) => steps.some(rule())).length} of ${some.length}`
+  }
   const measures = ['Stuck runs caught', 'Healthy runs interrupted']
-  const rows = Object.entries(RULES).map(([name, rule]) => [...row(name, runs, rule), `${gated(turns, rule).length} of ${turns.length}`])
-  printTable(['Rule', ...measures, 'Real turns gated'], rows)
+  const rows = Object.entries(RULES).map(([name, rule]) => [
+    ...row(name, runs, rule),
+    `${gated(turns, rule).length} of ${turns.length}`,
+    tripped('resolved', rule),
+    tripped('limit', rule),
+  ])
+  printTable(['Rule', ...measures, 'Real turns gated', 'Long solved runs interrupted', 'Runs cut off by a limit that trip'], rows)
   const bySource = Map.groupBy(runs, run => run.source.split(':')[0])
   printTable(['Backstop, by source', ...measures], [...bySource].map(([name, some]) => row(name, some, RULES.Backstop)))
 }

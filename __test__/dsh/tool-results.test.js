@@ -15,7 +15,7 @@ const ASKED = 'blocker=<'
 
 /** Boots the web UI, which has the presets and wakes the agent for a job. */
 async function openWeb(t, files, options) {
-  const web = await startWeb(await Dsh.withBackstop({ profile: 'web', files }), { patch: [{ id: 'session-title-llm', disabled: true }], ...options })
+  const web = await startWeb(await Dsh.withBackstop({ profile: 'web', files }), { patch: [{ id: 'session-title-llm', disabled: true }], config: { judge: { enabled: false } }, ...options })
   t.after(web.close)
   return web
 }

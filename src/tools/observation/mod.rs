@@ -60,6 +60,8 @@ pub struct Observation {
     pub(crate) findings: Findings,
     /// It has started something, or asked after it, that has not ended yet.
     pub(crate) is_running: bool,
+    /// It is a job's notice, and no call that the agent has just made.
+    pub(crate) is_notice: bool,
 }
 
 impl Observation {
@@ -108,6 +110,7 @@ impl Observation {
                 _ => Findings::NotSought,
             },
             is_running: marked.is_running,
+            is_notice: false,
             call,
         }
     }
@@ -122,6 +125,7 @@ impl Observation {
             ..ToolResult::default()
         };
         let mut seen = (call.kind == Kind::Shell).then(|| Self::new(call, &result))?;
+        seen.is_notice = true;
         if let (Some(failure), None) = (&mut seen.failure, notice.output) {
             failure.source = Source::Notice;
         }

@@ -6,7 +6,7 @@ use super::{Thresholds, Trip};
 use crate::decision::GateReason;
 use crate::tools::catalogue::Kind;
 use crate::tools::digest;
-use crate::tools::observation::{Observation, Source};
+use crate::tools::observation::Observation;
 
 /// Different calls that are remembered, and so the longest cycle that is found.
 const KEPT_CALLS: usize = 32;
@@ -50,7 +50,7 @@ impl Repeats {
         };
         let known = self.known.steps(key);
         let (before, sightings) = (known.last, known.add(step));
-        if before == step {
+        if before == step || seen.is_notice {
             return None;
         }
         let needed = thresholds.repeats_of(seen);
@@ -65,8 +65,8 @@ impl Repeats {
         } else if self.busy != step {
             self.idle.add(step);
         }
-        // A step that waits, or has to do with a job, is rightly the same as the last.
-        if call.waits || call.kind.polls() || seen.failure_source() == Some(Source::Notice) {
+        // A step that waits, or asks after a job, is rightly the same as the last.
+        if call.waits || call.kind.polls() {
             self.previous = Batch::default();
             return None;
         }

@@ -152,7 +152,7 @@ impl OpenFailure {
         } else {
             // Nor is waiting for a server to come up, or hearing of a job that was started earlier.
             let only_waits = since.waited || seen.call.waits && seen.is_transient();
-            since.acted || !only_waits && seen.failure_source() != Some(Source::Notice)
+            since.acted || !only_waits && !seen.is_notice
         };
         if is_try {
             counts.sightings.add(step);

@@ -85,6 +85,19 @@ fn slow_work_that_gets_further_or_passes_between_is_left_alone() {
 }
 
 #[test]
+fn a_jobs_notice_is_no_repeat_of_the_call_that_started_it() {
+    let strict = Thresholds {
+        strict: true,
+        ..Thresholds::default()
+    };
+    for code in [0, 1] {
+        let told = || notice(1, code, "Read its output with job_output.").unwrap();
+        assert_eq!(trip_with(strict, [promoted(1), told()]), None);
+        assert_eq!(trip(vec![told(); 9]), None);
+    }
+}
+
+#[test]
 fn a_command_stopped_from_outside_never_happened() {
     let stopped = sh("make", "half\n[stopped: user]\n[killed by signal: SIGTERM]");
     assert_eq!(stopped.status, Status::Void);
