@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::shapes::{self, Arguments, ToolResult};
 use crate::decision::word;
-use crate::guards::gate::stuck::{self, Limits};
+use crate::guards::gate::stuck::{self, Thresholds};
 use crate::repetition;
 use crate::settings::BreakerSettings;
 use crate::tools::observation::Observation;
@@ -58,7 +58,7 @@ pub struct Stuck {
 
 #[napi]
 #[derive(Default)]
-pub struct StuckDetector(stuck::StuckDetector, Limits);
+pub struct StuckDetector(stuck::StuckDetector, Thresholds);
 
 #[napi]
 impl StuckDetector {

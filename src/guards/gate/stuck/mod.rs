@@ -24,7 +24,7 @@ use self::news::News;
 pub use self::report::Stuck;
 use self::rules::Rules;
 use self::streak::Streak;
-pub use self::thresholds::{Thresholds, Thresholds as Limits};
+pub use self::thresholds::Thresholds;
 use crate::decision::GateReason;
 use crate::tools::observation::{Observation, Status};
 
