@@ -157,7 +157,7 @@ impl<'a> Ledger<'a> {
                 cost: None,
                 no_answer: None,
                 opinion: None,
-                tool: decision.details.tool.as_deref().map(masked),
+                tool: decision.details.tool.filter(|tool| is_name(tool)),
                 ..decision.details
             },
         };
@@ -227,4 +227,10 @@ impl<'a> Ledger<'a> {
             ..self.report
         }
     }
+}
+
+/// A model may put a whole command, with its key, where the tool's name belongs.
+fn is_name(tool: &str) -> bool {
+    tool.chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
 }

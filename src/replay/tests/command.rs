@@ -115,6 +115,19 @@ fn an_excerpt_holds_no_secret() {
 }
 
 #[test]
+fn a_command_in_place_of_a_tools_name_is_not_shown() {
+    let mut log = Log::new("a", 4);
+    log.ask("Go");
+    for _ in 0..2 {
+        log.call("curl -u ada:hunter2", "", "Error: unknown tool", true)
+            .step();
+    }
+    let report = Home::with(&[log.answer()]).report(&[]);
+    assert_eq!(report["findings"][0]["guard"], "gate");
+    assert_eq!(report["findings"][0].get("tool"), None);
+}
+
+#[test]
 fn nothing_in_a_log_can_drive_the_terminal() {
     const HOSTILE: &str = "x\u{1b}]0;pwned\u{7}\u{9b}2J\r\u{202e}\u{7f}y";
     let mut log = Log::new(HOSTILE, 4);
