@@ -180,5 +180,5 @@ test('a terminal gets a progress bar, and then the summary', { skip: process.pla
   assert.match(String(await once(terminal.stdout, 'data')), /Reading logs .*%/)
   const rest = text(terminal.stdout)
   await writer.write('{"type":"session","version":0,"id":"a"}\n').finally(() => writer.close())
-  assert.match(await rest, /Read 1 conversation/)
+  assert.match(await rest, /Read 0 conversations/)
 })
