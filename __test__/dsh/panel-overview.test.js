@@ -148,7 +148,7 @@ test('text has a contrast of 4.5:1 in both themes, and no English term is left o
     for (const part of ['概览', '防护', '评审标准']) {
       await panel.getByRole('tab', { name: part }).click()
       assert.deepEqual(await panel.evaluate(faintTexts), [], `${part}, ${colorScheme}`)
-      assert.doesNotMatch(await panel.innerText(), /\b(FIX|rework|auto|tokens)\b/, part)
+      assert.doesNotMatch(await panel.innerText(), /\b(FIX|rework|auto|(?<!limits\.)tokens?)\b/, part)
     }
   }
 })
