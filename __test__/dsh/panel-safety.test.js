@@ -13,6 +13,8 @@ const test = browserTests(async () => startWeb(await Dsh.withBackstop({ profile:
 
 const SAVE = envelope('call', { endpoint: 'save', language: 'en', input: { revision: 'absent', changes: { enabled: false } } })
 const BUNDLE = /dsh-backstop\/client/
+/** dsh 0.2 serves several plugins in one file. */
+const OUR_PART = /id: 'dsh-backstop'[^]*the panel did not load/
 
 async function dshStillWorks(page, web, title) {
   await web.converse('Hello', { title })
@@ -71,7 +73,7 @@ for (const [fault, from, to] of [
   ['throws while it starts', '.slots.inject(', '.slots.gone('],
 ]) {
   test(`dsh works when the panel ${fault}`, async ({ web, open }) => {
-    const spoil = async route => route.fulfill({ contentType: 'text/javascript', body: (await (await route.fetch()).text()).replaceAll(from, to) })
+    const spoil = async route => route.fulfill({ contentType: 'text/javascript', body: (await (await route.fetch()).text()).replace(OUR_PART, ours => ours.replaceAll(from, to)) })
     const page = await open({ prepare: page => page.route(BUNDLE, spoil) })
     await dshStillWorks(page, web, fault)
     assert.equal(await page.getByRole('button', { name: /Backstop/ }).count(), 0)
