@@ -46,7 +46,7 @@ function play({ id, question, steps }) {
   backstop.listen(json => decisions.push(JSON.parse(json)))
   const conversation = backstop.open(id, false, [])
   for (let at = 0; at <= steps.length && decisions.at(-1)?.action !== 'halt'; at++) {
-    const review = conversation.beginStep(1, at + 1, at === 0 ? [['user', question, null, null]] : [])
+    const review = conversation.beginStep(1, at + 1, at === 0 ? [['user', question, null, null, null]] : [])
     if (review) {
       answer(review)
       conversation.conclude(review, 0, undefined, false)

@@ -70,7 +70,7 @@ const inDelta = channel => (conversation, text, timed) => {
 
 /** @type {(kind: string) => Place} */
 const inMessage = kind => (conversation, text, timed) => {
-  timed(() => conversation.beginStep(2, 1, [[kind, text, null, null]]))
+  timed(() => conversation.beginStep(2, 1, [[kind, text, null, null, null]]))
   endTurn(conversation, { text: 'Done.' }, timed)
 }
 
@@ -109,7 +109,7 @@ export function speed() {
   /** @type {(place: Place, text: string) => number} */
   const longestCall = (place, text) => {
     const conversation = backstop.open('bench', false, [])
-    conversation.beginStep(1, 1, [['user', 'Make the tests pass', null, null]])
+    conversation.beginStep(1, 1, [['user', 'Make the tests pass', null, null, null]])
     let longest = 0
     place(conversation, text, call => {
       const started = performance.now()

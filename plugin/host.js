@@ -173,8 +173,9 @@ function textOf({ content }) {
  * @returns {Inbound}
  */
 export function inbound(received) {
-  const { kind, plugin, form } = /** @type {{ kind: string, plugin?: unknown, form?: unknown }} */ (received.source)
-  return [kind, textOf(received), typeof plugin === 'string' ? plugin : undefined, typeof form === 'string' ? form : undefined]
+  const source = /** @type {Record<string, unknown>} */ (/** @type {unknown} */ (received.source))
+  const field = (/** @type {string} */ key) => (typeof source[key] === 'string' ? source[key] : undefined)
+  return [received.source.kind, textOf(received), field('plugin'), field('form'), field('senderSessionId')]
 }
 
 /**

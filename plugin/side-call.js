@@ -145,6 +145,7 @@ async function gather(llm, options, answer, onOutput) {
       else if (chunk.type === 'usage') {
         const { inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0, outputTokens } = chunk.usage
         answer.inputTokens = inputTokens + cacheReadTokens + cacheWriteTokens
+        answer.cachedTokens = cacheReadTokens
         answer.outputTokens = outputTokens
       } else if (chunk.type === 'finish') {
         answer.finish = chunk.reason.kind

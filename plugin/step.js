@@ -14,11 +14,11 @@ import { inBackground, RunningCall } from './side-call.js'
  * Gives a promise only if a model has to be asked first.
  * @param {Context} ctx
  * @param {Watch} watch
- * @param {{ agent: Agent, messages: readonly UserMessage[], turn: number, step: number }} step
+ * @param {{ agent: Agent, messages: readonly UserMessage[], turn: number, step: number, signal: AbortSignal }} step
  * @param {AbortSignal[]} signals any of which ends our part at once
  * @returns {UserMessage[] | Promise<UserMessage[] | undefined>}
  */
-export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) {
+export function beginStep(ctx, watch, { agent, messages, turn, step, signal }, signals) {
   const { conversation } = watch
   watch.withdraw?.()
   // Pruning makes no model call, so only this count tells of it.
@@ -31,8 +31,13 @@ export function beginStep(ctx, watch, { agent, messages, turn, step }, signals) 
   if (!review) return ours()
   const running = new RunningCall(ctx, review, watch.sessionId, signals)
   /** @param {number} durationMs */
-  const conclude = durationMs => conversation.conclude(review, durationMs, undefined, signals.some(signal => signal.aborted))
-  if (review.blocks) return running.done.then(conclude).then(ours).catch(error => void reportFault(error, watch))
+  const conclude = durationMs => conversation.conclude(review, durationMs, undefined, signals.some(each => each.aborted))
+  const afterWait = () => {
+    // dsh drops the messages of a step that is cancelled before it begins. These then wait for the next turn.
+    if (signal.aborted) for (const message of messages.toReversed()) agent.inbox.prepend('next-step', message)
+    return ours()
+  }
+  if (review.blocks) return running.done.then(conclude).then(afterWait).catch(error => void reportFault(error, watch))
   inBackground(running, conclude)
   return ours()
 }

@@ -102,6 +102,9 @@ pub struct Failure {
 pub struct Tokens {
     /// Cached input included.
     pub input: u32,
+    /// Of the input. Only the limits need it.
+    #[serde(skip)]
+    pub cached: u32,
     /// Reasoning included.
     pub output: u32,
 }

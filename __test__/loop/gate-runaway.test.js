@@ -180,3 +180,19 @@ test('/backstop off reaches subagents and lasts through a reload, until /backsto
   type(run, 'on')
   assert.deepEqual([await trips(run), await trips(grandchild)], [1, 1])
 })
+
+test("a stop during the opinion does not lose the step's messages", async t => {
+  const { promise, resolve } = Promise.withResolvers()
+  const shell = (_, index) => {
+    if (index === 8) run.agent.inject(message('The docs job is done.', { kind: 'tool-jobs' }))
+    return { stderr: FAILURE, exitCode: 1 }
+  }
+  const run = await flailing(t, { shell, pausesAt: index => index >= 18, aside: () => (resolve(), { hang: true }) })
+  run.agent.followup(message('Make the tests pass'))
+  await promise
+  run.agent.cancel({ kind: 'user' }, { keepInbox: true })
+  await run.agent.whenIdle()
+  assert.doesNotMatch(run.requests.agent.at(-1).text, /The docs job is done/)
+  await run.say('continue')
+  assert.match(run.requests.agent.at(-1).text, /The docs job is done/)
+})

@@ -1,8 +1,8 @@
 // The last word, and what holds after any guard has ended a turn.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { commands, isLastWord, LAST_WORD } from '../../testkit/agents.js'
-import { bash, calls, message, start } from '../../testkit/loop.js'
+import { answers, commands, isLastWord, LAST_WORD } from '../../testkit/agents.js'
+import { bash, calls, message, start, STEP_IN } from '../../testkit/loop.js'
 
 const codes = run => run.ends.map(({ kind, error }) => error?.code ?? kind)
 const working = (_, index) => calls(bash(`echo ${index}`))
@@ -115,6 +115,19 @@ test("a halted subagent's parent is told why, once, and its message carries the 
   assert.match(run.notices[0].text, /Subagent child did not finish.*without answering the gate's questions/)
 
   const ran = child.results.length
-  await child.say('Try the other target.', { kind: 'agent-message' })
+  await child.say('I am done.', { kind: 'agent-message', senderSessionId: 'grandchild' })
+  assert.equal(child.results.length, ran, "its own subagent's report does not")
+  await child.say('Try the other target.', { kind: 'agent-message', senderSessionId: 'main' })
   assert.ok(child.results.length > ran)
+})
+
+test('a parent is told of every halted subagent, and not of a secret in its error', async t => {
+  const agent = (request, index) => (request.sessionId === 'main' || isLastWord(request) ? 'Noted.' : { text: answers(index), ...calls(bash('./migrate')) })
+  const shell = [{ stderr: 'Error: postgres://app:hunter2@db/shop has no such table', exitCode: 1 }]
+  const run = await start(t, { agent, shell, aside: [STEP_IN], config: { judge: { enabled: false } } })
+  await run.say('Delegate the migrations.')
+  for (let n = 0; n < 7; n++) await (await run.spawn({ origin: 'subagent', parentSession: 'main' })).say('Migrate.')
+  await run.say('They have failed.', { kind: 'subagent-settled' })
+  assert.equal(run.notices[0].text.match(/did not finish.*has no such table/g).length, 7)
+  assert.doesNotMatch(run.notices[0].text, /hunter2/)
 })

@@ -75,9 +75,9 @@ test('cached input is not counted', async t => {
         for await (const chunk of next()) yield chunk.type === 'usage' ? { ...chunk, usage: { ...chunk.usage, cacheReadTokens: 50_000, cacheWriteTokens: 80 } } : chunk
       }),
   }
-  const run = await limited(t, { tokens: 2000 }, { plugins: [cache] })
+  const run = await limited(t, { tokens: 2000 }, { plugins: [cache], config: { gate: { reviewSteps: 6 } } })
   await run.say('Count.')
-  assert.equal(run.requests.agent.length, 11)
+  assert.deepEqual([run.requests.agent.length, run.requests.aside.length], [10, 1])
 })
 
 for (const gate of [{ enabled: false }, { dryRun: true }]) {
@@ -113,3 +113,12 @@ test('the limit on time ends a run', async t => {
   await run.say('Count.')
   assert.match(run.ends[0].error.message, /0\.001 minutes.*limits\.minutes/)
 })
+
+for (const [result, end] of [[{ answers: [{ id: 'q', selected: ['yes'] }] }, 'completed'], [{ pending: true }, 'BACKSTOP_LIMIT']]) {
+  test(`a question that gives ${Object.keys(result)} ${end === 'completed' ? 'is' : 'is not'} the word of a person`, async t => {
+    const agent = (_, index) => (index === 6 ? 'Done.' : calls(index === 3 ? ['ask_user_question', {}] : bash(`echo ${index}`)))
+    const run = await limited(t, { steps: 5 }, { agent, tools: { ask_user_question: () => result } })
+    await run.say('Count.')
+    assert.deepEqual(codes(run), [end])
+  })
+}

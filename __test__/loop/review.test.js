@@ -126,3 +126,11 @@ test('a cancel ends the review', async t => {
   await until(() => reviews(run).length > 0)
   assert.deepEqual([reviews(run)[0].finish, run.notices], ['aborted', []])
 })
+
+test('a review sees the calls that were refused', async t => {
+  const refuse = () => {
+    throw new Error('the user rejected tool "deploy"')
+  }
+  const run = await play(t, { agent: (_, index) => (index < 45 ? calls(['deploy', {}]) : 'Done.'), tools: { deploy: refuse } }, [LET_PASS])
+  assert.match(run.requests.aside[0].last, /#40 deploy.*\n.*the user rejected/)
+})

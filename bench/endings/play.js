@@ -21,7 +21,7 @@ const backstop = new (requireAddon().Backstop)(JSON.stringify(CONFIG))
  */
 export function play({ question, steps, reply }) {
   const conversation = backstop.open('bench', false, [])
-  conversation.beginStep(1, 1, [['user', question, null, null]])
+  conversation.beginStep(1, 1, [['user', question, null, null, null]])
   for (const [index, { tool, args, output, isError = false, exitCode }] of steps.entries()) {
     conversation.observe(`call-${index}`, undefined, tool, argumentsOf(args), { output, isError, exitCode: exitCode ?? undefined })
   }

@@ -122,8 +122,9 @@ impl Conversation {
         }
         let inbound: Vec<_> = messages
             .iter()
-            .map(|(kind, text, plugin, form)| inbound::Inbound {
-                sender: Sender::of(kind, plugin.as_deref(), form.as_deref()),
+            .map(|(kind, text, plugin, form, from)| inbound::Inbound {
+                sender: Sender::of(kind, plugin.as_deref(), form.as_deref())
+                    .sent_by(from.as_deref(), self.inner.parent()),
                 text,
             })
             .collect();

@@ -67,9 +67,15 @@ pub struct Route {
     pub model: String,
 }
 
-/// A message that opens a step: its source's kind, its text, and the source's plugin and form.
+/// A message that opens a step: its source's kind, its text, and the source's plugin, form and sender.
 #[napi]
-pub type Inbound = (String, String, Option<String>, Option<String>);
+pub type Inbound = (
+    String,
+    String,
+    Option<String>,
+    Option<String>,
+    Option<String>,
+);
 
 /// A tool call's top-level arguments. The first few each have a key, a value, and whether that is a
 /// string's own text and not JSON. Of the rest come the keys, joined by NUL, and a JSON array.

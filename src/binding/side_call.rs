@@ -32,6 +32,7 @@ pub struct Answer {
     pub finish: String,
     pub failure: Option<Failure>,
     pub input_tokens: u32,
+    pub cached_tokens: Option<u32>,
     pub output_tokens: u32,
 }
 
@@ -130,6 +131,7 @@ impl SideCall {
             }),
             tokens: Tokens {
                 input: answer.input_tokens,
+                cached: answer.cached_tokens.unwrap_or_default(),
                 output: answer.output_tokens,
             },
         };

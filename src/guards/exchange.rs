@@ -72,6 +72,10 @@ impl Exchange {
         self.earlier = (!asked.is_empty()).then_some((asked, reply));
         self.tools.clear();
 
+        // A goal's next round leaves what the user has added to its objective.
+        if text.len() > SHORT_BYTES && self.thread.iter().any(|it| it.text.starts_with(text)) {
+            return;
+        }
         // However many goal rounds or "continue" follow, they push nothing out.
         (self.thread).pop_if(|last| last.text == text || last.only_says_go_on && only_says_go_on);
         if !self.keeps_task && text.len() > SHORT_BYTES {
@@ -188,6 +192,16 @@ mod tests {
             assert!(request.starts_with("Earlier message: Press it 40 times"));
             assert!(request.ends_with(messages.last().unwrap()));
         }
+    }
+
+    #[test]
+    fn the_next_round_of_a_goal_keeps_a_remark() {
+        let objective = long("Port the parser");
+        let request = after(
+            Exchange::default(),
+            &[&objective, "Rerun it 50 times", &objective],
+        );
+        assert!(request.contains("Port the parser") && request.contains("Rerun it 50 times"));
     }
 
     #[test]

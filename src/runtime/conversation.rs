@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::advice::{Place, advice};
+use super::advice::{Interface, advice};
 use super::engine::Engine;
 use super::family::Family;
 use crate::audit::record::{self, Record};
@@ -57,6 +57,11 @@ impl Conversation {
         self.family = above.family.clone();
     }
 
+    /// For a subagent, the conversation that started it.
+    pub fn parent(&self) -> Option<&str> {
+        self.ancestors.first().map(String::as_str)
+    }
+
     /// What it and its subagents have used of the limits.
     pub fn usage(&self) -> RefMut<'_, Usage> {
         RefMut::map(self.family.borrow_mut(), |family| &mut family.usage)
@@ -89,14 +94,16 @@ impl Conversation {
         let usage = *self.usage();
         *self.supervisor.usage() = usage;
         let result = event(&mut self.supervisor, engine.settings());
-        let family = &self.family;
-        family.borrow_mut().usage = *self.supervisor.usage();
-        let halt = self.supervisor.halted_for().filter(|_| !was_halted);
-        if let Some((parent, error)) = self.ancestors.first().zip(halt) {
-            family
-                .borrow_mut()
-                .note_subagent_halt(parent, &self.session, error);
+        let mut family = self.family.borrow_mut();
+        family.usage = *self.supervisor.usage();
+        match (self.ancestors.first(), self.supervisor.halted_for()) {
+            (Some(parent), Some(error)) if !was_halted => {
+                family.note_subagent_halt(parent, &self.session, error);
+            }
+            (Some(_), None) if was_halted => family.forget_subagent_halt(&self.session),
+            _ => {}
         }
+        drop(family);
         self.record(engine);
         result
     }
@@ -111,10 +118,10 @@ impl Conversation {
     }
 
     /// How to carry on after a halt, in a dsh that runs at `place`.
-    pub fn advice(&mut self, engine: &Engine, place: Place, has_goal: bool) -> String {
+    pub fn advice(&mut self, engine: &Engine, place: Interface, has_goal: bool) -> String {
         let place = match self.ancestors.is_empty() {
             true => place,
-            false => Place::Subagent,
+            false => Interface::Subagent,
         };
         let language = self.user_language(engine);
         advice(place, has_goal, &self.session, language)

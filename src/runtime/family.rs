@@ -1,11 +1,12 @@
 //! What a conversation and all of its subagents have in common.
 
-use crate::decision::{Action, Decision};
+use crate::decision::{Action, Cost, Decision};
 use crate::guards::limits::Usage;
 use crate::language::Language;
+use crate::safe_text::masked;
 
-/// More halts than anyone reads of.
-const KEPT_HALTS: usize = 5;
+/// More subagents than ever run at once.
+const KEPT_HALTS: usize = 100;
 
 struct SubagentHalt {
     parent: String,
@@ -25,9 +26,10 @@ pub struct Family {
 
 impl Family {
     pub fn note_decision(&mut self, decision: &Decision, language: Language) {
-        if let Some(cost) = &decision.details.cost {
+        if let Some(Cost { tokens, .. }) = &decision.details.cost {
             self.usage
-                .add_tokens(cost.tokens.input.saturating_add(cost.tokens.output));
+                .add_tokens(tokens.input.saturating_sub(tokens.cached));
+            self.usage.add_tokens(tokens.output);
         }
         if decision.dry_run || !(decision.action.steps_in() || decision.action == Action::GiveUp) {
             return;
@@ -40,15 +42,19 @@ impl Family {
         }
     }
 
-    pub fn note_subagent_halt(&mut self, parent: &str, session: &str, error: &str) {
+    /// A subagent has been carried on.
+    pub fn forget_subagent_halt(&mut self, session: &str) {
         self.halts.retain(|halt| halt.session != session);
+    }
+
+    pub fn note_subagent_halt(&mut self, parent: &str, session: &str, error: &str) {
         if self.halts.len() == KEPT_HALTS {
             self.halts.remove(0);
         }
         self.halts.push(SubagentHalt {
             parent: parent.into(),
             session: session.into(),
-            error: error.into(),
+            error: masked(error),
             is_told: false,
         });
     }

@@ -15,6 +15,7 @@ pub fn count(cost: &mut Cost, answer: &Answer, prompt_tokens: u32) {
     let written = estimate(&answer.text) + estimate(&answer.reasoning);
     let was_refused = answer.finish == Finish::Error && written == 0;
     let read = if was_refused { 0 } else { prompt_tokens };
+    cost.tokens.cached = cost.tokens.cached.saturating_add(answer.tokens.cached);
     for (total, reported, estimated) in [
         (&mut cost.tokens.input, answer.tokens.input, read),
         (&mut cost.tokens.output, answer.tokens.output, written),
@@ -34,6 +35,7 @@ mod tests {
     fn only_what_was_paid_for_and_not_reported_is_estimated() {
         let tokens = Tokens {
             input: 90,
+            cached: 0,
             output: 7,
         };
         let reported = Answer {

@@ -62,13 +62,14 @@ impl Verdicts {
         Some(Verdict { steps_in, reason })
     }
 
-    /// The word has to stand by itself, which it does not in "not stuck", "stuck?" or "stuck/moving".
+    /// The word has to stand by itself, which it does not in "not stuck", "stuck?", "stuck/moving" or "stuck: no".
     fn opening_word(self, value: &str) -> Option<bool> {
-        let value = plain(value);
+        let value = plain(value).replace("!=", "≠");
         let clauses = value.split(|c| is_decoration(c) && c != ' ').map(str::trim);
-        let mut meanings = clauses.filter(|e| !e.is_empty()).map(|e| self.meaning(e));
-        let first = meanings.next()??;
-        meanings.flatten().all(|e| e == first).then_some(first)
+        let mut clauses = clauses.filter(|e| !e.is_empty());
+        let first = self.meaning(clauses.next()?)?;
+        let denies = |e| matches!(e, "no" | "false" | "否") || self.meaning(e) == Some(!first);
+        (!clauses.any(denies)).then_some(first)
     }
 
     fn meaning(self, word: &str) -> Option<bool> {
@@ -86,19 +87,14 @@ fn is_decoration(c: char) -> bool {
     !c.is_alphanumeric() && !matches!(c, '?' | '≠' | '~')
 }
 
-/// What follows `label` in the last line that opens with it. After a bare heading, that is the next line.
+/// All that follows `label`, where it last opens a line.
 fn labelled<'a>(label: &str, text: &'a str) -> Option<&'a str> {
-    let lines: Vec<_> = (text.lines())
-        .filter(|line| line.contains(char::is_alphanumeric))
-        .collect();
-    lines.iter().enumerate().rev().find_map(|(at, line)| {
-        let line = line.trim_start_matches(|c: char| !c.is_alphabetic());
+    let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+    starts.rev().chain([0]).find_map(|start| {
+        let line = text[start..].trim_start_matches(|c: char| !c.is_alphabetic() && c != '\n');
         let (opening, rest) = line.split_at_checked(label.len())?;
-        if !opening.eq_ignore_ascii_case(label) || rest.starts_with(char::is_alphanumeric) {
-            return None;
-        }
-        let is_heading = !rest.contains(char::is_alphanumeric);
-        Some(*lines.get(at + 1).filter(|_| is_heading).unwrap_or(&rest))
+        (opening.eq_ignore_ascii_case(label) && !rest.starts_with(char::is_alphanumeric))
+            .then_some(rest)
     })
 }
 
@@ -114,7 +110,11 @@ fn json_as_lines(text: &str) -> Option<String> {
     Some(["reason", "verdict"].into_iter().filter_map(line).collect())
 }
 
-fn sentence(value: &str) -> Option<String> {
+/// The first line of `text` with words in it.
+fn sentence(text: &str) -> Option<String> {
+    let value = text
+        .lines()
+        .find(|line| line.contains(char::is_alphanumeric))?;
     let value = value.trim_matches(|c: char| c.is_whitespace() || "*_=:：＝|<>".contains(c));
     let value = (value.strip_prefix('"').and_then(|e| e.strip_suffix('"'))).unwrap_or(value);
     let is_no_reason =
@@ -175,6 +175,10 @@ mod tests {
             "verdict=stuck？不是",
             "verdict=~~stuck~~",
             "verdict≠stuck",
+            "verdict != stuck",
+            "verdict=stuck: false",
+            "Verdict:\n- [ ] stuck\n- [x] moving",
+            "Verdict:\nstuck: no\nmoving: yes",
             "verdict=stuck would be unfair",
             "verdict=<moving or stuck>",
             "verdict=stuck/moving",

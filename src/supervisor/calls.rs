@@ -8,6 +8,9 @@ use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::observation::{Observation, Status, ToolResult};
 
+/// How the result of a question begins, unless the question failed or timed out.
+const ANSWERED: &str = r#"{"answers":"#;
+
 impl Supervisor {
     /// Whether `screen` could deny anything, so that a host can skip preparing the call.
     pub fn screens(&self) -> bool {
@@ -25,6 +28,9 @@ impl Supervisor {
         let since = std::mem::replace(&mut self.last_active_ms, self.state.now_ms);
         if matches!(call.kind, Kind::Question | Kind::Plan) {
             self.state.usage.leave_out_wait(self.state.now_ms - since);
+        }
+        if call.kind == Kind::Question && result.output.starts_with(ANSWERED) {
+            self.hear_person();
         }
         self.show_result(settings, id, &Observation::new(call, result), result.output);
     }

@@ -63,6 +63,14 @@ impl Sender {
         }
     }
 
+    /// A message from any agent but the parent is only news. `from` is the source's `senderSessionId`.
+    pub fn sent_by(self, from: Option<&str>, parent: Option<&str>) -> Self {
+        match (self, from.zip(parent)) {
+            (Self::Agent, Some((from, parent))) if from != parent => Self::Other,
+            _ => self,
+        }
+    }
+
     /// A subagent's user is the agent above it.
     pub fn as_seen_by(self, role: Role) -> Self {
         match (self, role) {

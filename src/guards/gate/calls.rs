@@ -89,10 +89,12 @@ impl Gate {
         if let Some(parent) = id.parent {
             self.step.nested.push((parent.to_owned(), !seen.is_error));
         }
-        if self.has_denied(id.id)
-            || self.step.only_relays(id.id, seen)
-            || seen.status == Status::Void
-        {
+        if self.has_denied(id.id) || self.step.only_relays(id.id, seen) {
+            return;
+        }
+        // A refused approval is no failure to the rules, but a review has to see that it keeps coming.
+        self.excerpt.add_call(seen, output);
+        if seen.status == Status::Void {
             return;
         }
         self.step.ran += 1;
@@ -103,7 +105,6 @@ impl Gate {
         self.hold.release(seen);
         self.problems.forget_solved(seen);
         self.rounds.observe(seen, output, &mut self.detector);
-        self.excerpt.add_call(seen, output);
     }
 }
 

@@ -31,6 +31,8 @@ enum Rung {
     Clear,
     /// It was `stuck`, and the agent has had the questions for it.
     Warned,
+    /// The review after that gave no answer. If the next gives none either, the warning is too old to count.
+    Unconfirmed,
 }
 
 /// The times on it are readings of `clock`.
@@ -110,7 +112,7 @@ impl Ladder {
     pub fn begin_review(&mut self, interval: u32) -> bool {
         let steps = match self.rung {
             Rung::Clear => interval,
-            Rung::Warned => interval.div_ceil(2),
+            Rung::Warned | Rung::Unconfirmed => interval.div_ceil(2),
         };
         let is_due = self.steps_since(self.reviewed_at) >= steps;
         if is_due {
@@ -125,7 +127,7 @@ impl Ladder {
         self.note_verdict(is_stuck);
         match (is_stuck, was) {
             (Some(true), Rung::Clear) => Response::Questions,
-            (Some(true), Rung::Warned) => Response::EndTurn,
+            (Some(true), _) => Response::EndTurn,
             _ => Response::GoOn,
         }
     }
@@ -150,7 +152,8 @@ impl Ladder {
             // The agent gets its steps to recover, however late the answer came.
             Some(true) => (self.rung, self.reviewed_at) = (Rung::Warned, self.clock),
             Some(false) => (self.rung, self.trusted_at) = (Rung::Clear, self.clock),
-            None => {}
+            None if self.rung == Rung::Warned => self.rung = Rung::Unconfirmed,
+            None => self.rung = Rung::Clear,
         }
     }
 
@@ -209,6 +212,16 @@ mod tests {
         assert_eq!(trips(4, || None), (Some(104), vec![3, 6, 12, 24, 26]));
         assert_eq!(trips(4, || Some(false)).0, None);
         assert_eq!(trips(BREAK_STEPS, || None).0, None);
+    }
+
+    #[test]
+    fn a_warning_outlasts_one_missing_answer_and_not_two() {
+        let ends = [80, 120].map(|again| {
+            reviews(&[false; 400], |step| {
+                (step == 40 || step == again).then_some(true)
+            })
+        });
+        assert_eq!(ends, [Some(80), None]);
     }
 
     #[test]

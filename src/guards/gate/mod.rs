@@ -12,7 +12,6 @@ pub mod questions;
 mod responses;
 mod review;
 mod rounds;
-#[allow(dead_code, unused_imports)]
 pub mod stuck;
 pub mod wording;
 

@@ -54,6 +54,7 @@ impl Batch {
             b"user/message" => self.map(line, inbound)?,
             // The Continue button, which leaves no message in the log.
             b"agent/retry" => self.events.push(Event::Inbound(Message {
+                from: None,
                 sender: Sender::Continue,
                 text: String::new(),
                 act: None,
@@ -231,6 +232,7 @@ fn inbound(message: shapes::Message) -> Event {
     let act = || Act::of_message(&message.id.0, &source.summary.unwrap_or_default());
     Event::Inbound(Message {
         sender,
+        from: source.sender_session_id,
         text: text_of(message.content),
         act: (sender == Sender::Backstop).then(act).flatten(),
     })

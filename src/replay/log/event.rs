@@ -44,6 +44,8 @@ pub enum Event {
 
 pub struct Message {
     pub sender: Sender,
+    /// The conversation of the agent that sent it.
+    pub from: Option<String>,
     pub text: String,
     /// What Backstop did by sending it.
     pub act: Option<Act>,

@@ -130,6 +130,7 @@ pub struct Source {
     pub kind: String,
     pub plugin: Option<String>,
     pub form: Option<String>,
+    pub sender_session_id: Option<String>,
     /// The chat's line for a notice.
     pub summary: Option<String>,
     pub call_id: String,

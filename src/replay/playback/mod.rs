@@ -36,6 +36,7 @@ enum Phase {
 pub struct Playback<'a> {
     settings: &'a Settings,
     role: Role,
+    parent: Option<String>,
     supervisor: Supervisor,
     ledger: Ledger<'a>,
     phase: Phase,
@@ -59,6 +60,7 @@ impl<'a> Playback<'a> {
         Self {
             settings: &options.settings,
             role: header.role(),
+            parent: header.parent_session.clone(),
             supervisor: Supervisor::new(header.role()),
             ledger: Ledger::new(options, header, file),
             phase: Phase::BetweenSteps,
@@ -176,9 +178,13 @@ impl<'a> Playback<'a> {
     }
 
     fn begin_step(&mut self, messages: &[Message]) {
-        let inbound = Vec::from_iter(messages.iter().map(|message| Inbound {
-            sender: message.sender,
-            text: &message.text,
+        let inbound = Vec::from_iter(messages.iter().map(|message| {
+            Inbound {
+                sender: message
+                    .sender
+                    .sent_by(message.from.as_deref(), self.parent.as_deref()),
+                text: &message.text,
+            }
         }));
         let is_request =
             |message: &Inbound| message.sender == Sender::User && !message.only_says_go_on();
