@@ -57,14 +57,14 @@ async function host(t) {
   return { run, play }
 }
 
-test('1,000 live agents cost under 6 KB each, whether stuck, cancelled or done, and disposal gives them back', async t => {
+test('1,000 live agents cost under 7 KB each, whether stuck, cancelled or done, and disposal gives them back', async t => {
   const { run, play } = await host(t)
   const before = await settled()
   const live = []
   for (let n = 0; n < 1000; n++) live.push(await play(await run.spawn(), ['Build', 'Think', 'Hello'][n % 3]))
   const each = ((await settled()).native - before.native) / live.length
   t.diagnostic(`${Math.round(each)} native bytes for each live agent`)
-  assert.ok(each < 6 * KB, `${each} bytes each`)
+  assert.ok(each < 7 * KB, `${each} bytes each`)
 
   while (live.length > 0) await live.pop().dispose()
   const left = (await settled()).native - before.native

@@ -10,7 +10,7 @@ use regex::Regex;
 
 use crate::language::{Language, is_han};
 use crate::pattern::pattern;
-use crate::text::{head, one_line};
+use crate::text::{half_width, head, one_line};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -142,7 +142,12 @@ impl Answers {
     }
 
     pub fn read(&mut self, reply: &str) -> Answered {
-        let reply = head(reply, REPLY_CHARS);
+        // Full-width punctuation stays, since it ends a clause with no space after it.
+        let plain = |c: char| match c.is_alphanumeric() || c == '＿' {
+            true => half_width(c),
+            false => c,
+        };
+        let reply = &String::from_iter(head(reply, REPLY_CHARS).chars().map(plain));
         let (labelled, rest) = labels::split(reply);
         for (question, text) in &labelled {
             if let Some(answer) = answer_in(*question, text) {
