@@ -49,6 +49,20 @@ pub fn follow_links(path: &Path) -> PathBuf {
     chain.take(MAX_LINKS).last().unwrap_or_default()
 }
 
+/// Why `path` is out of reach, if it or a folder above it is a link to nothing, as into a drive that
+/// is not mounted.
+pub fn dangling_link(path: &Path) -> Option<Cause> {
+    let dangles = |link: &&Path| link.is_symlink() && matches!(link.try_exists(), Ok(false));
+    let target = follow_links(path.ancestors().find(dangles)?);
+    let target = target.display();
+    Some(Cause {
+        english: format!(
+            "a link leads to {target}, which does not exist; restore or create that, or remove the link"
+        ),
+        chinese: format!("链接指向的 {target} 不存在，请恢复或创建它，或删除该链接"),
+    })
+}
+
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
@@ -111,15 +125,29 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
 /// Why a file could not be read or written. Unlike the error, it can be kept, compared and translated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
-    kind: ErrorKind,
     english: String,
+    chinese: String,
 }
 
 impl From<io::Error> for Cause {
     fn from(error: io::Error) -> Self {
+        let english = error.to_string();
+        let chinese = match error.kind() {
+            ErrorKind::NotFound => "文件不存在",
+            ErrorKind::PermissionDenied => "没有权限",
+            ErrorKind::IsADirectory => "该路径不是普通文件",
+            ErrorKind::NotADirectory | ErrorKind::AlreadyExists => "路径中有一段不是文件夹",
+            ErrorKind::ReadOnlyFilesystem => "磁盘是只读的",
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "磁盘空间不足",
+            ErrorKind::TimedOut => "磁盘没有响应",
+            ErrorKind::FileTooLarge => "文件超过 1 MiB",
+            ErrorKind::InvalidData => "文件不是 UTF-8 文本，请另存为 UTF-8",
+            // The system's own words say more than a general translation would.
+            _ => &english,
+        };
         Self {
-            kind: error.kind(),
-            english: error.to_string(),
+            chinese: chinese.into(),
+            english,
         }
     }
 }
@@ -131,20 +159,7 @@ impl Cause {
     }
 
     pub fn describe(&self, language: Language) -> &str {
-        let chinese = match self.kind {
-            ErrorKind::NotFound => "文件不存在",
-            ErrorKind::PermissionDenied => "没有权限",
-            ErrorKind::IsADirectory => "该路径不是普通文件",
-            ErrorKind::NotADirectory | ErrorKind::AlreadyExists => "路径中有一段不是文件夹",
-            ErrorKind::ReadOnlyFilesystem => "磁盘是只读的",
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "磁盘空间不足",
-            ErrorKind::TimedOut => "磁盘没有响应",
-            ErrorKind::FileTooLarge => "文件超过 1 MiB",
-            ErrorKind::InvalidData => "文件不是 UTF-8 文本，请另存为 UTF-8",
-            // The system's own words say more than a general translation would.
-            _ => &self.english,
-        };
-        language.pick(&self.english, chinese)
+        language.pick(&self.english, &self.chinese).as_str()
     }
 }
 

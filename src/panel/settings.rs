@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Call, Later, Polled, Refusal, RefusalKind};
-use crate::files::Cause;
 use crate::guards::judge::criteria::{self, Rubric};
 use crate::guards::judge::criteria_file;
 use crate::language::Language;
@@ -140,12 +139,11 @@ pub fn save(call: Call, request: Save) -> Answer<Later<Saved>> {
 fn worded(refusal: save::Refusal, language: Language) -> Refusal {
     let (kind, en, zh) = match refusal {
         save::Refusal::Invalid(issues) => return Refusal::invalid(&issues, language),
-        save::Refusal::Io(error) => {
+        save::Refusal::Io(cause) => {
             let lead = language.pick(
                 "The settings file cannot be written: ",
                 "无法写入设置文件：",
             );
-            let cause = Cause::from(error);
             return Refusal::new(
                 RefusalKind::Failed,
                 format!("{lead}{}", cause.describe(language)),

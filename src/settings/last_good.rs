@@ -1,9 +1,8 @@
 //! The last good settings, in a copy beside `settings.json`, for every process and after a restart.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use super::changes::Flat;
 use super::document;
@@ -47,29 +46,6 @@ impl LastGood {
         };
         self.is_copy_stale = stored.is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
         self.seen = overrides;
-    }
-
-    /// Marks the copy as that of the file that is there now, or removes it if it is not.
-    pub fn confirm(&self) {
-        let mark = |copy: File| copy.set_modified(SystemTime::now());
-        // Where this fails, the next start doubts the copy again.
-        let _ = if self.is_copy_stale {
-            fs::remove_file(&self.copy)
-        } else {
-            File::options().write(true).open(&self.copy).and_then(mark)
-        };
-    }
-
-    /// Leaves the copy out if its file was deleted while no dsh ran, and `file` with its `text` is a
-    /// new one. Many editors save by making a new file too, but theirs still names some old key.
-    pub fn disown_if_replaced(&mut self, file: &Path, text: &str) {
-        let created = fs::metadata(file).and_then(|file| file.created());
-        let confirmed = fs::metadata(&self.copy).and_then(|copy| copy.modified());
-        if matches!((created, confirmed), (Ok(created), Ok(confirmed)) if created > confirmed) {
-            let old = self.get().unwrap_or_default();
-            let mut names = old.keys().flat_map(|key| key.split('.'));
-            self.is_copy_stale = !names.any(|name| text.contains(name));
-        }
     }
 
     fn write(&self, text: &str) -> io::Result<()> {

@@ -12,9 +12,9 @@ use super::changes::{Changes, Flat};
 use super::document::{self, Edit};
 use super::issue::Issue;
 use super::store::{Contents, FileLayer, Source, Store};
-use crate::files;
 use crate::files::lock::Lock;
 use crate::files::replacement::Replacement;
+use crate::files::{self, Cause};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "SaveRequest"))]
@@ -65,12 +65,12 @@ pub enum Refusal {
     TooLarge,
     /// The disk has yet to finish.
     NoAnswer,
-    Io(io::Error),
+    Io(Cause),
 }
 
 impl From<io::Error> for Refusal {
     fn from(error: io::Error) -> Self {
-        Self::Io(error)
+        Self::Io(error.into())
     }
 }
 
@@ -87,7 +87,12 @@ impl Store {
     /// If anything that the user typed is lost, a comment or what was not understood, the old file is
     /// copied first.
     pub fn save(&mut self, save: &Save) -> Result<Saved, Refusal> {
-        let path = files::follow_links(self.path().ok_or(Refusal::NoFile)?);
+        let path = self.path().ok_or(Refusal::NoFile)?;
+        // A file made there would hide, or be hidden by, the real one when its drive comes back.
+        if let Some(cause) = files::dangling_link(path) {
+            return Err(Refusal::Io(cause));
+        }
+        let path = files::follow_links(path);
         let folder = path.parent().ok_or(Refusal::NoFile)?;
         fs::create_dir_all(folder)?;
         let _lock = Lock::take(&path)?.ok_or(Refusal::Busy)?;

@@ -104,11 +104,11 @@ impl Store {
     pub fn refresh(&mut self) -> bool {
         let has_changed = self.read();
         let is_there = *self.contents() != Contents::Absent;
-        if has_changed && let Some(last_good) = &mut self.last_good {
-            if self.file.reading.issues.is_empty() {
-                last_good.set(is_there.then(|| self.file.overrides.clone()));
-            }
-            last_good.confirm();
+        if has_changed
+            && self.issues().is_empty()
+            && let Some(last_good) = &mut self.last_good
+        {
+            last_good.set(is_there.then(|| self.file.overrides.clone()));
         }
         has_changed
     }
@@ -121,11 +121,6 @@ impl Store {
         let contents = files::when_written(self.contents.as_ref(), || self.on_disk(), looks_whole);
         if self.contents.as_ref() == Some(&contents) {
             return false;
-        }
-        if let (None, Contents::Text(text), Some(path), Some(last_good)) =
-            (&self.contents, &contents, &self.path, &mut self.last_good)
-        {
-            last_good.disown_if_replaced(path, text);
         }
         self.apply(self.layer_of(&contents));
         self.contents = Some(contents);
@@ -159,19 +154,12 @@ impl Store {
         match self.path().map(files::read_text) {
             None => Contents::Absent,
             Some(Ok(text)) => Contents::Text(text),
-            Some(Err(error))
-                if error.kind() == io::ErrorKind::NotFound && !self.is_out_of_reach() =>
-            {
-                Contents::Absent
-            }
+            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => self
+                .path()
+                .and_then(files::dangling_link)
+                .map_or(Contents::Absent, Contents::Unreadable),
             Some(Err(error)) => Contents::Unreadable(error.into()),
         }
-    }
-
-    /// A link into a folder that is missing, as on a drive that is not mounted, is no deleted file.
-    fn is_out_of_reach(&self) -> bool {
-        let link = self.path().filter(|path| path.is_symlink());
-        link.is_some_and(|link| !files::follow_links(link).parent().is_some_and(Path::exists))
     }
 
     pub(super) fn layer_of(&self, contents: &Contents) -> FileLayer {

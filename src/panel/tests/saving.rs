@@ -278,6 +278,28 @@ fn a_linked_file_stays_linked_and_keeps_its_permissions() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_save_through_a_link_to_nothing_is_refused_and_loses_nothing() {
+    for target in ["drive/settings.json", "dotfile"] {
+        let mut host = Host::new(json!({}));
+        host.save(json!({ "secondOpinion": false }));
+        let copy = host.read("settings.json.last-good");
+        fs::remove_file(host.path(FILE)).unwrap();
+        std::os::unix::fs::symlink(host.path(target), host.path(FILE)).unwrap();
+
+        for revision in ["absent", "unreadable"] {
+            let request = json!({ "revision": revision, "changes": {}, "replaceBroken": true });
+            let message = host.call("save", request)["error"]["message"].to_string();
+            let cause = format!("{}, which does not exist", host.path(target).display());
+            assert!(message.contains(&cause), "{message}");
+        }
+        assert_eq!(fs::read_dir(host.path("")).unwrap().count(), 2);
+        assert_eq!(host.read("settings.json.last-good"), copy);
+        assert!(!host.engine.settings().second_opinion);
+    }
+}
+
 fn change() -> impl Strategy<Value = (&'static str, Value)> {
     prop_oneof![
         any::<bool>().prop_map(|flag| ("gate.strict", json!(flag))),

@@ -46,13 +46,6 @@ impl Home {
         fs::read_to_string(with_suffix(&self.file(), "last-good")).ok()
     }
 
-    fn age_last_good(&self) {
-        let copy = fs::File::options()
-            .write(true)
-            .open(with_suffix(&self.file(), "last-good"));
-        copy.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    }
-
     fn warning(&self) -> String {
         self.1.warning(Language::En).unwrap()
     }
@@ -250,39 +243,59 @@ fn while_there_is_a_flaw_each_wrong_or_missing_key_keeps_its_last_good_value() {
 }
 
 #[test]
-fn a_copy_does_not_outlive_a_file_that_was_deleted_while_no_dsh_ran() {
-    let flawed = r#"{"gate": {"stirct": true}}"#;
-    for (runs_between, new_text, is_kept) in [
-        (true, r#"{"breaker": 7}"#, false),
-        (false, flawed, false),
-        (false, "{ debug: ", false),
-        // As an editor saves that makes a new file each time.
-        (false, r#"{"breaker": {"maxCust": 1}}"#, true),
-    ] {
+fn a_copy_is_forgotten_by_a_start_that_finds_no_file() {
+    let mut home = Home::new(json!({}));
+    home.save(r#"{"breaker": {"maxCuts": 1}}"#);
+    fs::remove_file(home.file()).unwrap();
+    home.twin();
+    assert_eq!(home.last_good(), None);
+    fs::write(home.file(), r#"{"breaker": 7}"#).unwrap();
+    assert_eq!(*home.twin().current(), Settings::default());
+}
+
+#[test]
+fn a_copy_outlasts_a_flawed_file_that_an_editor_renamed_into_place_while_no_dsh_ran() {
+    for text in [r#"{"opinion": false}"#, "", TORN] {
         let mut home = Home::new(json!({}));
-        home.save(r#"{"breaker": {"maxCuts": 1}}"#);
-        home.age_last_good();
-        fs::remove_file(home.file()).unwrap();
-        if runs_between {
-            home.twin();
-        }
-        fs::write(home.file(), new_text).unwrap();
-        if fs::metadata(home.file()).unwrap().created().is_ok() {
-            assert_eq!(
-                home.twin().current().breaker.max_cuts == 1,
-                is_kept,
-                "{new_text}"
-            );
-            assert_eq!(home.last_good().is_some(), is_kept);
-        }
+        home.save(r#"{"secondOpinion": false}"#);
+        let copy = with_suffix(&home.file(), "last-good");
+        let copy = fs::File::options().write(true).open(copy);
+        copy.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let draft = with_suffix(&home.file(), "new");
+        fs::write(&draft, text).unwrap();
+        fs::rename(draft, home.file()).unwrap();
+        assert_eq!(side_calls(&home.twin()), (true, false), "{text}");
+        assert!(home.last_good().is_some(), "{text}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nothing_is_no_deleted_file() {
+    use std::os::unix::fs::symlink;
+    let mut home = Home::new(json!({}));
+    home.save(r#"{"secondOpinion": false}"#);
+    let gone = home.0.path().join("gone");
+    fs::remove_file(home.file()).unwrap();
+    symlink(&gone, home.file()).unwrap();
+    let store = home.twin();
+    assert_eq!(side_calls(&store), (true, false));
+    let warning = store.warning(Language::Zh).unwrap();
+    assert!(
+        warning.contains(&format!("{} 不存在", gone.display())),
+        "{warning}"
+    );
+
+    let folder = home.0.path().join("backstop");
+    fs::remove_dir_all(&folder).unwrap();
+    symlink(&gone, folder).unwrap();
+    assert_eq!(side_calls(&home.twin()), (false, false));
 }
 
 #[test]
 fn a_copy_outlasts_any_flawed_file_that_a_running_dsh_saw_take_its_place() {
     let mut home = Home::new(json!({}));
     home.save(r#"{"judge": false}"#);
-    home.age_last_good();
     fs::remove_file(home.file()).unwrap();
     home.save(r#"{"jdg": false}"#);
     assert_eq!(side_calls(&home.twin()), (false, true));
