@@ -33,14 +33,32 @@ export function registerHookCheck(ctx, check) {
 
   /** @type {WeakMap<Session, 'begun' | 'stepped'>} A turn that began before we were loaded proves nothing. */
   const turns = new WeakMap()
-  followLogs(ctx, (session, event) => {
+  const noteStep = expectLoggedStep(ctx, () => check.missedLog())
+  followLogs(ctx, noteStep, (session, event) => {
     if (event.type === 'turn/start') turns.set(session, 'begun')
-    else if (event.type === 'step/start' && turns.has(session)) turns.set(session, 'stepped')
-    else if (turns.get(session) === 'stepped') {
+    else if (event.type === 'step/start' && turns.has(session)) {
+      turns.set(session, 'stepped')
+      noteStep()
+    } else if (turns.get(session) === 'stepped') {
       const outcome = outcomeOf(event)
       if (outcome) check.logged(event.type, outcome)
     }
   })
+}
+
+/**
+ * An agent that we saw start running has logged a step by the time that its turn stops.
+ * @param {Context} ctx
+ * @param {() => void} report called if none was seen
+ * @returns {() => void} to call when one is
+ */
+function expectLoggedStep(ctx, report) {
+  const started = new WeakSet()
+  const stops = [
+    ctx.on('agent/status', ({ agent, status }) => void safely(() => status === 'running' && started.add(agent))),
+    ctx.on('agent/turn-stopping', ({ agent }) => void safely(() => started.has(agent) && report())),
+  ]
+  return () => stops.splice(0).forEach(stop => stop())
 }
 
 /**
@@ -63,9 +81,10 @@ function onFirstCall(ctx, hook, report) {
  * On dsh 0.1 every chunk of a stream is an event, and one listener adds a tenth to a long stream.
  * So at the first chunk the listener leaves, and from then on the last turn is read when an agent goes idle.
  * @param {Context} ctx
+ * @param {() => void} noteStep a chunk shows a step, whose start we may have missed
  * @param {(session: Session, event: SessionEvent) => void} see
  */
-function followLogs(ctx, see) {
+function followLogs(ctx, noteStep, see) {
   const loadedAt = Date.now()
   /** @param {Session} session */
   const readLastTurn = session => {
@@ -76,6 +95,7 @@ function followLogs(ctx, see) {
   const stop = ctx.on('session/event', (session, event) => {
     if (event.type !== 'assistant/chunk') return safely(() => see(session, event))
     stop()
+    safely(noteStep)
     safely(() => ctx.on('agent/status', ({ agent, status }) => void (status === 'idle' && safely(() => readLastTurn(agent.session)))))
   })
 }

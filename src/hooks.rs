@@ -75,6 +75,8 @@ pub struct Hooks {
     due: BTreeSet<&'static str>,
     /// The missing hooks that stderr has been told of.
     told: BTreeSet<&'static str>,
+    /// A whole turn ran, and the log showed no step. Then no hook is ever due.
+    is_log_missed: bool,
 }
 
 impl Hooks {
@@ -89,6 +91,12 @@ impl Hooks {
         self.fired.insert(name);
     }
 
+    /// Gives a warning the first time.
+    pub fn note_missed_log(&mut self, language: Language) -> Option<String> {
+        let is_news = !std::mem::replace(&mut self.is_log_missed, true);
+        self.log_fault(language).filter(|_| is_news)
+    }
+
     /// Takes in an event of the log, and gives a warning for each hook that is newly missed.
     pub fn note_logged(
         &mut self,
@@ -97,6 +105,7 @@ impl Hooks {
         settings: &Settings,
         language: Language,
     ) -> Vec<String> {
+        self.is_log_missed = false;
         let mut warnings = Vec::new();
         for hook in Hook::ALL
             .iter()
@@ -112,12 +121,31 @@ impl Hooks {
         warnings
     }
 
-    /// One for each hook that a guard in use is missing now.
+    /// One for each hook that a guard in use is missing now, and one if the log is.
     pub fn faults(&self, settings: &Settings, language: Language) -> Vec<String> {
         Hook::ALL
             .iter()
             .filter_map(|hook| self.fault(hook, settings, language))
+            .chain(self.log_fault(language))
             .collect()
+    }
+
+    fn log_fault(&self, language: Language) -> Option<String> {
+        let version = self.version(language);
+        self.is_log_missed.then(|| language.pick(
+            format!(
+                "cannot check that the guards work. A whole turn ran, but dsh {version} reported no step of it \
+                 through session/event. Update Backstop, or go back to an earlier dsh."
+            ),
+            format!(
+                "无法确认各项防护是否生效。已运行完一个回合，但 dsh {version} 没有通过 session/event 报告其中的任何一步。\
+                 请更新 Backstop，或退回较早的 dsh。"
+            ),
+        ))
+    }
+
+    fn version(&self, language: Language) -> &str {
+        self.dsh_version.as_deref().unwrap_or(language.pick("(version unknown)", "（版本未知）"))
     }
 
     fn fault(&self, hook: &Hook, settings: &Settings, language: Language) -> Option<String> {
@@ -133,10 +161,7 @@ impl Hooks {
             return None;
         }
         let (name, guards) = (hook.name, guards.join(language.pick(", ", "、")));
-        let version = self
-            .dsh_version
-            .as_deref()
-            .unwrap_or(language.pick("(version unknown)", "（版本未知）"));
+        let version = self.version(language);
         Some(language.pick(
             format!(
                 "switched on, but not working: {guards}. dsh {version} has never called the hook {name}, \
@@ -176,6 +201,17 @@ mod tests {
         assert_eq!(hooks.faults(&settings, Language::En), warnings);
 
         hooks.note_fired("tools/pre-execute".into());
+        assert!(hooks.faults(&settings, Language::En).is_empty());
+    }
+
+    #[test]
+    fn a_missed_log_is_told_once_and_shown_until_it_is_heard() {
+        let (mut hooks, settings) = (Hooks::default(), Settings::default());
+        let warning = hooks.note_missed_log(Language::En).unwrap();
+        assert_eq!(hooks.note_missed_log(Language::En), None);
+        assert_eq!(hooks.faults(&settings, Language::En), [warning]);
+
+        logged(&mut hooks, "turn/end", "aborted", &settings);
         assert!(hooks.faults(&settings, Language::En).is_empty());
     }
 

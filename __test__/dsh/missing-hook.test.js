@@ -31,6 +31,13 @@ for (const [hook, guards, agent = READING] of [
   })
 }
 
+for (const [name, count] of [['session/event', 1], ['turn/start', 1], ['step/start', 1], ['no/such-hook', 0]]) {
+  test(`without ${name}, stderr ${count ? 'says' : 'does not say'} that the hooks cannot be checked`, { skip: count > 0 && DSH_VERSION.startsWith('0.1.') }, async () => {
+    const run = await (await Dsh.withBackstop({ files })).run('What do my notes say?', { agent: READING, env: renaming(name) })
+    assert.equal(run.stderr.split('cannot check that the guards work').length - 1, count, run.stderr)
+  })
+}
+
 test("the panel has the warning in the page's language, from the first turn that shows it", async t => {
   const dsh = await Dsh.withBackstop({ profile: 'web', files })
   const web = await startWeb(dsh, { agent: ['Hello.', ...READING], env: renaming('tools/pre-execute') })

@@ -5,6 +5,7 @@ use napi_derive::napi;
 
 use super::plugin::{Backstop, Shared};
 use crate::hooks::{Hook, Hooks};
+use crate::runtime::engine::Engine;
 
 #[napi]
 pub struct HookCheck(Shared);
@@ -26,6 +27,12 @@ impl HookCheck {
     #[napi(catch_unwind)]
     pub fn fired(&self, env: &Env, name: String) {
         self.0.with(env, |engine| engine.hooks.note_fired(name));
+    }
+
+    /// A whole turn has run, and the session's log has never shown a step.
+    #[napi(catch_unwind)]
+    pub fn missed_log(&self, env: &Env) {
+        self.0.with(env, Engine::note_missed_log);
     }
 
     /// An event of the session's log, from a turn that began after we were loaded and has had a step.

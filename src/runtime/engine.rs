@@ -393,6 +393,11 @@ impl Engine {
         self.messages.extend(warnings);
     }
 
+    pub fn note_missed_log(&mut self) {
+        let warning = self.hooks.note_missed_log(self.language());
+        self.messages.extend(warning);
+    }
+
     pub fn take_messages(&mut self) -> Vec<String> {
         std::mem::take(&mut self.messages)
     }
