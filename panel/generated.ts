@@ -46,7 +46,7 @@ export interface Endpoints {
   summary: [input: SummaryRequest, output: Polled<Summary>]
   feed: [input: FeedRequest, output: Polled<Feed>]
   exportFeed: [input: ExportRequest, output: ExportPiece]
-  evidence: [input: Place, output: FromLog<Evidence>]
+  evidence: [input: DecisionAddress, output: FromLog<Evidence>]
   requests: [input: RequestsRequest, output: FromLog<{ [key in number]: string }>]
   scan: [input: ScanRequest, output: ScanStatus]
   trial: [input: TrialRequest, output: Worded<Decision> | null]
@@ -211,6 +211,15 @@ sameSuspicion?: boolean,
  * Reaches the audit file only with `auditText`.
  */
 text?: Excerpts, };
+
+/**
+ * Where a decision was made.
+ */
+export type DecisionAddress = { session: string, turn: number, step: number,
+/**
+ * For the breaker: the channel, and the characters that it held at the alarm.
+ */
+channel?: Channel, at?: number, };
 
 /**
  * What the user has changed on the page and not yet saved.
@@ -431,15 +440,6 @@ known: number,
  * The key of the setting that tunes it, or else of its guard's section.
  */
 setting: string, guard: Guard, reason: string, };
-
-/**
- * Where a decision was made.
- */
-export type Place = { session: string, turn: number, step: number,
-/**
- * For the breaker: the channel, and the characters that it held at the alarm.
- */
-channel?: Channel, at?: number, };
 
 /**
  * The answer to a request that the page repeats.

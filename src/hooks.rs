@@ -145,7 +145,9 @@ impl Hooks {
     }
 
     fn version(&self, language: Language) -> &str {
-        self.dsh_version.as_deref().unwrap_or(language.pick("(version unknown)", "（版本未知）"))
+        self.dsh_version
+            .as_deref()
+            .unwrap_or(language.pick("(version unknown)", "（版本未知）"))
     }
 
     fn fault(&self, hook: &Hook, settings: &Settings, language: Language) -> Option<String> {

@@ -2,17 +2,17 @@
 #![no_main]
 
 use dsh_backstop::language::Language;
-use dsh_backstop::settings::reading::Reading;
+use dsh_backstop::settings::parsed::ParsedSettings;
 use dsh_backstop::settings::{Settings, document};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let defaults = Settings::default();
-    let issues = match Reading::of_file(text) {
-        Ok(reading) => {
-            let reading = reading.without_paths(&defaults);
-            let (values, issues) = (reading.over(Default::default()), reading.issues);
+    let issues = match ParsedSettings::of_file(text) {
+        Ok(parsed) => {
+            let parsed = parsed.without_paths(&defaults);
+            let (values, issues) = (parsed.over(Default::default()), parsed.issues);
             assert_eq!(defaults.overridden(&values).audit_file, defaults.audit_file);
-            let stored = Reading::of_file(&document::fresh(&values)).unwrap();
+            let stored = ParsedSettings::of_file(&document::fresh(&values)).unwrap();
             assert_eq!(stored.faultless(), Ok(values));
             issues
         }

@@ -60,7 +60,7 @@ function originOf(row: Row, session: string): string | undefined {
   return row.ancestors?.includes(session) ? subagentName(row.session) : say('Inherited', '继承')
 }
 
-interface Place {
+interface RowAddress {
   guard: Guard
   session: string
   ancestors?: string[]
@@ -69,7 +69,7 @@ interface Place {
 }
 
 interface OpenableProps {
-  place: Place
+  place: RowAddress
   what: ReactNode
   stepsIn: boolean
   titled: boolean
@@ -110,7 +110,7 @@ export function Openable(props: OpenableProps) {
 }
 
 /** For a subagent that dsh does not list, it leads to the nearest conversation above. */
-function WayThere({ place: { session, ancestors = [], turn } }: { place: Place }) {
+function WayThere({ place: { session, ancestors = [], turn } }: { place: RowAddress }) {
   const target = [session, ...ancestors].find(listed) ?? session
   const obstacle = whyClosed(target)
   if (obstacle) return <p className="bs-hint">{obstacle}</p>

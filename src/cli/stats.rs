@@ -28,7 +28,7 @@ const NAMED_ENDINGS: usize = 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run {
+struct AuditSummary {
     file: String,
     since: Option<Timestamp>,
     /// The decisions of that time, whether or not they stepped in.
@@ -98,19 +98,26 @@ pub fn run(mut args: ArgMatches, home: &Home, language: Language) -> Exit {
             [Unreadable::new(&path, &error.into(), language).line(language)],
         );
     }
-    let run = count(path, args.remove_one("since"), language);
-    let code = if run.unreadable.is_empty() { 0 } else { FAILED };
+    let summary = count(path, args.remove_one("since"), language);
+    let code = if summary.unreadable.is_empty() {
+        0
+    } else {
+        FAILED
+    };
     Exit {
         stdout: if args.get_flag("json") {
-            json_document(&run)
+            json_document(&summary)
         } else {
-            render(&run, language)
+            render(&summary, language)
         },
-        ..fail(code, run.unreadable.iter().map(|file| file.line(language)))
+        ..fail(
+            code,
+            summary.unreadable.iter().map(|file| file.line(language)),
+        )
     }
 }
 
-fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
+fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> AuditSummary {
     let file = path.display().to_string();
     let (mut index, recent) = (Index::default(), Recent::default());
     let history = History::new(index.catch_up(&AuditFile::new(path), u64::MAX), &recent);
@@ -122,7 +129,7 @@ fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
     };
     let halts = history.page(&halts, None, usize::MAX).rows;
     let ended = halts.iter().filter(|row| row.record.decision.ends_turn());
-    Run {
+    AuditSummary {
         file,
         since,
         decisions: history
@@ -143,39 +150,39 @@ fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> Run {
     }
 }
 
-fn render(run: &Run, language: Language) -> String {
-    let overruled = (run.stats.often_overruled.iter()).map(|rule| overruled(rule, language));
+fn render(summary: &AuditSummary, language: Language) -> String {
+    let overruled = (summary.stats.often_overruled.iter()).map(|rule| overruled(rule, language));
     page(&[
-        headline(run, language),
-        ended(&run.ended, language),
-        followed(&run.stats.followed, language),
+        headline(summary, language),
+        ended(&summary.ended, language),
+        followed(&summary.stats.followed, language),
         titled(
             language.pick("Often overruled", "经常被否决的规则"),
             overruled.collect(),
         ),
-        reviews(&run.stats.reviews, language),
-        side_calls(&run.stats, language),
+        reviews(&summary.stats.reviews, language),
+        side_calls(&summary.stats, language),
     ])
 }
 
-fn headline(run: &Run, language: Language) -> Vec<String> {
-    let (file, since) = (&run.file, since_when(run.since, language));
-    let decisions = counted(run.decisions, "decision", "条记录", language);
+fn headline(summary: &AuditSummary, language: Language) -> Vec<String> {
+    let (file, since) = (&summary.file, since_when(summary.since, language));
+    let decisions = counted(summary.decisions, "decision", "条记录", language);
     let mut lines = vec![language.pick(
         format!("Read {decisions}{since} from {file}."),
         format!("{since}从 {file} 读取了 {decisions}。"),
     )];
-    if run.skipped_lines > 0 {
+    if summary.skipped_lines > 0 {
         let lead = language.pick("Lines that could not be read: ", "无法读取的行：");
-        lines.push(format!("{lead}{}", number(run.skipped_lines.into())));
+        lines.push(format!("{lead}{}", number(summary.skipped_lines.into())));
     }
-    if !run.unreadable.is_empty() {
+    if !summary.unreadable.is_empty() {
         let lead = language.pick(
             "Files that could not be read, and are not counted: ",
             "无法读取、未计入的文件：",
         );
-        lines.push(format!("{lead}{}", run.unreadable.len()));
-    } else if run.stats.followed.total.total() == 0 {
+        lines.push(format!("{lead}{}", summary.unreadable.len()));
+    } else if summary.stats.followed.total.total() == 0 {
         lines.push(
             language
                 .pick("No guard stepped in.", "没有任何防护介入。")
@@ -414,12 +421,15 @@ mod tests {
             &["--json", "--since", "2026-09-06T12:00:00Z"],
             "en",
         );
-        let run: Value = serde_json::from_str(&exit.stdout).unwrap();
+        let summary: Value = serde_json::from_str(&exit.stdout).unwrap();
         let expected =
             json!({ "went-on": 0, "came-back": 0, "ended": 0, "overruled": 2, "not-known": 0 });
-        assert_eq!(run["followed"]["total"], expected);
+        assert_eq!(summary["followed"]["total"], expected);
         assert_eq!(
-            (&run["oftenOverruled"], &run["sideCalls"]["total"]["calls"]),
+            (
+                &summary["oftenOverruled"],
+                &summary["sideCalls"]["total"]["calls"]
+            ),
             (&json!([]), &json!(3))
         );
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::trail::Trail;
+use super::audit_reader::AuditReader;
 use super::{Answer, Call, Later, Polled, Worded, csv};
 use crate::audit::history::{Filter, History, Page, Position, Row};
 use crate::audit::index::CHUNK_BYTES;
@@ -75,19 +75,19 @@ pub fn summary(
     call: Call,
     SummaryRequest { cursor, edges }: SummaryRequest,
 ) -> Answer<Later<Polled<Summary>>> {
-    let (trail, language) = (Trail::of(&call), call.language);
+    let (reader, language) = (AuditReader::of(&call), call.language);
     Ok(Later::new(move || {
-        poll(&trail, cursor, 0, |history| {
+        poll(&reader, cursor, 0, |history| {
             Summary::of(history, &edges, language)
         })
     }))
 }
 
 pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
-    let (trail, language) = (Trail::of(&call), call.language);
+    let (reader, language) = (AuditReader::of(&call), call.language);
     Ok(Later::new(move || {
-        let filter = trail.with_inherited(request.filter);
-        let mut polled = poll(&trail, request.cursor, filter.inherited.len(), |history| {
+        let filter = reader.with_inherited(request.filter);
+        let mut polled = poll(&reader, request.cursor, filter.inherited.len(), |history| {
             let (mut matched, mut tally) = (0, Tally::default());
             for entry in history.entries().filter(|entry| filter.takes(entry)) {
                 matched += 1;
@@ -108,17 +108,17 @@ pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
             }
         });
         if let Some(feed) = &mut polled.data {
-            feed.unreadable = trail.unreadable(language);
+            feed.unreadable = reader.unreadable(language);
         }
         polled
     }))
 }
 
 pub fn export(call: Call, request: ExportRequest) -> Answer<Later<ExportPiece>> {
-    let (trail, with_text) = (Trail::of(&call), call.engine.settings().audit_text);
+    let (reader, with_text) = (AuditReader::of(&call), call.engine.settings().audit_text);
     Ok(Later::new(move || {
-        let (filter, before) = (trail.with_inherited(request.filter), request.before);
-        let page = trail.read(POLL_BYTES, |history| {
+        let (filter, before) = (reader.with_inherited(request.filter), request.before);
+        let page = reader.read(POLL_BYTES, |history| {
             history
                 .is_complete()
                 .then(|| history.page(&filter, before.as_ref(), EXPORT_ROWS))
@@ -144,7 +144,7 @@ pub fn export(call: Call, request: ExportRequest) -> Answer<Later<ExportPiece>> 
 
 /// `variant` tells apart two answers from the same history.
 fn poll<T>(
-    trail: &Trail,
+    reader: &AuditReader,
     cursor: Option<String>,
     variant: usize,
     data: impl FnOnce(&History) -> T,
@@ -154,7 +154,7 @@ fn poll<T>(
     } else {
         CHUNK_BYTES
     };
-    trail.read(budget, |history| {
+    reader.read(budget, |history| {
         let stamp = format!("{}-{variant}", history.stamp());
         Polled {
             data: (cursor.as_ref() != Some(&stamp)).then(|| data(history)),

@@ -8,7 +8,7 @@ use crate::files;
 use crate::language::Language;
 use crate::settings::changes::{self, Flat};
 use crate::settings::issue::Issue;
-use crate::settings::reading::Reading;
+use crate::settings::parsed::ParsedSettings;
 use crate::settings::{Settings, quality_guard, syntax};
 
 #[derive(Deserialize)]
@@ -43,34 +43,37 @@ pub fn import(call: Call, ImportRequest { base64 }: ImportRequest) -> Answer<Lat
 
 fn imported(bytes: &[u8], base: &Settings, language: Language) -> Answer<Imported> {
     let refuse = |issues: &[Issue]| Refusal::invalid(issues, language);
-    let (reading, from_quality_guard) = read(bytes, base).map_err(|issue| refuse(&[issue]))?;
-    let stated = reading.over(Flat::new());
-    if stated.is_empty() && !reading.issues.is_empty() {
-        return Err(refuse(&reading.issues));
+    let (parsed, from_quality_guard) = read(bytes, base).map_err(|issue| refuse(&[issue]))?;
+    let stated = parsed.over(Flat::new());
+    if stated.is_empty() && !parsed.issues.is_empty() {
+        return Err(refuse(&parsed.issues));
     }
     // A flawless file of ours says everything: what it does not mention is at its default.
-    let says_everything = !from_quality_guard && reading.issues.is_empty();
+    let says_everything = !from_quality_guard && parsed.issues.is_empty();
     let mut values = base.overridden(&stated).values();
     values.retain(|key, _| says_everything || stated.contains_key(key));
     Ok(Imported {
         values,
-        skipped: reading
+        skipped: parsed
             .issues
             .iter()
             .map(|issue| issue.describe(language))
             .collect(),
         from_quality_guard,
-        judges_headless: changes::has_judge_key(&reading.values),
+        judges_headless: changes::has_judge_key(&parsed.values),
     })
 }
 
 /// With whether the file is dsh-quality-guard's.
-fn read(bytes: &[u8], base: &Settings) -> Result<(Reading, bool), Issue> {
+fn read(bytes: &[u8], base: &Settings) -> Result<(ParsedSettings, bool), Issue> {
     let text = files::decode(bytes).map_err(Issue::unreadable)?;
     let entries = syntax::parse(&text).map_err(Issue::of_file)?;
     Ok(if quality_guard::wrote(&entries) {
         (quality_guard::read(entries), true)
     } else {
-        (Reading::of_entries(entries)?.without_paths(base), false)
+        (
+            ParsedSettings::of_entries(entries)?.without_paths(base),
+            false,
+        )
     })
 }

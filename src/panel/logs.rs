@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Call, Later};
 use crate::language::Language;
-use crate::replay::place::{self, Evidence, Fault, Place};
+use crate::replay::place::{self, DecisionAddress, Evidence, Fault};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -41,7 +41,7 @@ impl<T> FromLog<T> {
     }
 }
 
-pub fn evidence(call: Call, place: Place) -> Answer<Later<FromLog<Evidence>>> {
+pub fn evidence(call: Call, place: DecisionAddress) -> Answer<Later<FromLog<Evidence>>> {
     let (home, language) = (call.engine.home.clone(), call.language);
     Ok(Later::new(move || {
         FromLog::new(place::evidence(&home, &place), language)

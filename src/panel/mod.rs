@@ -4,6 +4,7 @@
 //! [`Answer`], list it under `endpoints!`, and regenerate the page's types.
 
 mod answer;
+mod audit_reader;
 pub mod control;
 mod csv;
 mod feed;
@@ -13,7 +14,6 @@ mod scan;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod trail;
 pub mod trial;
 
 use std::sync::Arc;
@@ -99,7 +99,7 @@ impl Call<'_> {
 }
 
 pub struct Panel {
-    cache: Arc<trail::Cache>,
+    cache: Arc<audit_reader::Cache>,
     scanner: scan::Scanner,
 }
 

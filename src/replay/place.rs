@@ -33,7 +33,7 @@ const MAX_CALLS: usize = 8;
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
-pub struct Place {
+pub struct DecisionAddress {
     session: String,
     turn: u32,
     step: u32,
@@ -69,7 +69,7 @@ pub fn requests(dsh_home: &Path, session: &str) -> Result<BTreeMap<u32, String>,
     listen(dsh_home, session, |_| Requests::default()).map(|requests| requests.by_turn)
 }
 
-pub fn evidence(dsh_home: &Path, place: &Place) -> Result<Evidence, Fault> {
+pub fn evidence(dsh_home: &Path, place: &DecisionAddress) -> Result<Evidence, Fault> {
     let mut search = listen(dsh_home, &place.session, |_| Search {
         place,
         requests: Requests::default(),
@@ -159,7 +159,7 @@ enum Stage {
 }
 
 struct Search<'a> {
-    place: &'a Place,
+    place: &'a DecisionAddress,
     requests: Requests,
     stage: Stage,
     /// Of the attempt under way.
@@ -248,11 +248,11 @@ impl Search<'_> {
     fn consider(&mut self, output: Output) {
         let (text, miss) = match (self.place.channel, self.place.at) {
             (Some(channel), Some(at)) => {
-                let runs = output
-                    .runs
+                let segments = output
+                    .segments
                     .into_iter()
-                    .filter(|run| run.source.channel() == channel);
-                let text: String = runs.map(|run| run.decoded().into_owned()).collect();
+                    .filter(|segment| segment.kind.channel() == channel);
+                let text: String = segments.map(|segment| segment.decoded().into_owned()).collect();
                 (ending(head(&text, at)), text.chars().count().abs_diff(at))
             }
             _ => (

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Settings;
 use super::issue::{Flaw, Issue};
-use super::reading::Reading;
+use super::parsed::ParsedSettings;
 use super::schema;
 
 /// Values by dotted key.
@@ -40,7 +40,7 @@ pub(super) fn checked(changes: &Changes) -> Result<(Flat, bool), Vec<Issue>> {
     let mut changes: Flat =
         serde_json::from_str(changes.get()).map_err(|_| vec![Issue::of_file(Flaw::NotAnObject)])?;
     let opts_in = changes.shift_remove(HEADLESS_OPT_IN) == Some(true.into());
-    let values = Reading::of_map(&changes).faultless()?;
+    let values = ParsedSettings::of_map(&changes).faultless()?;
     match values.keys().find(|key| schema::is_path(key)) {
         Some(key) => Err(vec![Issue::new(key, Flaw::StaticOnly)]),
         None => Ok((values, opts_in)),
@@ -63,10 +63,11 @@ impl Settings {
         values
     }
 
-    /// These settings, with `overrides` in place of their own values. Those come from a [`Reading`].
+    /// These settings, with `overrides` in place of their own values. Those come from a [`ParsedSettings`].
     pub fn overridden(&self, overrides: &Flat) -> Self {
         let mut values = self.flat();
         values.extend(overrides.clone());
-        serde_json::from_value(nest(values).into()).expect("a reading holds only values that fit")
+        serde_json::from_value(nest(values).into())
+            .expect("parsed settings hold only values that fit")
     }
 }

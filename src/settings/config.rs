@@ -5,25 +5,25 @@ use serde_json::Value;
 use super::Settings;
 use super::changes::Flat;
 use super::issue::{Flaw, Issue};
-use super::reading::Reading;
+use super::parsed::ParsedSettings;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// With the default for each key that it leaves out.
     pub settings: Settings,
-    pub reading: Reading,
+    pub parsed: ParsedSettings,
 }
 
 impl Config {
     pub fn read(config: &Value) -> Self {
-        let reading = match config {
-            Value::Null => Reading::default(),
-            Value::Object(map) => Reading::of_map(map),
-            _ => Reading::unreadable(Issue::of_file(Flaw::NotAnObject)),
+        let parsed = match config {
+            Value::Null => ParsedSettings::default(),
+            Value::Object(map) => ParsedSettings::of_map(map),
+            _ => ParsedSettings::unreadable(Issue::of_file(Flaw::NotAnObject)),
         };
         Self {
-            settings: Settings::default().overridden(&reading.over(Flat::new())),
-            reading,
+            settings: Settings::default().overridden(&parsed.over(Flat::new())),
+            parsed,
         }
     }
 }
@@ -32,7 +32,7 @@ impl From<Settings> for Config {
     fn from(settings: Settings) -> Self {
         Self {
             settings,
-            reading: Reading::default(),
+            parsed: ParsedSettings::default(),
         }
     }
 }
@@ -41,7 +41,7 @@ impl From<Settings> for Config {
 impl Settings {
     /// Those of a static config that has no flaw.
     pub fn from_config(config: &Value) -> Result<Self, Vec<Issue>> {
-        let Config { settings, reading } = Config::read(config);
-        reading.faultless().map(|_| settings)
+        let Config { settings, parsed } = Config::read(config);
+        parsed.faultless().map(|_| settings)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::bare::Quoted;
 use super::changes::{self, Flat};
 use super::issue::Mend;
-use super::reading::VERSION;
+use super::parsed::VERSION;
 use super::{plain, schema};
 
 /// A dotted key with its new value, or with none to take the key out.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::changes::Flat;
 use super::document;
-use super::reading::Reading;
+use super::parsed::ParsedSettings;
 use crate::files;
 use crate::files::replacement::Replacement;
 
@@ -32,9 +32,9 @@ impl LastGood {
         let text = files::read_text(&self.copy)
             .ok()
             .filter(|_| !self.is_copy_stale);
-        let copied = text.and_then(|text| Reading::of_file(&text).ok());
+        let copied = text.and_then(|text| ParsedSettings::of_file(&text).ok());
         copied
-            .map(|reading| reading.values)
+            .map(|parsed| parsed.values)
             .or_else(|| self.seen.clone())
     }
 

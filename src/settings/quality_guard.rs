@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::issue::{Flaw, Issue};
+use super::parsed::ParsedSettings;
 use super::plain::{is_blank, list_items};
-use super::reading::Reading;
 use super::schema;
 use super::syntax::Entries;
 
@@ -43,7 +43,7 @@ pub fn wrote(entries: &Entries) -> bool {
 }
 
 /// Its issues name all that does not carry over.
-pub fn read(entries: Entries) -> Reading {
+pub fn read(entries: Entries) -> ParsedSettings {
     let (mut ours, mut left_out) = (Map::new(), Vec::new());
     for (key, value) in entries.into_iter().flat_map(with_triggers_dotted) {
         let converted = match (key.as_str(), value) {
@@ -72,13 +72,13 @@ pub fn read(entries: Entries) -> Reading {
             None => left_out.push(key),
         }
     }
-    let mut reading = Reading::of_map(&ours);
-    reading.issues.extend(
+    let mut parsed = ParsedSettings::of_map(&ours);
+    parsed.issues.extend(
         left_out
             .iter()
             .map(|key| Issue::new(key, Flaw::NoCounterpart)),
     );
-    reading
+    parsed
 }
 
 fn with_triggers_dotted((key, value): (String, Value)) -> Entries {

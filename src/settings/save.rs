@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::changes::{Changes, Flat};
 use super::document::{self, Edit};
 use super::issue::Issue;
-use super::store::{Contents, FileLayer, Source, Store};
+use super::store::{Contents, FileLayer, Origin, Store};
 use crate::files::lock::Lock;
 use crate::files::replacement::Replacement;
 use crate::files::{self, Cause};
@@ -98,7 +98,7 @@ impl Store {
         let _lock = Lock::take(&path)?.ok_or(Refusal::Busy)?;
 
         self.expect(&save.revision)?;
-        if self.source() != Source::File && !save.replace_broken {
+        if self.origin() != Origin::File && !save.replace_broken {
             return Err(Refusal::Broken);
         }
         let wanted = self
@@ -112,7 +112,7 @@ impl Store {
                     .ok_or(Refusal::Broken)?;
                 let keeps_meaning = save.mend.is_some_and(|mend| mend.takes_guess);
                 let needs_backup = document::comments(old) != document::comments(&text)
-                    || !keeps_meaning && self.issues() != self.read_text(&text).reading.issues;
+                    || !keeps_meaning && self.issues() != self.read_text(&text).parsed.issues;
                 (text, needs_backup)
             }
             _ => (document::fresh(&wanted), is_replaced),
@@ -154,7 +154,7 @@ impl Store {
             text = document::edited(&text, &edits)?;
             let file = self.read_text(&text);
             edits = differences(&file.overrides, wanted);
-            edits.retain(|(key, _)| !file.reading.values.contains_key(key));
+            edits.retain(|(key, _)| !file.parsed.values.contains_key(key));
             if edits.is_empty() {
                 break;
             }

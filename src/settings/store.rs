@@ -10,7 +10,7 @@ use super::changes::{self, Changes, Flat};
 use super::config::Config;
 use super::issue::Issue;
 use super::last_good::LastGood;
-use super::reading::Reading;
+use super::parsed::ParsedSettings;
 use super::{Settings, schema, syntax};
 use crate::files::{self, Cause};
 
@@ -24,7 +24,7 @@ pub(super) enum Contents {
 
 /// Where the settings over the static config come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Source {
+pub enum Origin {
     #[default]
     File,
     /// The file cannot be parsed.
@@ -36,8 +36,8 @@ pub enum Source {
 /// What comes of the file's contents.
 #[derive(Clone, Default)]
 pub(super) struct FileLayer {
-    pub source: Source,
-    pub reading: Reading,
+    pub origin: Origin,
+    pub parsed: ParsedSettings,
     /// What is in force over the static config.
     pub overrides: Flat,
 }
@@ -80,18 +80,18 @@ impl Store {
         self.path.as_deref()
     }
 
-    pub fn source(&self) -> Source {
-        self.file.source
+    pub fn origin(&self) -> Origin {
+        self.file.origin
     }
 
     /// What is wrong with the file.
     pub fn issues(&self) -> &[Issue] {
-        &self.file.reading.issues
+        &self.file.parsed.issues
     }
 
     /// Whether the file or the static config sets any key of the judge, even to its default.
     pub fn has_judge_key(&self) -> bool {
-        [&self.config.reading.values, &self.file.overrides]
+        [&self.config.parsed.values, &self.file.overrides]
             .into_iter()
             .any(changes::has_judge_key)
     }
@@ -164,33 +164,31 @@ impl Store {
 
     pub(super) fn layer_of(&self, contents: &Contents) -> FileLayer {
         let parsed = match contents {
-            Contents::Absent => Ok(Reading::default()),
+            Contents::Absent => Ok(ParsedSettings::default()),
             Contents::Text(text) => {
-                Reading::of_file(text).map(|reading| reading.without_paths(self.base()))
+                ParsedSettings::of_file(text).map(|parsed| parsed.without_paths(self.base()))
             }
             Contents::Unreadable(cause) => Err(Issue::unreadable(cause.clone())),
         };
-        let is_flawless = parsed
-            .as_ref()
-            .is_ok_and(|reading| reading.issues.is_empty());
+        let is_flawless = parsed.as_ref().is_ok_and(|parsed| parsed.issues.is_empty());
         let copy = self.last_good.as_ref().filter(|_| !is_flawless);
         let last_good = copy.and_then(LastGood::get);
-        let (source, reading) = match (parsed, &last_good) {
-            (Ok(reading), _) => (Source::File, reading),
-            (Err(issue), None) => (Source::Nowhere, Reading::unreadable(issue)),
+        let (origin, parsed) = match (parsed, &last_good) {
+            (Ok(parsed), _) => (Origin::File, parsed),
+            (Err(issue), None) => (Origin::Nowhere, ParsedSettings::unreadable(issue)),
             (Err(issue), Some(_)) => (
-                Source::LastGood,
-                Reading {
+                Origin::LastGood,
+                ParsedSettings {
                     issues: vec![issue],
-                    ..Reading::default()
+                    ..ParsedSettings::default()
                 },
             ),
         };
-        let mut overrides = reading.over(last_good.unwrap_or_default());
+        let mut overrides = parsed.over(last_good.unwrap_or_default());
         overrides.retain(|key, _| !schema::is_path(key));
         FileLayer {
-            source,
-            reading,
+            origin,
+            parsed,
             overrides,
         }
     }
@@ -219,7 +217,7 @@ impl Store {
 
     /// Every key that the static config or the file states after `changes`, but for the paths.
     pub fn stated_after(&self, changes: &Changes) -> Result<Flat, Vec<Issue>> {
-        let mut stated = self.config.reading.over(Flat::new());
+        let mut stated = self.config.parsed.over(Flat::new());
         stated.extend(self.overrides_after(changes)?);
         stated.retain(|key, _| !schema::is_path(key));
         Ok(stated)

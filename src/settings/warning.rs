@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::changes::Flat;
 use super::issue::Issue;
-use super::reading::Reading;
-use super::store::{Source, Store};
+use super::parsed::ParsedSettings;
+use super::store::{Origin, Store};
 use super::{Settings, schema};
 use crate::language::Language;
 
@@ -42,10 +42,10 @@ impl Flaws {
 
 impl Store {
     pub fn file_flaws(&self, language: Language) -> Flaws {
-        let consequence = match self.source() {
-            Source::File => self.consequence(&self.file.reading, &self.file.overrides, language),
-            Source::LastGood => language.pick("keeping the last good settings", "继续沿用上一次有效的设置").into(),
-            Source::Nowhere => language.pick(
+        let consequence = match self.origin() {
+            Origin::File => self.consequence(&self.file.parsed, &self.file.overrides, language),
+            Origin::LastGood => language.pick("keeping the last good settings", "继续沿用上一次有效的设置").into(),
+            Origin::Nowhere => language.pick(
                 "applying none of the file, and making no side call (no judge, no second opinion) until it is mended",
                 "其中的设置均未生效；修好之前不会额外调用模型（不评审，也不征求第二意见）",
             ).into(),
@@ -54,9 +54,9 @@ impl Store {
     }
 
     pub fn config_flaws(&self, language: Language) -> Flaws {
-        let reading = &self.config.reading;
-        let consequence = self.consequence(reading, &Flat::new(), language);
-        Flaws::new(&reading.issues, consequence, language)
+        let parsed = &self.config.parsed;
+        let consequence = self.consequence(parsed, &Flat::new(), language);
+        Flaws::new(&parsed.issues, consequence, language)
     }
 
     /// One line on the file, if anything is wrong with it.
@@ -74,11 +74,11 @@ impl Store {
         self.config_flaws(language).line(place, language)
     }
 
-    /// Of `reading`, from which the keys of `overrides` came into force.
-    fn consequence(&self, reading: &Reading, overrides: &Flat, language: Language) -> String {
+    /// Of `parsed`, from which the keys of `overrides` came into force.
+    fn consequence(&self, parsed: &ParsedSettings, overrides: &Flat, language: Language) -> String {
         let (current, defaults) = (self.current().flat(), Settings::default().flat());
-        let is_stated = |key: &String| reading.values.contains_key(key);
-        let held = reading.fallbacks.iter().filter(|(key, value)| {
+        let is_stated = |key: &String| parsed.values.contains_key(key);
+        let held = parsed.fallbacks.iter().filter(|(key, value)| {
             let is_in_force = !is_stated(key) && current[*key] == **value;
             is_in_force && defaults[*key] != **value && schema::means_off(key, value)
         });
@@ -92,7 +92,7 @@ impl Store {
         let held = Vec::from_iter(held.map(|(key, _)| name(key))).join(", ");
         let kept = overrides
             .iter()
-            .filter(|(key, value)| !is_stated(key) && reading.fallbacks.get(*key) != Some(value));
+            .filter(|(key, value)| !is_stated(key) && parsed.fallbacks.get(*key) != Some(value));
         let kept = Vec::from_iter(kept.map(|(key, _)| key.as_str())).join(", ");
 
         let mut phrase =

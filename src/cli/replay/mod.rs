@@ -25,8 +25,8 @@ use crate::replay::report::{Remark, Report};
 use crate::replay::{self, GUARDS, Options, Progress};
 use crate::settings::Settings;
 use crate::settings::issue::Issue;
-use crate::settings::reading::Reading;
-use crate::settings::store::{Source, Store};
+use crate::settings::parsed::ParsedSettings;
+use crate::settings::store::{Origin, Store};
 
 /// How often the bar is redrawn. A replay that is quicker than this shows none.
 const TICK: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ const TICK: Duration = Duration::from_millis(100);
 /// What was replayed and how, beside what came of it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Run {
+pub struct ReplayResult {
     #[serde(flatten)]
     pub report: Report,
     pub guards: Vec<Guard>,
@@ -77,17 +77,17 @@ pub(super) fn run(matches: ArgMatches, home: &Home, language: Language) -> Exit 
     let remarks = warning
         .into_iter()
         .chain(remarks(&report, &args.paths, language));
-    let run = Run {
+    let result = ReplayResult {
         report,
         guards,
         since: args.since,
         settings_file,
     };
     Exit {
-        stdout: match run.report.logs {
-            _ if args.json => json_document(&run),
+        stdout: match result.report.logs {
+            _ if args.json => json_document(&result),
             0 => String::new(),
-            _ => summary::render(&run, language),
+            _ => summary::render(&result, language),
         },
         ..fail(if has_failed { FAILED } else { 0 }, remarks)
     }
@@ -99,8 +99,8 @@ fn settings(args: &Args, store: &Store) -> (Option<String>, Result<Settings, Vec
         return (Some(tried.display().to_string()), load(&tried));
     }
     let saved = store.path().filter(|path| path.exists());
-    let loaded = match store.source() {
-        Source::Nowhere => Err(store.issues().into()),
+    let loaded = match store.origin() {
+        Origin::Nowhere => Err(store.issues().into()),
         _ => Ok(store.current().clone()),
     };
     (saved.map(|path| path.display().to_string()), loaded)
@@ -109,11 +109,11 @@ fn settings(args: &Args, store: &Store) -> (Option<String>, Result<Settings, Vec
 /// A file that is being tried out is refused for any issue, since the figures would not be its own.
 fn load(file: &Path) -> Result<Settings, Vec<Issue>> {
     let text = files::read_text(file).map_err(Issue::unreadable);
-    let reading = text
-        .and_then(|text| Reading::of_file(&text))
+    let parsed = text
+        .and_then(|text| ParsedSettings::of_file(&text))
         .map_err(|issue| vec![issue])?;
     let defaults = Settings::default();
-    Ok(defaults.overridden(&reading.without_paths(&defaults).faultless()?))
+    Ok(defaults.overridden(&parsed.without_paths(&defaults).faultless()?))
 }
 
 /// What could not be read, for stderr.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::Run;
+use super::ReplayResult;
 use crate::cli::terminal::{counted, local, name, number, page, since_when, table, titled};
 use crate::decision::why;
 use crate::language::Language;
@@ -15,11 +15,11 @@ use crate::text::one_line;
 const NAMED: usize = 5;
 const EXCERPT_CHARS: usize = 160;
 
-pub fn render(run: &Run, language: Language) -> String {
-    let report = &run.report;
+pub fn render(result: &ReplayResult, language: Language) -> String {
+    let report = &result.report;
     let worst = language.pick("Worst cases", "最严重的情况");
     page(&[
-        headline(run, language),
+        headline(result, language),
         endings(report, language),
         by_model(report, language),
         savings(report, language),
@@ -27,7 +27,7 @@ pub fn render(run: &Run, language: Language) -> String {
         longest_candidates(report, language),
         capped_turns(report, language),
         longest_turns(report, language),
-        notes(run, language),
+        notes(result, language),
     ])
 }
 
@@ -35,7 +35,7 @@ fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
-fn headline(Run { report, since, .. }: &Run, language: Language) -> Vec<String> {
+fn headline(ReplayResult { report, since, .. }: &ReplayResult, language: Language) -> Vec<String> {
     let sessions = counted(report.sessions, "conversation", "个对话", language);
     let turns = counted(report.turns, "turn", "个回合", language);
     let since = since_when(*since, language);
@@ -216,8 +216,8 @@ fn what_happened(case: &Finding, language: Language) -> String {
 }
 
 /// What the figures rest on, and what they cannot tell.
-fn notes(run: &Run, language: Language) -> Vec<String> {
-    let settings = match &run.settings_file {
+fn notes(result: &ReplayResult, language: Language) -> Vec<String> {
+    let settings = match &result.settings_file {
         Some(file) => language.pick(
             format!("{file} over the defaults"),
             format!("默认值，叠加 {file}"),
@@ -235,7 +235,7 @@ fn notes(run: &Run, language: Language) -> Vec<String> {
     let count = |count: usize, en, zh| {
         (count > 0).then(|| format!("{}{}", language.pick(en, zh), number(count as u64)))
     };
-    let report = &run.report;
+    let report = &result.report;
     let counts = [
         count(
             report.reviews.len(),

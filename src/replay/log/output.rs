@@ -15,15 +15,15 @@ use crate::model::{Channel, Finish};
 
 /// Output that came in one piece, with nothing of another block between.
 #[derive(Debug, Default, PartialEq)]
-pub struct Run {
-    pub source: Source,
+pub struct Segment {
+    pub kind: SegmentKind,
     /// For a tool call, its JSON.
     pub text: String,
-    /// The tool's name, if this run gave it.
+    /// The tool's name, if this segment gave it.
     pub tool: String,
 }
 
-impl Run {
+impl Segment {
     pub fn units(&self) -> Vec<u16> {
         let mut units = vec![0; self.text.len()];
         let length = encoding_rs::mem::convert_str_to_utf16(&self.text, &mut units);
@@ -33,17 +33,17 @@ impl Run {
 
     /// The text as the breaker counts it: a call's arguments have lost their escapes.
     pub fn decoded(&self) -> Cow<'_, str> {
-        match self.source {
-            Source::Call(_) => {
+        match self.kind {
+            SegmentKind::Call(_) => {
                 String::from_utf16_lossy(&Decoder::default().decode(&self.units())).into()
             }
-            Source::Reasoning | Source::Text => Cow::from(&self.text),
+            SegmentKind::Reasoning | SegmentKind::Text => Cow::from(&self.text),
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Source {
+pub enum SegmentKind {
     Reasoning,
     #[default]
     Text,
@@ -51,7 +51,7 @@ pub enum Source {
     Call(u32),
 }
 
-impl Source {
+impl SegmentKind {
     pub fn channel(self) -> Channel {
         match self {
             Self::Reasoning => Channel::Reasoning,
@@ -63,23 +63,23 @@ impl Source {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Output {
-    pub runs: Vec<Run>,
+    pub segments: Vec<Segment>,
 }
 
 impl Output {
     pub fn of_message(content: Vec<Block>) -> Self {
-        let runs = content.into_iter().zip(0..).filter_map(|(block, index)| {
-            let (source, text) = match block.r#type {
-                BlockType::Text => (Source::Text, block.text),
-                BlockType::Reasoning => (Source::Reasoning, block.text),
-                BlockType::ToolCall => (Source::Call(index), block.arguments),
+        let segments = content.into_iter().zip(0..).filter_map(|(block, index)| {
+            let (kind, text) = match block.r#type {
+                BlockType::Text => (SegmentKind::Text, block.text),
+                BlockType::Reasoning => (SegmentKind::Reasoning, block.text),
+                BlockType::ToolCall => (SegmentKind::Call(index), block.arguments),
                 BlockType::ToolResult | BlockType::Other => return None,
             };
             let (text, tool) = (text.0.into_owned(), block.name.0.into_owned());
-            Some(Run { source, text, tool })
+            Some(Segment { kind, text, tool })
         });
         Self {
-            runs: runs.collect(),
+            segments: segments.collect(),
         }
     }
 
@@ -104,16 +104,16 @@ impl Output {
                     &record.name,
                 ),
             };
-            let source = match kind {
-                "text-delta" | "text-chunks" => Source::Text,
-                "reasoning-delta" | "reasoning-chunks" => Source::Reasoning,
-                "tool-call-delta" | "tool-call-chunks" => Source::Call(index),
+            let kind = match kind {
+                "text-delta" | "text-chunks" => SegmentKind::Text,
+                "reasoning-delta" | "reasoning-chunks" => SegmentKind::Reasoning,
+                "tool-call-delta" | "tool-call-chunks" => SegmentKind::Call(index),
                 _ => continue,
             };
-            output.add_escaped(source, deltas, name.as_ref());
+            output.add_escaped(kind, deltas, name.as_ref());
         }
         // Unescaping last makes whole an emoji that was split over two deltas.
-        for Run { text, .. } in &mut output.runs {
+        for Segment { text, .. } in &mut output.segments {
             *text = serde_json::from_str::<Text>(&format!("\"{text}\""))
                 .unwrap_or_default()
                 .0
@@ -122,23 +122,24 @@ impl Output {
         output
     }
 
-    fn add_escaped(&mut self, source: Source, deltas: &[&RawValue], tool: Option<&Text>) {
-        let run = self.runs.pop_if(|last| last.source == source);
-        let mut run = run.unwrap_or(Run {
-            source,
-            ..Run::default()
+    fn add_escaped(&mut self, kind: SegmentKind, deltas: &[&RawValue], tool: Option<&Text>) {
+        let segment = self.segments.pop_if(|last| last.kind == kind);
+        let mut segment = segment.unwrap_or(Segment {
+            kind,
+            ..Segment::default()
         });
         let deltas = deltas.iter().map(|delta| delta.get());
-        run.text
+        segment
+            .text
             .extend(deltas.filter_map(|delta| delta.strip_prefix('"')?.strip_suffix('"')));
         if let Some(tool) = tool.filter(|tool| !tool.0.is_empty()) {
-            run.tool = tool.0.to_string();
+            segment.tool = tool.0.to_string();
         }
-        self.runs.push(run);
+        self.segments.push(segment);
     }
 
     pub fn has_call(&self) -> bool {
-        (self.runs.iter()).any(|run| matches!(run.source, Source::Call(_)))
+        (self.segments.iter()).any(|segment| matches!(segment.kind, SegmentKind::Call(_)))
     }
 
     pub fn into_model_output(self, finish: Finish) -> ModelOutput {
@@ -146,11 +147,11 @@ impl Output {
             finish,
             ..ModelOutput::default()
         };
-        for run in self.runs {
-            match run.source {
-                Source::Text => output.text.push_str(&run.text),
-                Source::Reasoning => output.reasoning.push_str(&run.text),
-                Source::Call(_) => output.began_tool_call = true,
+        for segment in self.segments {
+            match segment.kind {
+                SegmentKind::Text => output.text.push_str(&segment.text),
+                SegmentKind::Reasoning => output.reasoning.push_str(&segment.text),
+                SegmentKind::Call(_) => output.began_tool_call = true,
             }
         }
         output

@@ -22,13 +22,13 @@ pub enum Piece {
     Broken(io::Error),
 }
 
-type Source<'a> = Box<dyn Read + Send + 'a>;
+type LogBytes<'a> = Box<dyn Read + Send + 'a>;
 
 #[derive(Default)]
 pub enum Pieces<'a> {
     /// The start of a frame, and the rest of the file.
-    Framed(Vec<u8>, Source<'a>),
-    Streamed(Source<'a>),
+    Framed(Vec<u8>, LogBytes<'a>),
+    Streamed(LogBytes<'a>),
     Failed(io::Error),
     #[default]
     Spent,

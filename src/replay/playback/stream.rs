@@ -8,34 +8,34 @@ use crate::decision::{Action, BreakerReason, Decision, Details};
 use crate::guards::breaker::Reaction;
 use crate::guards::{Completion, Pending};
 use crate::model::{Answer, Channel};
-use crate::replay::log::output::{Output, Run, Source};
+use crate::replay::log::output::{Output, Segment, SegmentKind};
 use crate::side_call::Task;
 use crate::text::{head, tail};
 
 /// UTF-16 units in a delta. An opinion is settled between two deltas, as it would be live.
 const DELTA: usize = 4_096;
 
-/// An attempt's runs, with their lengths.
+/// An attempt's segments, with their lengths.
 pub(super) struct Stream<'a>(Vec<Part<'a>>);
 
 struct Part<'a> {
-    run: &'a Run,
+    segment: &'a Segment,
     decoded: Cow<'a, str>,
     chars: u64,
 }
 
 impl<'a> Stream<'a> {
     pub fn of(output: &'a Output) -> Self {
-        let part = |run: &'a Run| {
-            let decoded = run.decoded();
+        let part = |segment: &'a Segment| {
+            let decoded = segment.decoded();
             let chars = decoded.chars().count() as u64;
             Part {
-                run,
+                segment,
                 decoded,
                 chars,
             }
         };
-        Self(output.runs.iter().map(part).collect())
+        Self(output.segments.iter().map(part).collect())
     }
 
     pub fn chars(&self) -> u64 {
@@ -46,7 +46,7 @@ impl<'a> Stream<'a> {
     fn around(&self, alarm: &Details) -> (u64, String) {
         let (mut left, mut after) = (alarm.at.unwrap_or_default(), self.chars());
         for part in &self.0 {
-            if Some(part.run.source.channel()) == alarm.channel {
+            if Some(part.segment.kind.channel()) == alarm.channel {
                 if left <= part.chars {
                     let before = head(&part.decoded, left as usize);
                     return (after - left, tail(before, UNMASKED_CHARS).into());
@@ -60,12 +60,12 @@ impl<'a> Stream<'a> {
 
     /// An alarm at the very end.
     fn end(&self) -> Option<Details> {
-        let last = self.0.last()?.run;
-        let channel = last.source.channel();
+        let last = self.0.last()?.segment;
+        let channel = last.kind.channel();
         let parts = self
             .0
             .iter()
-            .filter(|part| part.run.source.channel() == channel);
+            .filter(|part| part.segment.kind.channel() == channel);
         Some(Details {
             channel: Some(channel),
             tool: Some(last.tool.clone()).filter(|tool| !tool.is_empty()),
@@ -99,12 +99,12 @@ impl Playback<'_> {
     }
 
     fn first_decision(&mut self, stream: &Stream) -> Option<Decision> {
-        for Part { run, .. } in &stream.0 {
-            if let Source::Call(index) = run.source {
-                self.supervisor.select_call(index, &run.tool);
+        for Part { segment, .. } in &stream.0 {
+            if let SegmentKind::Call(index) = segment.kind {
+                self.supervisor.select_call(index, &segment.tool);
             }
-            let channel = run.source.channel();
-            for delta in run.units().chunks(DELTA) {
+            let channel = segment.kind.channel();
+            for delta in segment.units().chunks(DELTA) {
                 let alarm = self.supervisor.delta(channel, delta);
                 let response =
                     alarm.and_then(|alarm| self.supervisor.respond(self.settings, &alarm));

@@ -1,5 +1,5 @@
 mod declarations;
-mod reading;
+mod parsed;
 mod reference;
 mod store;
 

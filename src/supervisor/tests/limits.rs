@@ -6,15 +6,16 @@ const MINUTE_MS: u64 = 60_000;
 
 /// Whether the next step is the last word, after a call of `tool` that returns in the eleventh minute.
 fn ends_after(tool: &str, wait_ms: u64) -> bool {
-    let mut run = Run::new(json!({ "limits": { "minutes": 10 } }));
-    run.supervisor.set_time(MINUTE_MS);
-    run.say("");
-    run.supervisor.set_time(11 * MINUTE_MS);
-    run.supervisor.usage().leave_out_wait(wait_ms);
+    let mut scenario = Scenario::new(json!({ "limits": { "minutes": 10 } }));
+    scenario.supervisor.set_time(MINUTE_MS);
+    scenario.say("");
+    scenario.supervisor.set_time(11 * MINUTE_MS);
+    scenario.supervisor.usage().leave_out_wait(wait_ms);
     let (call, result) = (Call::from_json(tool, "{}"), ToolResult::default());
-    run.supervisor
-        .observe(&run.settings, CallId::default(), call, &result);
-    run.begin_step(&[]).is_some()
+    scenario
+        .supervisor
+        .observe(&scenario.settings, CallId::default(), call, &result);
+    scenario.begin_step(&[]).is_some()
 }
 
 #[test]
@@ -28,8 +29,8 @@ fn time_counts_unless_it_was_spent_waiting_for_a_person() {
 #[test]
 fn the_time_before_a_person_speaks_does_not_count() {
     for (sender, ends) in [(Sender::User, false), (Sender::Other, true)] {
-        let mut run = Run::new(json!({ "limits": { "minutes": 10 } }));
-        run.supervisor.set_time(600 * MINUTE_MS);
-        assert_eq!(run.new_turn(sender, "Good morning").is_some(), ends);
+        let mut scenario = Scenario::new(json!({ "limits": { "minutes": 10 } }));
+        scenario.supervisor.set_time(600 * MINUTE_MS);
+        assert_eq!(scenario.new_turn(sender, "Good morning").is_some(), ends);
     }
 }

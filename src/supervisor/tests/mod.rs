@@ -20,24 +20,24 @@ use crate::tools::call::Call;
 use crate::tools::observation::ToolResult;
 
 /// One conversation.
-struct Run {
+struct Scenario {
     supervisor: Supervisor,
     settings: Settings,
     turn: u32,
     step: u32,
 }
 
-impl Run {
+impl Scenario {
     /// In the first step of a user's request.
     fn new(config: Value) -> Self {
-        let mut run = Self {
+        let mut scenario = Self {
             supervisor: Supervisor::default(),
             settings: Settings::from_config(&config).unwrap(),
             turn: 0,
             step: 0,
         };
-        run.new_turn(Sender::User, "Start the server");
-        run
+        scenario.new_turn(Sender::User, "Start the server");
+        scenario
     }
 
     fn new_turn(&mut self, sender: Sender, text: &str) -> Option<Notice> {

@@ -12,104 +12,112 @@ fn silence(finish: Finish) -> ModelOutput {
     }
 }
 
-fn enforced() -> Run {
-    Run::new(json!({"judge": {"dryRun": false}}))
+fn enforced() -> Scenario {
+    Scenario::new(json!({"judge": {"dryRun": false}}))
 }
 
 /// Ends a turn of tool work with `reply`, and gives each side call the next of `answers`.
-fn end_with(run: &mut Run, reply: &str, answers: &[&str]) -> Option<Next> {
-    run.bash("", "make", "ok");
-    run.begin_step(&[]);
-    run.say(reply);
+fn end_with(scenario: &mut Scenario, reply: &str, answers: &[&str]) -> Option<Next> {
+    scenario.bash("", "make", "ok");
+    scenario.begin_step(&[]);
+    scenario.say(reply);
     for answer in answers {
-        let Some(Next::Ask(pending)) = run.stop() else {
+        let Some(Next::Ask(pending)) = scenario.stop() else {
             panic!("nothing asked for {answer}");
         };
-        run.answer(pending, answer);
+        scenario.answer(pending, answer);
     }
-    run.stop()
+    scenario.stop()
 }
 
 #[test]
 fn the_judge_looks_only_after_the_rescue_has_let_a_reply_pass() {
-    let mut run = enforced();
+    let mut scenario = enforced();
     let next = end_with(
-        &mut run,
+        &mut scenario,
         UNFINISHED,
         &["verdict=fine", "1:2 2:9 3:9 4:9 5:9"],
     );
     assert!(matches!(next, Some(Next::Steer(_))));
     assert_eq!(
-        run.decisions(),
+        scenario.decisions(),
         ["rescue pass unfinished", "judge rework fail"]
     );
 }
 
 #[test]
 fn the_first_instruction_ends_the_checks() {
-    let mut run = enforced();
+    let mut scenario = enforced();
     assert!(matches!(
-        end_with(&mut run, UNFINISHED, &["verdict=wrong"]),
+        end_with(&mut scenario, UNFINISHED, &["verdict=wrong"]),
         Some(Next::Steer(_))
     ));
-    assert!(run.stop().is_none());
-    assert_eq!(run.decisions(), ["rescue steer unfinished"]);
+    assert!(scenario.stop().is_none());
+    assert_eq!(scenario.decisions(), ["rescue steer unfinished"]);
 }
 
 #[test]
 fn an_overtaken_turn_gets_nothing_then_or_later() {
-    let mut run = enforced();
-    run.output(silence(Finish::Stop));
+    let mut scenario = enforced();
+    scenario.output(silence(Finish::Stop));
     let overtaken = Stopping {
         overtaken: true,
         ..Stopping::default()
     };
-    assert!(run.supervisor.stop(&run.settings, overtaken).is_none());
-    assert!(run.stop().is_none() && run.decisions().is_empty());
+    assert!(
+        scenario
+            .supervisor
+            .stop(&scenario.settings, overtaken)
+            .is_none()
+    );
+    assert!(scenario.stop().is_none() && scenario.decisions().is_empty());
 }
 
 #[test]
 fn a_capped_finish_is_hidden_only_when_a_rescue_follows() {
-    let mut run = enforced();
-    assert_eq!(run.output(silence(Finish::MaxTokens)), Some(Rewrite::Stop));
-    assert!(matches!(run.stop(), Some(Next::Steer(_))));
+    let mut scenario = enforced();
+    assert_eq!(
+        scenario.output(silence(Finish::MaxTokens)),
+        Some(Rewrite::Stop)
+    );
+    assert!(matches!(scenario.stop(), Some(Next::Steer(_))));
 
-    let mut run = Run::new(json!({"rescue": {"dryRun": true}}));
-    assert_eq!(run.output(silence(Finish::MaxTokens)), None);
-    assert!(run.stop().is_none());
+    let mut scenario = Scenario::new(json!({"rescue": {"dryRun": true}}));
+    assert_eq!(scenario.output(silence(Finish::MaxTokens)), None);
+    assert!(scenario.stop().is_none());
 }
 
 #[test]
 fn a_call_that_the_cap_cut_off_is_tried_again() {
-    let mut run = enforced();
+    let mut scenario = enforced();
     let cut_off = ModelOutput {
         began_tool_call: true,
         ..silence(Finish::MaxTokens)
     };
-    assert!(matches!(run.output(cut_off), Some(Rewrite::Error(_))));
-    assert_eq!(run.decisions(), ["rescue steer cap"]);
+    assert!(matches!(scenario.output(cut_off), Some(Rewrite::Error(_))));
+    assert_eq!(scenario.decisions(), ["rescue steer cap"]);
 }
 
 #[test]
 fn a_turn_that_dsh_knows_as_capped_is_rescued_in_a_new_turn() {
-    let mut run = enforced();
-    run.output(ModelOutput {
+    let mut scenario = enforced();
+    scenario.output(ModelOutput {
         text: "The first half of".into(),
         ..silence(Finish::MaxTokens)
     });
-    run.begin_step(&[]);
-    run.output(silence(Finish::Stop));
-    assert!(matches!(run.stop(), Some(Next::FollowUp(_))));
+    scenario.begin_step(&[]);
+    scenario.output(silence(Finish::Stop));
+    assert!(matches!(scenario.stop(), Some(Next::FollowUp(_))));
 }
 
 #[test]
 fn only_a_new_request_renews_a_budget() {
-    let mut run = Run::new(json!({"rescue": {"maxContinuations": 1}}));
+    let mut scenario = Scenario::new(json!({"rescue": {"maxContinuations": 1}}));
     let mut is_rescued = |sender| {
-        run.new_turn(sender, "Go on now");
-        run.output(silence(Finish::Stop));
-        run.stop();
-        run.decisions() == ["rescue steer silence"]
+        scenario.new_turn(sender, "Go on now");
+        scenario.output(silence(Finish::Stop));
+        scenario.stop();
+        scenario.decisions() == ["rescue steer silence"]
     };
     assert!(is_rescued(Sender::User));
     assert!(!is_rescued(Sender::Backstop));

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::language::Language;
 use crate::settings::config::Config;
-use crate::settings::reading::Reading;
+use crate::settings::parsed::ParsedSettings;
 use crate::settings::{Settings, schema};
 
 fn complaint(config: Value) -> String {
@@ -122,7 +122,7 @@ fn what_has_one_plain_meaning_is_read_so_in_both_files() {
     ];
     for (typed, clean) in switches.chain(others) {
         let expected: Settings = serde_json::from_value(clean).unwrap();
-        let in_file = Reading::of_file(&typed.to_string())
+        let in_file = ParsedSettings::of_file(&typed.to_string())
             .unwrap()
             .faultless()
             .unwrap();
@@ -141,15 +141,15 @@ fn a_section_written_twice_is_merged_and_only_a_real_conflict_is_named() {
         "judge": { "criteria": ["Rhyme"], "maxReworks": 1, "dryRun": false },
         "judge": { "criteria": ["Scan", "Rhyme"], "maxReworks": 2, "dryRun": "no", "scoreThreshold": 70 }
     }"#;
-    let reading = Reading::of_file(text).unwrap();
+    let parsed = ParsedSettings::of_file(text).unwrap();
     assert_eq!(
-        Value::from(reading.values),
+        Value::from(parsed.values),
         json!({
             "judge.criteria": [{ "text": "Rhyme" }, { "text": "Scan" }],
             "judge.maxReworks": 2, "judge.dryRun": false, "judge.scoreThreshold": 70,
         })
     );
-    let issues: Vec<_> = reading
+    let issues: Vec<_> = parsed
         .issues
         .iter()
         .map(|issue| issue.describe(Language::En))
@@ -171,7 +171,7 @@ fn with_no_last_good_list_a_wrong_criterion_costs_no_other() {
         .iter()
         .map(|criterion| &criterion.text);
     assert_eq!(Vec::from_iter(texts), ["c"]);
-    assert_eq!(config.reading.issues.len(), 2);
+    assert_eq!(config.parsed.issues.len(), 2);
 }
 
 #[test]
@@ -223,7 +223,7 @@ fn a_flaw_in_the_config_costs_no_valid_key_and_switches_nothing_on() {
             Settings::from_config(&meant),
             "{typed}"
         );
-        assert!(!config.reading.issues.is_empty());
+        assert!(!config.parsed.issues.is_empty());
     }
     assert_eq!(
         Ok(Config::read(&json!("off")).settings),
@@ -267,7 +267,7 @@ fn criteria_and_exceptions_are_taken_up_to_their_limits_and_refused_past_them() 
 fn a_megabyte_of_repeated_sections_is_joined() {
     let section = |n| format!(r#""gate": {{"allowlist": ["t{n}", "read"]}},"#);
     let text = format!("{{{}}}", String::from_iter((0..25_000).map(section)));
-    let values = Reading::of_file(&text).unwrap().faultless().unwrap();
+    let values = ParsedSettings::of_file(&text).unwrap().faultless().unwrap();
     assert_eq!(values["gate.allowlist"].as_array().unwrap().len(), 25_001);
 }
 
@@ -302,7 +302,9 @@ fn an_unclosed_bracket_is_reported_where_it_opened() {
         ("{\n  /* a note\n}", 2, 3, "/*"),
     ] {
         assert_eq!(
-            Reading::of_file(text).unwrap_err().describe(Language::En),
+            ParsedSettings::of_file(text)
+                .unwrap_err()
+                .describe(Language::En),
             format!(
                 "cannot be read at line {line}, column {column}: the {mark} that opens there is not closed"
             ),
@@ -313,9 +315,9 @@ fn an_unclosed_bracket_is_reported_where_it_opened() {
 #[test]
 fn a_file_full_of_faults_gives_a_message_of_bounded_length_and_keeps_its_valid_keys() {
     let file = json!({ "judge": { "criteria": vec![1; 5_000] }, "debug": true });
-    let reading = Reading::of_file(&file.to_string()).unwrap();
+    let parsed = ParsedSettings::of_file(&file.to_string()).unwrap();
     assert_eq!(
-        (reading.issues.len(), &reading.values["debug"]),
+        (parsed.issues.len(), &parsed.values["debug"]),
         (200, &json!(true))
     );
 }
@@ -332,7 +334,9 @@ fn a_syntax_error_is_placed_and_explained_in_chinese() {
         ("{\"debug\": \"真}", "字符串没有在本行闭合"),
         ("[]", "应为写在 { } 中的对象"),
     ] {
-        let message = Reading::of_file(text).unwrap_err().describe(Language::Zh);
+        let message = ParsedSettings::of_file(text)
+            .unwrap_err()
+            .describe(Language::Zh);
         assert!(message.contains(expected), "{message}");
     }
 }
@@ -360,9 +364,9 @@ proptest! {
     #[test]
     fn any_value_is_applied_or_named_and_reads_the_same_once_stored(value in any_value()) {
         for (key, _) in schema::keys() {
-            let reading = Reading::of_file(&json!({ &key: value }).to_string()).unwrap();
-            prop_assert!(reading.values.contains_key(&key) || !reading.issues.is_empty() || value.is_null());
-            let settings = Settings::default().overridden(&reading.values);
+            let parsed = ParsedSettings::of_file(&json!({ &key: value }).to_string()).unwrap();
+            prop_assert!(parsed.values.contains_key(&key) || !parsed.issues.is_empty() || value.is_null());
+            let settings = Settings::default().overridden(&parsed.values);
             prop_assert_eq!(Settings::from_config(&json!(settings)), Ok(settings));
         }
     }

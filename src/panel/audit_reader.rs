@@ -20,14 +20,14 @@ pub struct Cache {
     inherited: Mutex<HashMap<String, Vec<Inherited>>>,
 }
 
-pub struct Trail {
+pub struct AuditReader {
     cache: Arc<Cache>,
     home: PathBuf,
     audit: Option<AuditFile>,
     recent: Recent,
 }
 
-impl Trail {
+impl AuditReader {
     pub fn of(Call { panel, engine, .. }: &Call) -> Self {
         Self {
             cache: Arc::clone(&panel.cache),

@@ -18,7 +18,7 @@ const MAX_ISSUES: usize = 200;
 const SIDE_CALLS: [&str; 2] = ["judge.enabled", "secondOpinion"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reading {
+pub struct ParsedSettings {
     /// Every valid key.
     pub values: Flat,
     pub issues: Vec<Issue>,
@@ -27,7 +27,7 @@ pub struct Reading {
     pub fallbacks: Flat,
 }
 
-impl Reading {
+impl ParsedSettings {
     /// Fails only if no key of the file can be trusted.
     pub fn of_file(text: &str) -> Result<Self, Issue> {
         Self::of_entries(syntax::parse(text).map_err(Issue::of_file)?)
@@ -105,7 +105,7 @@ impl Reading {
 
 #[derive(Default)]
 struct Reader {
-    reading: Reading,
+    parsed: ParsedSettings,
     /// The items of each list so far, so that joining a further list takes no longer than reading it.
     listed: HashSet<(String, Value)>,
     /// The lists that have a wrong item.
@@ -115,23 +115,23 @@ struct Reader {
 }
 
 impl Reader {
-    fn finish(mut self) -> Reading {
+    fn finish(mut self) -> ParsedSettings {
         for key in ["judge.criteria", "judge.exceptions"] {
-            let Some(Value::Array(items)) = self.reading.values.get(key) else {
+            let Some(Value::Array(items)) = self.parsed.values.get(key) else {
                 continue;
             };
             let criteria = items.iter().filter(|item| item.is_object()).count();
             if let Some(flaw) = criterion::excess(criteria, items.iter().map(chars).sum()) {
-                self.reading.values.shift_remove(key);
-                self.reading.issues.push(Issue::new(key, flaw).at_any(key));
+                self.parsed.values.shift_remove(key);
+                self.parsed.issues.push(Issue::new(key, flaw).at_any(key));
             }
         }
         for key in self.flawed_lists {
-            if let Some(valid_items) = self.reading.values.shift_remove(&key) {
-                self.reading.fallbacks.insert(key, valid_items);
+            if let Some(valid_items) = self.parsed.values.shift_remove(&key) {
+                self.parsed.fallbacks.insert(key, valid_items);
             }
         }
-        self.reading
+        self.parsed
     }
 
     fn take_all(&mut self, section: &str, map: &Map<String, Value>) {
@@ -179,14 +179,14 @@ impl Reader {
             items.retain(|item| !self.listed.contains(&entry(item)));
             self.listed.extend(items.iter().map(entry));
         }
-        match (self.reading.values.get_mut(key), value) {
+        match (self.parsed.values.get_mut(key), value) {
             (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
             (Some(earlier), later) if *earlier != later => {
                 let issue = Issue::new(key, Flaw::conflict(earlier, &later)).at_any(key);
                 *earlier = later.clone();
                 self.note(issue.meaning(Flat::from_iter([(key.into(), later)])));
             }
-            (_, value) => drop(self.reading.values.insert(key.into(), value)),
+            (_, value) => drop(self.parsed.values.insert(key.into(), value)),
         }
     }
 
@@ -235,7 +235,7 @@ impl Reader {
         }
         let allowed = schema::neighbours(key);
         let issue = Issue::unknown(key, value, allowed, meant.map(|(key, _)| key));
-        self.reading
+        self.parsed
             .issues
             .push(issue.meaning(guess.faultless().unwrap_or_default()));
     }
@@ -245,7 +245,7 @@ impl Reader {
     /// Side calls cost money, so they stop unless they were meant to be on. The switch for all of
     /// Backstop stops only them, since no flaw may leave a run unguarded.
     fn doubt(&mut self, key: &str, meant: &Value) {
-        let fallbacks = &mut self.reading.fallbacks;
+        let fallbacks = &mut self.parsed.fallbacks;
         if key == "enabled" || SIDE_CALLS.contains(&key) {
             let stopped = SIDE_CALLS
                 .into_iter()
@@ -263,7 +263,7 @@ impl Reader {
     fn note(&mut self, issue: Issue) {
         if self.noted < MAX_ISSUES {
             self.noted += 1;
-            self.reading.issues.push(issue);
+            self.parsed.issues.push(issue);
         }
     }
 }
