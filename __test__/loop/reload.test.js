@@ -69,3 +69,10 @@ test('a reload in the middle of a turn renews no budget', async t => {
   assert.ok(twin.notices.length > 1)
   assert.equal(run.notices.length, twin.notices.length)
 })
+
+test('a load in the middle of a turn warns of no missing hook or log', async t => {
+  const printed = t.mock.method(console, 'error', () => {})
+  const run = await startReloading(t, 1, [calls(bash('ls')), 'Done.', 'Hello.'])
+  for (const request of ['Build the site', 'Say hello']) await run.say(request)
+  assert.deepEqual([run.replies.at(-1), printed.mock.calls.map(call => call.arguments)], ['Hello.', []])
+})

@@ -252,7 +252,9 @@ impl Search<'_> {
                     .segments
                     .into_iter()
                     .filter(|segment| segment.kind.channel() == channel);
-                let text: String = segments.map(|segment| segment.decoded().into_owned()).collect();
+                let text: String = segments
+                    .map(|segment| segment.decoded().into_owned())
+                    .collect();
                 (ending(head(&text, at)), text.chars().count().abs_diff(at))
             }
             _ => (
