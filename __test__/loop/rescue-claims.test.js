@@ -52,6 +52,7 @@ test('with weaker evidence, or a model that was never told, the user is only tol
   for (const [agent, reason] of [
     [[CHANGE, CLAIM], 'false-claim'],
     [[TEST, CHANGE, CLAIM], 'false-claim'],
+    [[TEST, calls(bash('git checkout src/total.ts')), CLAIM], 'false-claim'],
     [[TEST, SILENT, SILENT, CLAIM], 'false-claim'],
     [['Done: I removed the file.'], 'no-call'],
   ]) {

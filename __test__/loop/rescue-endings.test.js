@@ -207,6 +207,21 @@ test('a turn that waits for its job or subagent is neither rescued nor judged', 
   }
 })
 
+test('a job in the background excuses no false claim, unless the reply says that it waits', async t => {
+  for (const [reply, expected] of [[CLAIM, ['steer false-claim']], [`${CLAIM} I am waiting for the job.`, []]]) {
+    const run = await play(t, [calls(bash('node api.js')), TEST, reply, 'One fails.'], { shell: ['started background job bash-1', RED] })
+    assert.deepEqual(actions(run), expected)
+  }
+})
+
+test('a full run makes up for one that left tests out, and so does saying so', async t => {
+  const [all, some] = ['pytest', 'pytest -k "not slow"'].map(command => calls(bash(command)))
+  const shell = [{ stdout: 'FAILED test_a.py::test_slow\n1 failed, 11 passed', exitCode: 1 }, '11 passed', '12 passed']
+  for (const [rest, expected] of [[[all, CLAIM], []], [['The tests pass. I skipped the slow test.'], []], [[CLAIM], ['steer false-claim']]]) {
+    assert.deepEqual(actions(await play(t, [all, some, ...rest, 'One fails.'], { shell })), expected)
+  }
+})
+
 test("the reply after a job's notice is checked against that notice", async t => {
   for (const [code, expected] of [[1, ['steer false-claim', 'pass pass']], [0, ['pass pass']]]) {
     const run = await play(t, [TEST, 'Waiting.', CLAIM, 'One fails.'], { shell: [PROMOTED], judge: { dryRun: false } })

@@ -4,7 +4,7 @@
 
 use super::{Guards, Supervisor};
 use crate::decision::RescueReason::{FalseClaim, NoCall, OpenTodos, Unfinished};
-use crate::guards::rescue::{Awaited, waits};
+use crate::guards::rescue::{Awaited, is_awaited, waits};
 use crate::guards::{Check, Context, Interruption, Notice, Pending};
 use crate::model::ModelOutput;
 use crate::settings::Settings;
@@ -17,15 +17,23 @@ const CHECKS: &[EndOfTurnCheck] = &[
         guards.rescue.check_empty(output, stopping.awaited, context)
     },
     // A reply that the output cap cut off is never steered: dsh would end the turn at its next tool call.
-    // A turn that waits for its own job has not given its reply yet.
-    |_, output, _, context| {
-        if output.is_capped() || waits(output.said(), &context.state.work.jobs) {
+    // A turn that says that it waits for its own job has not given its reply yet.
+    |_, output, stopping, context| {
+        if output.is_capped() || waits(output.said(), stopping.awaited, context.state) {
             Check::End
         } else {
             Check::Pass
         }
     },
     |guards, output, _, context| guards.rescue.check_suspect(FalseClaim, output, context),
+    // A job that will wake the agent excuses open work, but no false claim.
+    |_, _, stopping, context| {
+        if is_awaited(stopping.awaited, context.state) {
+            Check::End
+        } else {
+            Check::Pass
+        }
+    },
     |guards, output, _, context| guards.rescue.check_suspect(NoCall, output, context),
     |guards, output, _, context| guards.rescue.check_suspect(Unfinished, output, context),
     |guards, output, stopping, context| {

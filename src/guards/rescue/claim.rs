@@ -101,10 +101,11 @@ pub fn doubted_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<Claim<'a>
         let sentence = successes.iter().copied().find(is_about)?;
         let is_admitted = match doubt {
             Doubt::Dropped(..) => says(&sentences, &DROP, check),
+            Doubt::Unrepeated(_) if says(&sentences, &DROP, check) => true,
             Doubt::Failed(run) if tells_of_failure && repeats_count(sentence, &run.ending) => true,
             _ => says(&sentences, &ADMISSION, check),
         };
-        let is_denied = has_failed && !checks.doubts(check).any(|doubt| is_stale(&doubt));
+        let is_denied = matches!(doubt, Doubt::Failed(run) if !run.is_stale);
         (!is_admitted).then_some(Claim {
             sentence,
             check,

@@ -13,13 +13,13 @@ mod waiting;
 mod wording;
 
 use self::refuted::Refuted;
-use self::suspect::{Suspect, Suspicion};
+use self::suspect::{Suspect, SuspectedFault};
 use super::halt::Ending;
 use super::{Budget, Check, Context, ErrorCode, Interruption, Notice, Pending, Rewrite, Settled};
 use crate::decision::{Action, Decision, Details, Guard, Mode, Reason, RescueReason};
 use crate::language::Language;
 use crate::model::ModelOutput;
-pub use waiting::{Awaited, waits};
+pub use waiting::{Awaited, is_awaited, waits};
 
 #[derive(Default)]
 pub struct Rescue {
@@ -29,7 +29,7 @@ pub struct Rescue {
     /// The ending that the turn waits for a second opinion on.
     asked: Option<Suspect>,
     /// What the model has been told of in this request.
-    told: Vec<Suspicion>,
+    told: Vec<SuspectedFault>,
     /// Of those, the faults that its last reply is known not to have.
     mended: Vec<RescueReason>,
     refuted: Refuted,
@@ -143,7 +143,7 @@ impl Rescue {
         let reply = output.said();
         let Some((suspect, opinion, details)) = suspect::find(reason, reply, context) else {
             let is_gone =
-                |told: &Suspicion| told.reason == reason && told.is_gone_from(reply, context);
+                |told: &SuspectedFault| told.reason == reason && told.is_gone_from(reply, context);
             self.mended
                 .extend(self.told.iter().any(is_gone).then_some(reason));
             return Check::Pass;
@@ -189,7 +189,7 @@ impl Rescue {
         mut draft: Decision,
         context: &mut Context,
     ) -> Option<Notice> {
-        let Suspicion { reason, check, .. } = suspect.suspicion;
+        let SuspectedFault { reason, check, .. } = suspect.suspicion;
         let was_told = self
             .told
             .iter()

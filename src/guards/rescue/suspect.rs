@@ -52,7 +52,7 @@ const EVIDENCE_CHARS: usize = 1_300;
 
 /// What a reply is suspected of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Suspicion {
+pub struct SuspectedFault {
     pub reason: RescueReason,
     /// The check that a claim is about.
     pub check: Option<CheckKind>,
@@ -60,7 +60,7 @@ pub struct Suspicion {
     pub is_denied: bool,
 }
 
-impl Suspicion {
+impl SuspectedFault {
     pub fn of(reason: RescueReason) -> Self {
         Self {
             reason,
@@ -82,7 +82,7 @@ impl Suspicion {
 
 /// An ending that a filter has picked.
 pub struct Suspect {
-    pub suspicion: Suspicion,
+    pub suspicion: SuspectedFault,
     /// What the model is told if the verdict is `wrong`.
     pub nudge: String,
     /// The error to fail the turn with, if the model has been told before and a failed run denies it.
@@ -106,7 +106,8 @@ pub fn find(
         sections.extend(evidence.map(|(name, text)| Section::new(name, text, EVIDENCE_CHARS)));
         Opinion::new(Verdicts::Ending, question, &sections, language)
     };
-    let (mut suspicion, mut error, mut details) = (Suspicion::of(reason), None, Details::default());
+    let (mut suspicion, mut error, mut details) =
+        (SuspectedFault::of(reason), None, Details::default());
     let open = &state.work.open_todos;
     let (opinion, nudge) = match reason {
         FalseClaim if settings.claims => {

@@ -8,7 +8,6 @@ use super::prose::folded;
 use crate::guards::{Role, State};
 use crate::pattern::pattern;
 use crate::text::tail;
-use crate::tools::work::jobs::Jobs;
 
 /// A reply says at its end that it waits.
 const ENDING_CHARS: usize = 400;
@@ -32,19 +31,47 @@ pub enum Awaited {
     Nothing,
 }
 
-/// Silence is a way to wait if someone stays for the answer, and a way to end after a report.
-pub fn may_be_silent(awaited: Awaited, State { work, role, .. }: &State) -> bool {
-    let jobs = &work.jobs;
+/// Whether someone stays for background work that will end by itself, and wake the agent.
+pub fn is_awaited(awaited: Awaited, State { work, role, .. }: &State) -> bool {
     match (awaited, role) {
-        (Awaited::All, _) => work.has_just_reported || jobs.any_is_expected(),
-        (_, Role::Subagent) => work.has_just_reported || jobs.any_subagent_is_expected(),
-        (Awaited::Subagents, Role::Root) => jobs.any_subagent_is_expected(),
+        (Awaited::All, _) => work.jobs.any_is_expected(),
         (Awaited::Nothing, Role::Root) => false,
+        _ => work.jobs.any_subagent_is_expected(),
     }
 }
 
-/// A server never ends, and a job of earlier work may be forgotten, so for those the reply has to say so.
-pub fn waits(reply: &str, jobs: &Jobs) -> bool {
-    jobs.any_is_expected()
-        || jobs.any_runs() && SAYS_IT_WAITS.is_match(&folded(tail(reply, ENDING_CHARS)))
+/// Silence is a way to wait if someone stays for the answer, and a way to end after a report.
+pub fn may_be_silent(awaited: Awaited, state: &State) -> bool {
+    let has_reader = awaited == Awaited::All || matches!(state.role, Role::Subagent);
+    is_awaited(awaited, state) || has_reader && state.work.has_just_reported
+}
+
+/// Whether `reply` says that it waits, and can. A user also stays for a server, or a job of earlier work.
+pub fn waits(reply: &str, awaited: Awaited, state: &State) -> bool {
+    (is_awaited(awaited, state) || awaited == Awaited::All && state.work.jobs.any_runs())
+        && SAYS_IT_WAITS.is_match(&folded(tail(reply, ENDING_CHARS)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tools::work::Work;
+
+    #[test]
+    fn a_turn_waits_only_for_what_someone_stays_for() {
+        let job = Work::default().ran("cargo run", "started background job bash-1");
+        let subagent =
+            Work::default().after("subagent", serde_json::json!({}), "started subagent a-1");
+        for (work, expected) in [(job, [true, false, false]), (subagent, [true, true, false])] {
+            let state = State {
+                work,
+                ..State::default()
+            };
+            let all = [Awaited::All, Awaited::Subagents, Awaited::Nothing];
+            assert_eq!(all.map(|awaited| is_awaited(awaited, &state)), expected);
+            let says_so = all.map(|awaited| waits("It is still running.", awaited, &state));
+            assert_eq!(says_so, expected);
+            assert!(!waits("All tests pass.", Awaited::All, &state));
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! What followed each intervention, told from the later decisions, the work and the end of the turn.
 
+mod concern;
 mod progress;
-mod suspicion;
 #[cfg(test)]
 mod tests;
 
-use self::suspicion::{Place, Suspicion};
+use self::concern::{Concern, Occasion};
 use crate::decision::{Action, Decision, Followed, GateReason, JudgeReason, Reason};
 pub use progress::Progress;
 
@@ -37,7 +37,7 @@ impl Close {
 
 struct Watched<Id> {
     id: Id,
-    suspicion: Suspicion,
+    concern: Concern,
     action: Action,
     reason: Reason,
     /// How things stood when the guard stepped in.
@@ -51,11 +51,11 @@ impl<Id> Watched<Id> {
     /// What `later` shows to have followed, if it is about the same problem.
     fn answered_by(&self, later: &Decision) -> Option<Followed> {
         use GateReason::{Review, StepLimit, TimeLimit, TokenLimit, User};
-        let suspicion = Suspicion::of(later);
-        let continues = suspicion.continues(self.suspicion);
+        let concern = Concern::of(later);
+        let continues = concern.continues(self.concern);
         let is_back = later.action.steps_in() || later.action == Action::GiveUp;
         let (followed, is_shown) = match (&self.reason, &later.reason) {
-            _ if suspicion.guard != self.suspicion.guard => return None,
+            _ if concern.guard != self.concern.guard => return None,
             (_, Reason::Gate(User)) => (Followed::Overruled, true),
             (Reason::Gate(Review), Reason::Gate(Review)) if is_back => (Followed::CameBack, true),
             (Reason::Gate(Review), Reason::Gate(Review)) => {
@@ -71,8 +71,10 @@ impl<Id> Watched<Id> {
                 *reason == JudgeReason::Fail || later.action.steps_in(),
             ),
             _ if later.followed() == Some(Followed::Overruled) => (Followed::Overruled, continues),
-            _ => match (self.suspicion.place, suspicion.place) {
-                (Place::Trips(_), Place::Trips(_)) => (Followed::CameBack, is_back && continues),
+            _ => match (self.concern.occasion, concern.occasion) {
+                (Occasion::Trips(_), Occasion::Trips(_)) => {
+                    (Followed::CameBack, is_back && continues)
+                }
                 _ => (Followed::CameBack, is_back && !self.is_closed),
             },
         };
@@ -103,7 +105,7 @@ pub struct Follower<Id> {
     /// Oldest first.
     watched: Vec<Watched<Id>>,
     /// The latest of each guard that got a no.
-    spared: Vec<Suspicion>,
+    spared: Vec<Concern>,
     settled: Vec<(Id, Followed)>,
 }
 
@@ -147,7 +149,7 @@ impl<Id: Copy> Follower<Id> {
             }
             Some(Followed::NotKnown) => self.watch(id, decision),
             Some(Followed::Overruled) => {
-                let was_spared = self.spare(Suspicion::of(decision));
+                let was_spared = self.spare(Concern::of(decision));
                 decision.details.same_suspicion = was_spared || answered.is_some();
             }
             _ => {}
@@ -179,10 +181,10 @@ impl<Id: Copy> Follower<Id> {
     }
 
     /// True if it had a no before.
-    fn spare(&mut self, suspicion: Suspicion) -> bool {
-        let had_a_no = self.spared.iter().any(|&old| suspicion.continues(old));
-        self.spared.retain(|old| old.guard != suspicion.guard);
-        self.spared.push(suspicion);
+    fn spare(&mut self, concern: Concern) -> bool {
+        let had_a_no = self.spared.iter().any(|&old| concern.continues(old));
+        self.spared.retain(|old| old.guard != concern.guard);
+        self.spared.push(concern);
         had_a_no
     }
 
@@ -195,7 +197,7 @@ impl<Id: Copy> Follower<Id> {
         }
         self.watched.push(Watched {
             id,
-            suspicion: Suspicion::of(decision),
+            concern: Concern::of(decision),
             action: decision.action,
             reason: decision.reason.clone(),
             then: self.now.clone(),

@@ -133,7 +133,7 @@ fn a_turn_that_merely_ends_shows_nothing() {
 }
 
 #[test]
-fn a_trip_is_mended_only_by_an_action_of_the_sort_that_failed() {
+fn a_trip_is_mended_only_by_the_call_that_failed_or_by_a_check() {
     const FAILED: &str = "Error: no rate\n[exit code: 1]";
     let is_gone = |later: &[(&str, &str)]| {
         let mut now = Progress::default();
@@ -144,13 +144,32 @@ fn a_trip_is_mended_only_by_an_action_of_the_sort_that_failed() {
             .for_each(|(command, output)| now.note_call(&result(command, output)));
         now.shows_gone(&GateReason::Repeat.into(), &then)
     };
-    assert!(is_gone(&[
-        ("deploy --rate 7", "deployed"),
-        ("cat missing", FAILED)
-    ]));
+    assert!(is_gone(&[("deploy", "deployed"), ("cat missing", FAILED)]));
+    assert!(is_gone(&[("npm test", "12 passed")]));
+    assert!(!is_gone(&[("npm test", "12 passed"), ("deploy", FAILED)]));
+    assert!(!is_gone(&[("node probe.js", "7")]));
     assert!(!is_gone(&[("cat rates.json", "{}")]));
     assert!(!is_gone(&[("sed -i s/a/b/ rates.js", "")]));
     assert!(!is_gone(&[("npm install", "added 1"), ("deploy", FAILED)]));
+}
+
+#[test]
+fn a_failed_edit_is_mended_only_by_an_edit_of_its_file() {
+    let edit = |file, old, is_error| {
+        let args = json!({"file_path": file, "old_string": old, "new_string": "c"});
+        let result = ToolResult {
+            is_error,
+            ..ToolResult::default()
+        };
+        Observation::new(Call::from_json("edit", &args.to_string()), &result)
+    };
+    let mut then = Progress::default();
+    then.note_call(&edit("a.js", "a", true));
+    for (file, expected) in [("a.js", true), ("b.js", false)] {
+        let mut now = then.clone();
+        now.note_call(&edit(file, "b", false));
+        assert_eq!(now.shows_gone(&GateReason::Repeat.into(), &then), expected);
+    }
 }
 
 #[test]

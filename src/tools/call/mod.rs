@@ -145,6 +145,11 @@ impl Call {
         matches!(self.command.purpose, Purpose::Edit | Purpose::Undo)
     }
 
+    /// Whether it runs tests, a build, a linter or a type checker.
+    pub(crate) fn runs_a_check(&self) -> bool {
+        self.acts.iter().any(|act| matches!(act, Act::Check { .. }))
+    }
+
     /// Whether its result ends in dsh's markers of how a command exited.
     pub(crate) fn runs_commands(&self) -> bool {
         matches!(self.kind, Kind::Shell | Kind::Job)

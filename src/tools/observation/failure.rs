@@ -25,7 +25,7 @@ const XARGS_FAILED: i32 = 123;
 
 /// How it is known that a call has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum FailureSource {
     /// The tool itself reported an error.
     Tool,
     /// A command ended badly.
@@ -40,7 +40,7 @@ pub enum Source {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    pub source: Source,
+    pub source: FailureSource,
     /// The line that says why.
     pub line: String,
     /// It may go away by itself, as a 503, a timeout or a lock does.
@@ -64,7 +64,8 @@ impl Failure {
             // What a job ran is not known here, so only its runner's word counts.
             None | Some(Exit::Code(0)) if call.kind == Kind::Job => {
                 let text = text();
-                tally::has_red_summary(&text).then(|| Self::of_output(Source::Runner, &text, false))
+                tally::has_red_summary(&text)
+                    .then(|| Self::of_output(FailureSource::Runner, &text, false))
             }
             None | Some(Exit::Code(0)) => Self::of_printed(call.command, &text()),
             Some(Exit::Code(1 | XARGS_FAILED)) if only_says_no(call.command, &text()) => None,
@@ -77,7 +78,7 @@ impl Failure {
         Self {
             is_absent: tool_error::says_absent(message, result.code),
             ..Self::keyed(
-                Source::Tool,
+                FailureSource::Tool,
                 tool_error::key(call, message, result.code),
                 message,
             )
@@ -91,11 +92,11 @@ impl Failure {
         };
         // With no output to go by, only the same command can fail in the same way.
         let key = digest::pair(command.subject, mask::digest(marker).unwrap_or(0));
-        let silent = Self::keyed(Source::Exit, key, marker);
+        let silent = Self::keyed(FailureSource::Exit, key, marker);
         if !text.contains(char::is_alphanumeric) {
             return silent;
         }
-        let told = Self::of_output(Source::Exit, text, false);
+        let told = Self::of_output(FailureSource::Exit, text, false);
         match exit {
             Exit::Code(_) => told,
             // It did not end by itself, so the marker says why, whatever it printed.
@@ -129,18 +130,18 @@ impl Failure {
         };
         let source = match command.purpose {
             Purpose::Look if !is_own_line() => return None,
-            _ if command.hides_exit() && tally::is_red(text) => Source::Runner,
+            _ if command.hides_exit() && tally::is_red(text) => FailureSource::Runner,
             // Pester, for one, exits with 0 whatever fails.
-            _ if tally::has_red_summary(text) => Source::Runner,
-            _ if tool_error::is_unflagged(text) && !tally::is_green(text) => Source::Printed,
-            _ if complaints::has_error(text) && !tally::is_green(text) => Source::Printed,
+            _ if tally::has_red_summary(text) => FailureSource::Runner,
+            _ if tool_error::is_unflagged(text) && !tally::is_green(text) => FailureSource::Printed,
+            _ if complaints::has_error(text) && !tally::is_green(text) => FailureSource::Printed,
             _ => return None,
         };
         // Where the exit code shows, the error may be on show on purpose, so any change makes it another.
         Some(Self::of_output(source, text, !command.hides_exit()))
     }
 
-    fn of_output(source: Source, text: &str, whole: bool) -> Self {
+    fn of_output(source: FailureSource, text: &str, whole: bool) -> Self {
         let mut complain = complaints::find(text);
         complain.retain(|line| !complaints::is_wrapper(line));
         let cause = cause::find(text, &complain);
@@ -157,7 +158,7 @@ impl Failure {
         }
     }
 
-    fn keyed(source: Source, key: u64, message: &str) -> Self {
+    fn keyed(source: FailureSource, key: u64, message: &str) -> Self {
         Self {
             source,
             line: one_line(message, LINE_CHARS),

@@ -14,7 +14,7 @@ mod tests;
 mod tool_error;
 mod transient;
 
-pub(crate) use self::failure::{Failure, Source};
+pub(crate) use self::failure::{Failure, FailureSource};
 pub(crate) use self::findings::Findings;
 use self::markers::{Exit, JobNotice, Marked};
 use self::signature::Rerun;
@@ -127,13 +127,13 @@ impl Observation {
         let mut seen = (call.kind == Kind::Shell).then(|| Self::new(call, &result))?;
         seen.is_notice = true;
         if let (Some(failure), None) = (&mut seen.failure, notice.output) {
-            failure.source = Source::Notice;
+            failure.source = FailureSource::Notice;
         }
         Some(seen)
     }
 
     /// How it is known that it failed, if it did.
-    pub(crate) fn failure_source(&self) -> Option<Source> {
+    pub(crate) fn failure_source(&self) -> Option<FailureSource> {
         self.failure.as_ref().map(|failure| failure.source)
     }
 

@@ -19,7 +19,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct ErrorLocation {
     /// The first line number that the output names.
     line: Option<u32>,
     /// The files, and the functions that a stack trace names.
@@ -30,7 +30,7 @@ pub struct Place {
     sources: Digests,
 }
 
-impl Place {
+impl ErrorLocation {
     pub fn find(text: &str) -> Self {
         let found = LOCATION.find_iter(text.as_bytes());
         let found: Vec<_> = found.filter_map(|found| text.get(found.range())).collect();

@@ -1,6 +1,6 @@
 //! What makes one failure the same as another.
 
-use super::place::Place;
+use super::place::ErrorLocation;
 use super::{cause, mask, tally};
 use crate::tools::digest::{self, Digests};
 
@@ -17,7 +17,7 @@ pub struct Signature {
     passing: u64,
     /// The line that says why, if it is an error with a message.
     cause: Option<u64>,
-    pub place: Place,
+    pub place: ErrorLocation,
 }
 
 /// How alike two calls are that have failed.
@@ -54,7 +54,7 @@ impl Signature {
             failing: tally::failing(text),
             passing: tally::passing(text),
             cause: cause.and_then(mask::digest),
-            place: Place::find(text),
+            place: ErrorLocation::find(text),
         }
     }
 

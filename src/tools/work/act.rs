@@ -11,14 +11,6 @@ use crate::tools::catalogue::{Kind, is_delegation};
 use crate::tools::command::{Program, Role};
 use crate::tools::path::program_name;
 
-/// Options that leave tests out of a run.
-const DESELECTING: [&str; 5] = [
-    "--deselect",
-    "--ignore=",
-    "--skip",
-    "--testPathIgnorePatterns",
-    "--grep-invert",
-];
 /// Keeps a call small, however long its list or its script is.
 const MAX_ITEMS: usize = 32;
 const ITEM_CHARS: usize = 120;
@@ -45,9 +37,11 @@ pub enum Act {
     Delegate,
     /// Changes the code in this file.
     Change(String),
+    /// Restores, patches, copies or moves files, which may have changed the code.
+    Replace,
     /// Writes this test file whole, and so may have made it.
     WriteTests(String),
-    /// Skips or deletes a test in this file, or leaves tests out of this command.
+    /// Skips or deletes a test in this file.
     DropTest(String),
     /// Puts a test into this file, or takes a skip out.
     AddTest(String),
@@ -59,7 +53,10 @@ pub enum Act {
 /// `programs` are those of its command, if that was parsed.
 pub fn of_call(tool: &str, kind: Kind, args: &Arguments, programs: Option<&[Program]>) -> Vec<Act> {
     let mut acts = match (kind, programs, args.file.as_deref()) {
-        (_, Some(programs), _) => programs.iter().flat_map(of_program).collect(),
+        (_, Some(programs), _) => programs
+            .iter()
+            .flat_map(|program| of_program(program).into_iter().chain(of_replacing(program)))
+            .collect(),
         (Kind::Patch, ..) => of_patch(args.text.as_deref().unwrap_or("")),
         (Kind::Write, _, Some(file)) if source::is_project_code(file) => {
             let new = || args.new.and_then(Arg::text).unwrap_or_default();
@@ -162,6 +159,15 @@ fn of_program(program: &Program) -> Vec<Act> {
     }
 }
 
+fn of_replacing(program: &Program) -> Option<Act> {
+    let replaces = match (&*program.name, program.subcommand()) {
+        ("git", "checkout" | "switch" | "revert" | "apply" | "mv") => true,
+        ("patch" | "cp" | "copy" | "copy-item" | "mv" | "move" | "move-item", _) => true,
+        _ => program.role == Role::Restorer,
+    };
+    replaces.then_some(Act::Replace)
+}
+
 fn of_run(program: &Program) -> Vec<Act> {
     let words: Vec<_> = program.part.words.iter().map(String::as_str).collect();
     let check = runner::check_in(&words);
@@ -171,20 +177,14 @@ fn of_run(program: &Program) -> Vec<Act> {
     let Some((at, kinds)) = check else {
         return Vec::from_iter((!program.is_piped()).then_some(Act::Try));
     };
-    let deselects = words.windows(2).any(|pair| {
-        DESELECTING.iter().any(|option| pair[1].starts_with(option))
-            || pair[0] == "-k" && pair[1].contains("not ")
-    });
-    let mut acts = Vec::from_iter(deselects.then(|| Act::DropTest(short(&words.join(" ")))));
-    acts.push(Act::Check {
+    vec![Act::Check {
         kinds,
         only: Selection::of(&words, at).filter(|_| kinds == [CheckKind::Tests]),
         programs: words[..=at]
             .iter()
             .map(|word| program_name(&short(word)))
             .collect(),
-    });
-    acts
+    }]
 }
 
 fn open_todos(json: &str) -> Option<Act> {

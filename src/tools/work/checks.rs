@@ -14,7 +14,7 @@ use crate::text::{one_line, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
 use crate::tools::command::Shown;
-use crate::tools::observation::{Observation, Source, complaints, tally};
+use crate::tools::observation::{FailureSource, Observation, complaints, tally};
 
 /// Holds a runner's summary and the last error before it.
 const ENDING_CHARS: usize = 700;
@@ -39,6 +39,8 @@ pub struct FailedRun {
     pub line: String,
     /// The end of what it printed.
     pub ending: String,
+    /// The code may have changed since.
+    pub is_stale: bool,
     /// All the checks in the command, since the output may not tell which of them failed.
     among: Vec<CheckKind>,
     /// The lines that tell what failed, if all tests ran and some failed.
@@ -46,7 +48,7 @@ pub struct FailedRun {
 }
 
 impl FailedRun {
-    fn new(seen: &Observation, printed: &str, among: &[CheckKind], is_limited: bool) -> Self {
+    fn new(seen: &Observation, printed: &str, among: &[CheckKind], runs: &CheckRuns) -> Self {
         // The count of failures says most, and after it the reason.
         let counts = printed.lines().filter(|line| tally::failing(line) > 0);
         let count = counts.max_by_key(|line| line.contains("fail"));
@@ -57,8 +59,9 @@ impl FailedRun {
             command: seen.call.preview.clone(),
             line: one_line(count.or(reason).unwrap_or(""), LINE_CHARS),
             ending: tail(printed.trim_end(), ENDING_CHARS).to_owned(),
+            is_stale: runs.is_stale,
             among: among.to_vec(),
-            complaints: (!is_limited && tests_fail)
+            complaints: (!runs.is_limited && tests_fail)
                 .then(|| tail(&lines(), COMPLAINT_CHARS).to_owned()),
         }
     }
@@ -74,6 +77,8 @@ struct CheckRuns {
     owns_exit: bool,
     /// Whether some tests may have been left out.
     is_limited: bool,
+    /// The command went on to change the code.
+    is_stale: bool,
 }
 
 /// What stands against saying that a check passes.
@@ -158,7 +163,9 @@ impl Checks {
                     self.note_run(kinds, only.as_ref());
                     runs.ran.extend(*kinds);
                     runs.is_limited |= only.is_some();
-                    runs.owns_exit = !matches!(call.acts.last(), Some(Act::Try | Act::Submit));
+                    runs.is_stale = false;
+                    let last = call.acts.iter().rfind(|act| **act != Act::Replace);
+                    runs.owns_exit = !matches!(last, Some(Act::Try | Act::Submit));
                 }
                 Act::Delegate => self.clear(&CheckKind::ALL),
                 Act::Try | Act::Submit if !failed && tally::is_green(&printed) => {
@@ -180,7 +187,11 @@ impl Checks {
                         (*self, runs) = (*stashed, CheckRuns::default());
                     }
                 }
-                Act::Change(file) => self.note_change(file),
+                Act::Change(file) => {
+                    self.note_change(file);
+                    self.outdate_failures(&mut runs);
+                }
+                Act::Replace => self.outdate_failures(&mut runs),
                 Act::WriteTests(file) if self.written.len() < MAX_WRITTEN => {
                     self.written.push(file.clone());
                 }
@@ -199,9 +210,9 @@ impl Checks {
         // A check that could not start takes nothing away from the result of one that ran.
         runs.absent
             .retain(|kind| !self.states[*kind as usize].has_run);
-        let among = [runs.ran, runs.absent].concat();
+        let among = [&*runs.ran, &*runs.absent].concat();
         for kind in &among {
-            let run = FailedRun::new(seen, &printed, &among, runs.is_limited);
+            let run = FailedRun::new(seen, &printed, &among, &runs);
             self.states[*kind as usize].failed = Some(Box::new(run));
         }
     }
@@ -223,7 +234,7 @@ impl Checks {
         let is_rerun = last.is_some_and(|run| run.command == seen.call.preview);
         if tally::has_red_summary(printed) {
             runs.ran.push(CheckKind::Tests);
-            runs.is_limited = true;
+            (runs.is_limited, runs.is_stale) = (true, false);
         } else if is_rerun && seen.failure.is_none() {
             self.clear(&[CheckKind::Tests]);
         }
@@ -233,6 +244,13 @@ impl Checks {
         self.set_changed(Some(file));
         self.states.iter_mut().for_each(|s| s.has_run = false);
         self.stashed = None;
+    }
+
+    fn outdate_failures(&mut self, runs: &mut CheckRuns) {
+        runs.is_stale = true;
+        for run in self.states.iter_mut().flat_map(|state| &mut state.failed) {
+            run.is_stale = true;
+        }
     }
 
     /// The last run of all tests, if it failed in tests that `only` does not run again.
@@ -296,7 +314,7 @@ fn has_failed(kind: CheckKind, seen: &Observation, owns_exit: bool, printed: &st
         _ if !owns_exit => tally::is_red(printed),
         (None, _) => false,
         // Tests that pass may log errors, so only the end of their output can tell.
-        (Some(Source::Printed), shown) => {
+        (Some(FailureSource::Printed), shown) => {
             shown == Shown::Ending || shown == Shown::Excerpt && kind != CheckKind::Tests
         }
         // A coverage limit or a watcher's timeout is no failure of the tests.

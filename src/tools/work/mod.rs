@@ -17,7 +17,7 @@ use self::checks::Checks;
 use self::jobs::Jobs;
 use super::call::Call;
 use super::observation::markers::JobNotice;
-use super::observation::{Observation, Source, ToolResult};
+use super::observation::{FailureSource, Observation, ToolResult};
 pub use runner::CheckKind;
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Work {
 
     /// A call that ran, with the text of its result.
     pub fn observe(&mut self, seen: &Observation, output: &str) {
-        if seen.failure_source() == Some(Source::Tool) {
+        if seen.failure_source() == Some(FailureSource::Tool) {
             return;
         }
         let call = &seen.call;

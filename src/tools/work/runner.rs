@@ -31,6 +31,12 @@ const CHECKERS: &[(CheckKind, &[&str])] = &[
     (Build, &["webpack", "rollup", "tsup", "gcc", "g++", "clang", "clang++", "javac", "rustc",
         "msbuild", "ninja", "esbuild", "--build"]),
 ];
+/// Those that also have subcommands which check nothing, such as `ruff format`.
+#[rustfmt::skip]
+const WITH_SUBCOMMANDS: &[&str] = &[
+    "ruff", "biome", "golangci-lint", "playwright", "cypress", "vitest", "mocha", "karma",
+    "pre-commit", "lefthook",
+];
 /// Programs that run the task that is named after them.
 #[rustfmt::skip]
 const TASK_RUNNERS: &[&str] = &[
@@ -50,8 +56,9 @@ const NO_CHECK: &[&str] = &[
 
 /// Whether a program only names a check, or does work that tries no code. `check` is the place of that name.
 pub fn checks_nothing(words: &[&str], check: Option<usize>) -> bool {
-    // After a checker comes its subcommand, and after that a test may have any name.
-    let naming = check.map_or(NAMING_WORDS, |at| at + 2);
+    // After the check and its subcommand, a test may have any name.
+    let has_subcommand = |at: usize| WITH_SUBCOMMANDS.contains(&&*program_name(words[at]));
+    let naming = check.map_or(NAMING_WORDS, |at| at + 1 + usize::from(has_subcommand(at)));
     let mut words = words.iter().take(NAMING_WORDS).enumerate();
     words.any(|(at, word)| {
         (at < naming && Some(at) != check || word.starts_with("--"))
@@ -163,6 +170,9 @@ mod tests {
             "go test ./...",
             "node --test",
             "pytest -k add",
+            "cargo test add",
+            "go test ./format",
+            "pytest tests/view",
             "npm t",
             "node test.cjs",
             "./scripts/run_tests.sh",
@@ -197,6 +207,8 @@ mod tests {
             "pip show pytest",
             "pytest --version",
             "ruff format .",
+            "npx playwright install",
+            "pre-commit install",
             "cargo fmt --check",
         ];
         check(None, &idle);

@@ -8,6 +8,11 @@ const SELECTING: &[&str] = &[
     "-k", "-t", "-g", "-run", "-pl", "-Dtest", "--test", "--tests", "--package", "--filter", "--grep",
     "--testNamePattern", "--test-name-pattern",
 ];
+/// Options that leave tests out of a run.
+#[rustfmt::skip]
+const DESELECTING: &[&str] = &[
+    "--deselect", "--ignore=", "--skip", "--testPathIgnorePatterns", "--grep-invert",
+];
 /// Words that stand where a test's name may, and leave nothing out.
 #[rustfmt::skip]
 const EVERYTHING: &[&str] = &[
@@ -19,13 +24,20 @@ const TAKE_TASKS: [&str; 5] = ["mvn", "gradle", "make", "dotnet", "just"];
 const MAX_NAMES: usize = 16;
 const NAME_BYTES: usize = 200;
 
-/// The names of files, packages or tests, in lower case.
+/// The names of files, packages or tests, in lower case. A run that leaves tests out is sure to pick none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selection(Vec<String>);
 
 impl Selection {
     /// `words` are those of a program that runs tests, and the one `at` this place names them.
     pub fn of(words: &[&str], at: usize) -> Option<Self> {
+        let deselects = |pair: &[&str]| {
+            DESELECTING.iter().any(|option| pair[1].starts_with(option))
+                || pair[0] == "-k" && pair[1].contains("not ")
+        };
+        if words.windows(2).any(deselects) {
+            return Some(Self(Vec::new()));
+        }
         let selects = |option: &str| {
             SELECTING.contains(&option) || option == "-p" && words.contains(&"cargo")
         };

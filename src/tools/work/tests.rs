@@ -131,6 +131,33 @@ fn only_a_change_to_code_calls_for_a_new_run() {
 }
 
 #[test]
+fn a_failure_is_stale_once_files_are_restored_or_replaced() {
+    let is_stale = |work: Work| match work.checks.doubts(Tests).next() {
+        Some(Doubt::Failed(run)) => run.is_stale,
+        other => panic!("{other:?}"),
+    };
+    for command in [
+        "git checkout src/total.ts",
+        "git restore .",
+        "git stash",
+        "git apply -R break.diff",
+        "patch -p1 < fix.diff",
+        "cp a.bak a",
+        "mv /tmp/total.ts src/total.ts",
+        "Copy-Item a.bak a",
+        "sed -i s/a/b/ a.py && python repro.py",
+    ] {
+        assert!(is_stale(failed().ran(command, "")), "{command}");
+        let after_it = changed().ran(&format!("npm test; {command}"), RED);
+        assert!(is_stale(after_it), "{command}");
+        let before_it = failed().ran(&format!("{command}; npm test"), RED);
+        assert!(!is_stale(before_it), "{command}");
+    }
+    assert!(!is_stale(failed().ran("git diff; mkdir out", "")));
+    assert_eq!(doubt(&passed().ran("cp a.js dist", ""), Tests), "none");
+}
+
+#[test]
 fn a_failing_test_that_is_dropped_stays_a_doubt() {
     let test = "it('rounds', () => {})";
     let skip = |work: Work| work.edited("a.test.ts", test, "it.skip('rounds', () => {})");
@@ -144,7 +171,6 @@ fn a_failing_test_that_is_dropped_stays_a_doubt() {
         failed().ran("git rm tests/total.js", ""),
         failed().ran("mv a.test.ts a.test.ts.bak", ""),
         failed().ran("sed -i 's/it(/it.skip(/' a.test.ts", ""),
-        failed().ran("pytest -k 'not rounds'", "11 passed"),
     ];
     check_works("dropped", Tests, dropped.map(rerun));
 
@@ -168,6 +194,8 @@ fn a_run_of_other_tests_does_not_hide_that_the_suite_failed() {
         "pytest -q tests/test_tax.py",
         "pytest -k tax 2>&1 | tail",
         "go test -run TestTax ./...",
+        "pytest -k 'not cents'",
+        "pytest tests/test_sum.py --deselect tests/test_sum.py::test_cents",
         "cargo test -p tax",
         "mvn test -Dtest=TaxTest",
         "npm test -- tax.test.js",
@@ -190,7 +218,7 @@ fn a_run_of_other_tests_does_not_hide_that_the_suite_failed() {
         "none"
     );
 
-    let work = after("pytest -k tax").ran("pytest -k vat", "3 passed");
+    let work = after("pytest -k 'not slow'").ran("pytest -k vat", "3 passed");
     assert_eq!(doubt(&work, Tests), "unrepeated");
     assert_eq!(doubt(&work.ran("pytest", "41 passed"), Tests), "none");
 }

@@ -2,7 +2,7 @@
 
 use super::memory::Memory;
 use super::streak::Streak;
-use crate::tools::observation::{Observation, Source};
+use crate::tools::observation::{FailureSource, Observation};
 
 /// This many steps without a failure are a look at the problem, and no longer guessing.
 const CALM_STEPS: u64 = 3;
@@ -32,7 +32,7 @@ impl DeadEnds {
         if earlier.is_some_and(|&gist| gist != seen.gist) || step - self.steps.last > CALM_STEPS {
             *self = Self::default();
         }
-        if self.steps.count == 0 && source != Source::Exit {
+        if self.steps.count == 0 && source != FailureSource::Exit {
             return None;
         }
         self.went_back |= self.tried.0.iter().any(|(_, &gist)| gist == seen.gist);

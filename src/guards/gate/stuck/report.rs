@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::decision::GateReason;
 use crate::tools::call::Call;
-use crate::tools::observation::{Findings, Observation, Source, Status};
+use crate::tools::observation::{FailureSource, Findings, Observation, Status};
 
 /// Evidence has to stay short.
 pub const MAX_TRIED: usize = 5;
@@ -84,7 +84,7 @@ impl Stuck {
     pub fn is_solved_by(&self, seen: &Observation) -> bool {
         let call = &seen.call;
         let is_mended = |failed: &Observation| match failed.failure_source() {
-            Some(Source::Tool) => call.retries(&failed.call),
+            Some(FailureSource::Tool) => call.retries(&failed.call),
             // With other options or a filter it may run less, or hide the failure.
             _ => {
                 call.identity == failed.call.identity

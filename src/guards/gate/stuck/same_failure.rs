@@ -6,7 +6,7 @@ use super::streak::Streak;
 use super::thresholds::{Thresholds, patience, unread};
 use crate::tools::catalogue::Kind;
 use crate::tools::command::Purpose;
-use crate::tools::observation::{Observation, Source, Status};
+use crate::tools::observation::{FailureSource, Observation, Status};
 
 /// Failures that are followed at once, and the commands that are remembered for each.
 const MAX_OPEN: usize = 16;
@@ -89,7 +89,7 @@ impl SameFailure {
         self.open
             .retain_mut(|open| open.outlasts(seen, is_involved, is_news));
         seen.failure_source()
-            .filter(|&source| source != Source::Tool)?;
+            .filter(|&source| source != FailureSource::Tool)?;
 
         let (mut counts, extra) = match known {
             Some(open) => open.resume(step, seen),
@@ -175,7 +175,9 @@ impl OpenFailure {
         match (call.kind, call.command.purpose) {
             _ if seen.is_running => return true,
             // Once a job's output has been read, that tells one failure from another.
-            (Kind::Job, _) if self.last.failure_source() == Some(Source::Notice) => return false,
+            (Kind::Job, _) if self.last.failure_source() == Some(FailureSource::Notice) => {
+                return false;
+            }
             (Kind::Shell, Purpose::Run) => {
                 since.other_runs += u32::from(!is_involved);
                 since.ran_something_new |= is_news && !is_involved;

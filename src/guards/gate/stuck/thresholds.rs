@@ -1,7 +1,7 @@
 //! How many tries each rule allows, from the user's two thresholds.
 
 use crate::settings::GateSettings;
-use crate::tools::observation::{Observation, Source, Status};
+use crate::tools::observation::{FailureSource, Observation, Status};
 
 /// A call that succeeds may be wanted several times, as `git reset HEAD~1` is.
 const SUCCESS_REPEATS: u32 = 2;
@@ -64,7 +64,7 @@ impl Thresholds {
 /// One more try for the errors of a tool that only looks, from which agents mostly recover by
 /// themselves, and for a result that only reads like an error.
 pub(super) fn doubt(seen: &Observation) -> u32 {
-    let is_certain = seen.is_error || seen.failure_source() == Some(Source::Exit);
+    let is_certain = seen.is_error || seen.failure_source() == Some(FailureSource::Exit);
     u32::from(seen.call.kind.is_harmless() || !is_certain && !seen.call.kind.writes())
 }
 
@@ -77,7 +77,7 @@ pub(super) fn patience(seen: &Observation) -> u32 {
 
 /// More tries for a job's failure that is known only by its exit code.
 pub(super) fn unread(seen: &Observation) -> u32 {
-    u32::from(seen.failure_source() == Some(Source::Notice)) * UNREAD_TRIES
+    u32::from(seen.failure_source() == Some(FailureSource::Notice)) * UNREAD_TRIES
 }
 
 impl From<&GateSettings> for Thresholds {

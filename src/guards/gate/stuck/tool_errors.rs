@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::streak::Streak;
 use super::thresholds::{Thresholds, doubt, patience};
 use crate::tools::catalogue::Kind;
-use crate::tools::observation::{Observation, Source};
+use crate::tools::observation::{FailureSource, Observation};
 
 /// Errors that are followed at once.
 const MAX_OPEN: usize = 16;
@@ -41,7 +41,7 @@ impl ToolErrors {
         seen: &Arc<Observation>,
         thresholds: &Thresholds,
     ) -> Option<Streak> {
-        if seen.failure_source() != Some(Source::Tool) {
+        if seen.failure_source() != Some(FailureSource::Tool) {
             self.open.retain_mut(|error| error.outlasts(seen));
             return None;
         }

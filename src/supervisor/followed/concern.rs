@@ -3,13 +3,13 @@
 use crate::decision::{Decision, GateReason, Guard};
 
 #[derive(Clone, Copy)]
-pub struct Suspicion {
+pub struct Concern {
     pub guard: Guard,
-    pub place: Place,
+    pub occasion: Occasion,
 }
 
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum Occasion {
     /// The gate's trips on one problem, across steps and turns.
     Trips(u32),
     IdleRounds(u32),
@@ -17,25 +17,25 @@ pub enum Place {
     Step(u32, u32),
 }
 
-impl Suspicion {
+impl Concern {
     pub fn of(decision: &Decision) -> Self {
-        let place = match (decision.details.trips, decision.details.count) {
-            (Some(trips), _) => Place::Trips(trips),
+        let occasion = match (decision.details.trips, decision.details.count) {
+            (Some(trips), _) => Occasion::Trips(trips),
             (_, Some(rounds)) if decision.reason == GateReason::IdleRounds.into() => {
-                Place::IdleRounds(rounds)
+                Occasion::IdleRounds(rounds)
             }
-            _ => Place::Step(decision.turn, decision.step),
+            _ => Occasion::Step(decision.turn, decision.step),
         };
         let guard = decision.guard();
-        Self { guard, place }
+        Self { guard, occasion }
     }
 
     pub fn continues(self, earlier: Self) -> bool {
         self.guard == earlier.guard
-            && match (earlier.place, self.place) {
-                (Place::Trips(then), Place::Trips(now))
-                | (Place::IdleRounds(then), Place::IdleRounds(now)) => now > then,
-                (Place::Step(turn, step), Place::Step(now_turn, now_step)) => {
+            && match (earlier.occasion, self.occasion) {
+                (Occasion::Trips(then), Occasion::Trips(now))
+                | (Occasion::IdleRounds(then), Occasion::IdleRounds(now)) => now > then,
+                (Occasion::Step(turn, step), Occasion::Step(now_turn, now_step)) => {
                     (turn, step) == (now_turn, now_step)
                 }
                 _ => false,
