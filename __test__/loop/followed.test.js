@@ -39,7 +39,7 @@ const [GOOD, BAD] = ['1:10 2:10 3:10 4:10 5:10', '1:2 2:2 3:2 4:2 5:2\nFIX: Be b
 const ENFORCED = { judge: { dryRun: false, maxReworks: 1 } }
 
 for (const [name, expected, options] of [
-  ['a command that works after a trip', { 'went-on': 1 }, { agent: [FAIL, FAIL, { text: answers(1), ...FAIL }, 'Done.'], shell: [...FAILURE, ...FAILURE, 'deployed'] }],
+  ['a command that works after a trip', { 'went-on': 1 }, { agent: [FAIL, FAIL, { text: answers(1), ...calls(bash('deploy --rate=7')) }, 'Done.'], shell: [...FAILURE, ...FAILURE, 'deployed'] }],
   ['another command and then giving up', { 'not-known': 1 }, { agent: [FAIL, FAIL, { text: answers(1), ...calls(bash('node probe.js')) }, 'I give up.'], shell: [...FAILURE, ...FAILURE, '7'] }],
   ['giving up after a trip', { 'not-known': 1 }, { agent: [FAIL, FAIL, 'I give up.'] }],
   ['a claim that is corrected', { 'went-on': 1 }, { agent: [TEST, CLAIM, 'One test still fails.'] }],
