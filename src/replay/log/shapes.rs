@@ -119,14 +119,14 @@ pub struct Message<'a> {
     #[serde(borrow)]
     pub content: Vec<Block<'a>>,
     #[serde(default)]
-    pub source: Source,
+    pub source: MessageSource,
     #[serde(default)]
     pub is_error: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Source {
+pub struct MessageSource {
     pub kind: String,
     pub plugin: Option<String>,
     pub form: Option<String>,
