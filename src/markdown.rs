@@ -17,6 +17,18 @@ pub enum Part {
     Table,
 }
 
+impl Part {
+    /// Whether `text` has the sign that this part cannot do without. Looking is far quicker than parsing.
+    fn may_be_in(self, text: &str) -> bool {
+        match self {
+            Self::Fence => text.contains("```") || text.contains("~~~"),
+            Self::InlineCode => text.contains('`'),
+            Self::Quote => text.contains('>'),
+            Self::IndentedCode | Self::List | Self::Table => true,
+        }
+    }
+}
+
 /// A table's rows, with the heading first.
 pub struct Table<'a> {
     pub range: Range<usize>,
@@ -26,6 +38,9 @@ pub struct Table<'a> {
 /// The byte ranges of the outermost parts of these kinds, in order.
 pub fn ranges(text: &str, kinds: &[Part]) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
+    if !kinds.iter().any(|kind| kind.may_be_in(text)) {
+        return ranges;
+    }
     visit(text, |event, range| {
         let is_nested = ranges.last().is_some_and(|last| range.start < last.end);
         if !is_nested && part(&event).is_some_and(|part| kinds.contains(&part)) {

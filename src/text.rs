@@ -1,16 +1,20 @@
 //! Shortening, quoting and comparing text.
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// The first `chars` characters.
 pub fn head(text: &str, chars: usize) -> &str {
-    text.char_indices()
-        .nth(chars)
-        .map_or(text, |(end, _)| &text[..end])
+    // `Chars` skips many characters at a time, and `CharIndices` does not.
+    let mut rest = text.chars();
+    let next = rest.nth(chars).map_or(0, char::len_utf8);
+    &text[..text.len() - rest.as_str().len() - next]
 }
 
 /// The last `chars` characters.
 pub fn tail(text: &str, chars: usize) -> &str {
+    if text.len() <= chars {
+        return text;
+    }
     let start = text.char_indices().rev().take(chars).last();
     start.map_or("", |(start, _)| &text[start..])
 }
@@ -47,15 +51,16 @@ pub fn digest_of_words(text: &str) -> u64 {
     /// Enough of a text to tell it from another.
     const CHARS: usize = 10_000;
     let is_in_id = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    let mut hash = Xxh3::new();
+    // Unicode's table is slow, and most letters beyond ASCII are Han.
+    let is_letter = |c: char| matches!(c, '一'..='龥') || c.is_alphabetic();
+    let mut letters = String::new();
     for piece in head(text, CHARS).split_inclusive(|c| !is_in_id(c)) {
         let is_numbered = piece.contains(|c: char| c.is_ascii_digit());
-        let kept = |c: &char| c.is_alphabetic() && !(is_numbered && c.is_ascii());
-        for letter in piece.chars().filter(kept) {
-            hash.update(&u32::from(letter.to_ascii_lowercase()).to_le_bytes());
-        }
+        let kept = |c: &char| is_letter(*c) && !(is_numbered && c.is_ascii());
+        letters.extend(piece.chars().filter(kept));
     }
-    hash.digest()
+    letters.make_ascii_lowercase();
+    xxh3_64(letters.as_bytes())
 }
 
 #[cfg(test)]

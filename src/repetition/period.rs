@@ -16,6 +16,8 @@ const FAMILIAR_PART: usize = 16;
 const PROBE: usize = 16;
 /// Enough to compare two of the longest periods.
 const HISTORY: usize = 2 * LONGEST;
+/// Most texts are shorter, and so are never moved to make room.
+const USUAL: usize = 4_096;
 
 /// Exact copies of one passage at the end of the text, in code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,9 @@ impl Period {
         if self.recent.len() > 2 * HISTORY {
             self.recent.drain(..self.recent.len() - HISTORY);
         }
+        if self.recent.is_empty() {
+            self.recent.reserve(USUAL);
+        }
         self.recent.extend_from_slice(units);
         self.current = self.current.and_then(|found| {
             let length = found.length + units.len();
@@ -68,7 +73,7 @@ impl Period {
         self.position += units.len();
         self.familiar = usize::from(is_familiar) * (self.familiar + units.len());
         let is_due = |&(every, _): &(usize, usize)| {
-            before / every != self.position / every && self.familiar >= every / FAMILIAR_PART
+            self.familiar >= every / FAMILIAR_PART && before / every != self.position / every
         };
         if let Some((_, reach)) = SEARCHES.into_iter().find(is_due) {
             self.search(reach);

@@ -21,6 +21,9 @@ impl Phrase {
         if self.recent.len() > 4 * HISTORY {
             self.recent.drain(..self.recent.len() - HISTORY);
         }
+        if self.recent.is_empty() {
+            self.recent.reserve(5 * HISTORY);
+        }
         self.recent.extend_from_slice(units);
         self.position += units.len() as u64;
     }

@@ -12,6 +12,15 @@ const TOLERATED: f32 = 0.15;
 const BREAK: f32 = 400.0;
 /// What parts the fields of a table, a list of strings or an assignment, and how many of it make a row.
 const SEPARATORS: [(u8, usize); 5] = [(b'|', 2), (b',', 2), (b'\t', 2), (b'"', 2), (b'=', 1)];
+/// What a unit adds to the counts of the separators, of one byte each. The last entry stands for all beyond ASCII.
+static TALLY: [u64; 128] = {
+    let (mut tally, mut index) = ([0; _], 0);
+    while index < SEPARATORS.len() {
+        tally[SEPARATORS[index].0 as usize] = 1 << (8 * index);
+        index += 1;
+    }
+    tally
+};
 
 #[derive(Debug, Default)]
 pub struct Shape {
@@ -46,9 +55,10 @@ impl Shape {
 
     fn note_row(&mut self, line: &Line, code_points: u64) {
         let [current, previous] = &mut self.separators;
-        for (count, (separator, _)) in current.iter_mut().zip(SEPARATORS) {
-            let is_one = |&unit: &u16| u16::from(unit == u16::from(separator));
-            *count += usize::from(line.units.iter().map(is_one).sum::<u16>());
+        let tally = |&unit: &u16| TALLY[usize::from(unit).min(TALLY.len() - 1)];
+        let found = line.units.iter().map(tally).sum::<u64>().to_le_bytes();
+        for (count, found) in current.iter_mut().zip(found) {
+            *count += usize::from(found);
         }
         self.unfinished += code_points;
         let is_blank = line.verbatim.is_empty() && line.opening == Opening::Prose;

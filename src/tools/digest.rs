@@ -20,6 +20,11 @@ pub fn pair(first: u64, second: u64) -> u64 {
     xxh3_64_with_seed(&second.to_le_bytes(), first)
 }
 
+/// The digest of a digest and a string, in this order.
+pub fn then_text(first: u64, text: &str) -> u64 {
+    xxh3_64_with_seed(text.as_bytes(), first)
+}
+
 /// Keeps a set small. The lowest digests stay, which is a fair sample of a longer list.
 const MAX_DIGESTS: usize = 64;
 
@@ -83,6 +88,12 @@ impl Open {
 ///
 /// One pass with its own stack: serde recurses, and so gives up on deep values.
 pub fn json(json: &str) -> u64 {
+    // Most values are one string, whose end need not be looked for.
+    if json.starts_with('"')
+        && let Ok(plain) = serde_json::from_str::<String>(json)
+    {
+        return text(&plain);
+    }
     let mut open = Vec::new();
     let mut at = 0;
     while let Some(byte) = json.as_bytes().get(at) {

@@ -41,10 +41,7 @@ impl Decoder {
         let mut text = Vec::with_capacity(fragment.len());
         loop {
             if let Self::InString = self {
-                let plain = fragment
-                    .iter()
-                    .take_while(|&&unit| unit != BACKSLASH && unit != QUOTE);
-                let (plain, rest) = fragment.split_at(plain.count());
+                let (plain, rest) = fragment.split_at(plain_length(fragment));
                 text.extend_from_slice(plain);
                 fragment = rest;
             }
@@ -88,6 +85,16 @@ impl Decoder {
         *self = state;
         decoded
     }
+}
+
+/// How many units come before the first backslash or quote.
+fn plain_length(units: &[u16]) -> usize {
+    const BLOCK: usize = 8;
+    let is_plain = |&unit: &u16| (unit != BACKSLASH) & (unit != QUOTE);
+    // A whole block is compared at once, with no branch.
+    let is_all_plain = |block: &&[u16; BLOCK]| block.iter().fold(true, |all, u| all & is_plain(u));
+    let skipped = BLOCK * units.as_chunks().0.iter().take_while(is_all_plain).count();
+    skipped + units[skipped..].iter().take_while(|u| is_plain(u)).count()
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ pub fn echoes(said: &str, message: &str) -> bool {
         let letters = text.chars().filter(|c| c.is_alphanumeric());
         letters.flat_map(char::to_lowercase).collect()
     };
-    if said.len() > PLACEHOLDER_BYTES {
+    if message.is_empty() || said.len() > PLACEHOLDER_BYTES {
         return false;
     }
     let is_signed = said.starts_with("[Backstop]");

@@ -18,7 +18,11 @@ static SHARE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `text` as the patterns spell it.
 pub fn folded(text: &str) -> String {
-    text.to_ascii_lowercase().replace('’', "'").replace('*', "")
+    let lower = text.to_ascii_lowercase();
+    match lower.contains('’') || lower.contains('*') {
+        true => lower.replace('’', "'").replace('*', ""),
+        false => lower,
+    }
 }
 
 pub fn sentences(text: &str) -> impl DoubleEndedIterator<Item = &str> {

@@ -55,7 +55,7 @@ pub fn announces_action(reply: &str) -> bool {
     };
     let is_dangling = ending.trim_end_matches(['*', '_']).ends_with([':', '：'])
         && with_lists.trim_end().ends_with([':', '：']);
-    (is_dangling || states_intent(&prose) || states_intent(&with_lists))
+    (is_dangling || states_intent(&prose) || with_lists != prose && states_intent(&with_lists))
         && !hands_over(&prose)
         && !hands_over(&with_lists)
 }

@@ -35,7 +35,11 @@ impl Segment {
     pub fn decoded(&self) -> Cow<'_, str> {
         match self.kind {
             SegmentKind::Call(_) => {
-                String::from_utf16_lossy(&Decoder::default().decode(&self.units())).into()
+                let units = Decoder::default().decode(&self.units());
+                let mut text = "\0".repeat(3 * units.len());
+                let length = encoding_rs::mem::convert_utf16_to_str(&units, &mut text);
+                text.truncate(length);
+                text.into()
             }
             SegmentKind::Reasoning | SegmentKind::Text => Cow::from(&self.text),
         }

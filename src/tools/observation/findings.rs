@@ -28,10 +28,19 @@ impl Findings {
         } else if call.command.searches && (output.is_empty() || says_nothing()) {
             Self::Nothing
         } else {
-            let lines = output.splitn(MAX_LINES, '\n');
-            Self::Lines(lines.filter(|line| !is_frame(line)).map(numbered).collect())
+            let lines = lines(output).filter(|line| !is_frame(line));
+            Self::Lines(lines.map(numbered).collect())
         }
     }
+}
+
+/// As `splitn` gives them, by a vector search.
+fn lines(output: &str) -> impl Iterator<Item = &str> {
+    let breaks = memchr::memchr_iter(b'\n', output.as_bytes()).take(MAX_LINES - 1);
+    let mut start = 0;
+    breaks
+        .chain([output.len()])
+        .map(move |end| &output[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// How dsh frames what it shows. These lines change with the range or the pattern alone.
@@ -45,5 +54,5 @@ fn numbered(line: &str) -> u64 {
     let line = line.strip_prefix("Line ").unwrap_or(line);
     let (number, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());
     let rest = rest.trim_start_matches([':', '-', '→']).trim_start();
-    digest::pair(digest::text(number), digest::text(rest))
+    digest::then_text(digest::text(number), rest)
 }

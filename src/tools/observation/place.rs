@@ -34,7 +34,8 @@ impl ErrorLocation {
     pub fn find(text: &str) -> Self {
         let found = LOCATION.find_iter(text.as_bytes());
         let found: Vec<_> = found.filter_map(|found| text.get(found.range())).collect();
-        let lines = || text.lines().map(str::trim);
+        let trimmed = Vec::from_iter(text.lines().map(str::trim));
+        let lines = || trimmed.iter().copied();
         let neighbours = std::iter::once("")
             .chain(lines())
             .zip(lines().skip(1).chain([""]));

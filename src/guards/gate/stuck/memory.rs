@@ -1,9 +1,10 @@
 //! What the rules remember, under digests. The oldest is forgotten first, and is then new again.
 
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 
 use lru::LruCache;
-use nohash_hasher::BuildNoHashHasher;
+use nohash_hasher::{BuildNoHashHasher, IntMap};
 
 use super::streak::Streak;
 
@@ -19,10 +20,38 @@ impl<T, const N: usize> Default for Memory<T, N> {
     }
 }
 
-impl<const N: usize> Memory<(), N> {
+/// At most `N` digests. It takes one for each line that is read, so it makes no allocation for each.
+#[derive(Debug, Default)]
+pub struct Known<const N: usize> {
+    /// When each was last inserted.
+    latest: IntMap<u64, u64>,
+    /// Insertions with their times, oldest first. One that was made again since is stale.
+    order: VecDeque<(u64, u64)>,
+    now: u64,
+}
+
+impl<const N: usize> Known<N> {
     /// Whether `digest` is new.
     pub fn insert(&mut self, digest: u64) -> bool {
-        self.0.put(digest, ()).is_none()
+        self.now += 1;
+        self.order.push_back((digest, self.now));
+        let is_new = self.latest.insert(digest, self.now).is_none();
+        while self.latest.len() > N
+            && let Some((oldest, time)) = self.order.pop_front()
+        {
+            if self.latest[&oldest] == time {
+                self.latest.remove(&oldest);
+            }
+        }
+        if self.order.len() >= 2 * N {
+            self.order.retain(|(one, time)| self.latest[one] == *time);
+        }
+        is_new
+    }
+
+    pub fn clear(&mut self) {
+        self.latest.clear();
+        self.order.clear();
     }
 }
 
@@ -30,5 +59,25 @@ impl<const N: usize> Memory<Streak, N> {
     /// The steps that have had `key`.
     pub fn steps(&mut self, key: u64) -> &mut Streak {
         self.0.get_or_insert_mut(key, Streak::default)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn known_digests_are_forgotten_as_memory_forgets(digests in prop::collection::vec(0..7_u64, 0..80)) {
+            let (mut known, mut memory) = (Known::<4>::default(), Memory::<(), 4>::default());
+            for digest in digests {
+                prop_assert_eq!(known.insert(digest), memory.0.put(digest, ()).is_none());
+                prop_assert!(known.order.len() < 8);
+            }
+        }
     }
 }

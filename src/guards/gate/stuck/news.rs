@@ -1,6 +1,6 @@
 //! What the agent has already seen. This is the gate's one memory of what is new.
 
-use super::memory::Memory;
+use super::memory::Known;
 use crate::tools::catalogue::Kind;
 use crate::tools::digest;
 use crate::tools::observation::{Findings, Observation, Status};
@@ -16,9 +16,9 @@ const FRUITLESS_COMPACTIONS: u32 = 3;
 #[derive(Debug, Default)]
 pub struct News {
     /// The lines and places that were looked at since the last change to a file.
-    lines: Memory<(), KEPT_LINES>,
+    lines: Known<KEPT_LINES>,
     /// Calls, each with its result.
-    results: Memory<(), KEPT_RESULTS>,
+    results: Known<KEPT_RESULTS>,
     /// The compactions since the last call or result that had never come before.
     compactions: u32,
     /// Stands for the latest news: it stays the same until there is more.
@@ -54,7 +54,7 @@ impl News {
         if is_news {
             self.latest = digest::pair(self.latest, key);
             if call.edits() && seen.status == Status::Succeeded {
-                self.lines = Memory::default();
+                self.lines.clear();
             }
         }
         is_news
@@ -69,7 +69,7 @@ impl News {
         let forgets = self.compactions <= FRUITLESS_COMPACTIONS;
         if forgets {
             self.compactions += 1;
-            self.lines = Memory::default();
+            self.lines.clear();
         }
         forgets
     }
