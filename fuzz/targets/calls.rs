@@ -2,7 +2,7 @@
 #![no_main]
 
 use dsh_backstop::guards::gate;
-use dsh_backstop::guards::gate::stuck::{Thresholds, StuckDetector};
+use dsh_backstop::guards::gate::stuck::{StuckDetector, Thresholds};
 use dsh_backstop::tools::call::Call;
 use dsh_backstop::tools::observation::{Observation, ToolResult};
 
