@@ -39,6 +39,8 @@ export class RunningCall {
   constructor(ctx, call, about, signals) {
     this.call = call
     this.done = this.#run(ctx, about, signals).then(() => this.stop())
+    // A fault may keep the caller from ever looking at it, and a floating rejection would exit dsh.
+    this.done.catch(reportFault)
   }
 
   /** Ends it with what has come so far, and gives the milliseconds that it took. */
