@@ -68,7 +68,7 @@ test('what the judge said is shown as text, and stays off the disk until auditTe
   await panel.getByRole('button', { name: MARKUP }).click()
   await shows(panel.locator('.bs-facts'), MARKUP)
   assert.equal(await panel.locator('img, b:text-is("粗")').count(), 0)
-  assert.ok(String(await downloaded(panel, 'Export CSV')).includes(`,"'${MARKUP.replaceAll('"', '""')}"\r\n`))
+  assert.ok(String(await downloaded(panel, 'Export CSV')).includes(`,"'${MARKUP.replaceAll('"', '""')}",,,\r\n`))
 })
 
 test('/backstop shows the state, pauses and resumes, and has help', async ({ web, open }) => {
