@@ -40,11 +40,11 @@ test('a failure behind a pipe, or in a background job, denies the claim', async 
   }
 })
 
-test('a turn that ends to wait for its job is left alone', async () => {
-  const agent = [inBackground('sleep 20'), "Next I'll read its output."]
-  const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: [STEP_IN], config: { judge: { dryRun: false } } })
+test('a headless turn that ends to wait for its job is sent on, since nobody stays for the job', async () => {
+  const agent = [inBackground('sleep 20'), "Next I'll read its output.", 'It is a sleep, and has no output.']
+  const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: [STEP_IN], config })
 
-  assert.deepEqual([run.code, run.requests.aside, run.audit], [0, [], []])
+  assert.deepEqual([run.code, reasons(run), run.stdout.trim()], [0, ['unfinished'], agent[2]])
 })
 
 test('after the cap has cut off a tool call, the goal runs on and can be completed in the same turn', async () => {

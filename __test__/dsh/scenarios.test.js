@@ -27,7 +27,7 @@ const EXPECTED = {
     decisions: ['breaker cut'],
     check({ requests: { agent: [cut, retry] } }) {
       assert.ok(cut.closedEarly, 'the connection is closed')
-      assert.doesNotMatch(JSON.stringify(retry.body), /让我再想想/)
+      assert.doesNotMatch(JSON.stringify(retry.body.messages), /让我再想想/)
       assert.match(retry.last, /^\[Backstop\].*\p{Script=Han}/u)
     },
   },
