@@ -139,7 +139,12 @@ function listenersOf(plugin, config) {
   /** @type {Map<string, Function>} */
   const listeners = new Map()
   const ignore = () => {}
-  plugin.apply({ on: listeners.set.bind(listeners), get: ignore, effect: ignore, inject: ignore }, config)
+  /** @type {(event: string, listener: Function) => () => void} A later listener only checks, once, that the hook fires. */
+  const on = (event, listener) => {
+    if (!listeners.has(event)) listeners.set(event, listener)
+    return ignore
+  }
+  plugin.apply({ on, get: ignore, effect: ignore, inject: ignore }, config)
   return (/** @type {string} */ event) => listeners.get(event) ?? assert.fail(`nothing listens to ${event}`)
 }
 
