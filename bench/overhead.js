@@ -19,8 +19,8 @@ import { median, printTable } from './table.js'
  */
 
 const SIZES = [
-  { deltas: 100, conversations: 600, turns: 5, collects: false, places: ['reasoning and reply'] },
-  { deltas: 100_000, conversations: 24, turns: 1, collects: true, places: ['reasoning and reply', 'a write call'] },
+  { deltas: 100, conversations: 300, turns: 5, collects: false, places: ['reasoning and reply'] },
+  { deltas: 100_000, conversations: 12, turns: 1, collects: true, places: ['reasoning and reply', 'a write call'] },
 ]
 setFlagsFromString('--expose-gc')
 /** A long turn leaves some 100 MB behind, and a later one, of any side, would be charged for collecting it. */
