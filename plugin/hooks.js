@@ -26,7 +26,8 @@ export function registerHooks(ctx, watches) {
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
     watches.expectRequest(watch, signal)
-    hearStops ??= safely(listenForStops)
+    // We may have been unloaded during `next`.
+    if (ctx.fiber.uid !== null) hearStops ??= safely(listenForStops)
     let ours = safely(() => beginStep(ctx, watch, event, [signal, watches.signal]), watch)
     if (ours instanceof Promise) ours = await ours
     return ours?.length ? { ...decision, messages: [...decision.messages, ...ours] } : decision
