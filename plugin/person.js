@@ -9,10 +9,7 @@ export function registerPersonEvents(ctx, watches) {
   // These events belong to packages whose types we do not have.
   const on = /** @type {(name: string, listener: (event: any, next: () => Promise<unknown>) => unknown, options?: object) => unknown} */ (ctx.on.bind(ctx))
   on('goal/changed', ({ agent, change }) =>
-    void safely(() => {
-      const isByPerson = ctx.get('agents')?.currentInitiator() !== agent
-      if (isByPerson && ['create', 'resume'].includes(change.operation)) watches.find(agent)?.conversation.hearPerson()
-    }),
+    void safely(() => watches.find(agent)?.conversation.noteGoalChange(change.operation, ctx.get('agents')?.currentInitiator() === agent)),
   )
   on('approval/request', async ({ agent }, next) => {
     const asked = performance.now()

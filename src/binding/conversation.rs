@@ -173,13 +173,17 @@ impl Conversation {
     }
 
     #[napi(catch_unwind)]
-    pub fn hear_person(&mut self, env: &Env) {
-        self.show(env, |supervisor, _| supervisor.hear_person());
+    pub fn note_goal_change(&mut self, env: &Env, operation: String, is_by_agent: bool) {
+        self.show(env, |supervisor, _| {
+            supervisor.note_goal_change(&operation, is_by_agent);
+        });
     }
 
     #[napi(catch_unwind)]
-    pub fn leave_out_wait(&mut self, wait_ms: u32) {
-        self.inner.usage().leave_out_wait(wait_ms.into());
+    pub fn leave_out_wait(&mut self, env: &Env, wait_ms: u32) {
+        self.show(env, |supervisor, _| {
+            supervisor.leave_out_wait(wait_ms.into());
+        });
     }
 
     /// What one of the agent's own model calls has used, apart from cached input.

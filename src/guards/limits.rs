@@ -38,6 +38,8 @@ pub struct Usage {
     pub minutes: f64,
     /// When the first step began, moved on by each wait for a person.
     began_ms: Option<u64>,
+    /// When the latest wait for a person ended.
+    waited_until_ms: u64,
 }
 
 impl Usage {
@@ -54,8 +56,12 @@ impl Usage {
         self.tokens = self.tokens.saturating_add(tokens);
     }
 
-    pub fn leave_out_wait(&mut self, wait_ms: u64) {
-        self.began_ms = self.began_ms.map(|began| began + wait_ms);
+    /// A wait for a person has ended. Time in which several agents waited is left out only once.
+    pub fn leave_out_wait(&mut self, wait_ms: u64, now_ms: u64) {
+        let earlier_ms = std::mem::replace(&mut self.waited_until_ms, now_ms);
+        if let Some(began_ms) = &mut self.began_ms {
+            *began_ms += wait_ms.min(now_ms.saturating_sub(earlier_ms.max(*began_ms)));
+        }
     }
 }
 

@@ -27,12 +27,17 @@ impl Supervisor {
     pub fn observe(&mut self, settings: &Settings, id: CallId, call: Call, result: &ToolResult) {
         let since = std::mem::replace(&mut self.last_active_ms, self.state.now_ms);
         if matches!(call.kind, Kind::Question | Kind::Plan) {
-            self.state.usage.leave_out_wait(self.state.now_ms - since);
+            self.leave_out_wait(self.state.now_ms - since);
         }
         if call.kind == Kind::Question && result.output.starts_with(ANSWERED) {
             self.hear_person();
         }
         self.show_result(settings, id, &Observation::new(call, result), result.output);
+    }
+
+    /// A person has taken this long to answer a question or an approval.
+    pub fn leave_out_wait(&mut self, wait_ms: u64) {
+        self.state.usage.leave_out_wait(wait_ms, self.state.now_ms);
     }
 
     /// Shows the guards a result, with the text that the model got. A job's notice comes this way too.

@@ -91,6 +91,13 @@ impl Supervisor {
         std::mem::take(&mut self.state.notices)
     }
 
+    /// A goal that the agent gives itself is no word of a person, or it could renew its own limits.
+    pub fn note_goal_change(&mut self, operation: &str, is_by_agent: bool) {
+        if !is_by_agent && matches!(operation, "create" | "resume") {
+            self.hear_person();
+        }
+    }
+
     /// A person has spoken, or has set or resumed a goal. A subagent's limits are those of its conversation.
     pub fn hear_person(&mut self) {
         self.state.halt = Halt::None;

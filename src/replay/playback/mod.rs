@@ -117,7 +117,7 @@ impl<'a> Playback<'a> {
             }
             Event::Approval(time) => {
                 let waited = self.advance_to(time);
-                self.supervisor.usage().leave_out_wait(waited);
+                self.supervisor.leave_out_wait(waited);
             }
             Event::Chunks(lines) => {
                 self.settle_if_finished();

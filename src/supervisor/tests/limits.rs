@@ -10,7 +10,7 @@ fn ends_after(tool: &str, wait_ms: u64) -> bool {
     scenario.supervisor.set_time(MINUTE_MS);
     scenario.say("");
     scenario.supervisor.set_time(11 * MINUTE_MS);
-    scenario.supervisor.usage().leave_out_wait(wait_ms);
+    scenario.supervisor.leave_out_wait(wait_ms);
     let (call, result) = (Call::from_json(tool, "{}"), ToolResult::default());
     scenario
         .supervisor
@@ -24,6 +24,20 @@ fn time_counts_unless_it_was_spent_waiting_for_a_person() {
     assert!(!ends_after("ask_user_question", 0));
     assert!(!ends_after("exit_plan_mode", 0));
     assert!(!ends_after("bash", 2 * MINUTE_MS), "as for an approval");
+}
+
+#[test]
+fn waits_that_overlap_are_left_out_once() {
+    for (minute, ends) in [(69, false), (70, true)] {
+        let mut scenario = Scenario::new(json!({ "limits": { "minutes": 10 } }));
+        scenario.say("");
+        scenario.supervisor.set_time(60 * MINUTE_MS);
+        for _ in 0..3 {
+            scenario.supervisor.leave_out_wait(60 * MINUTE_MS);
+        }
+        scenario.supervisor.set_time(minute * MINUTE_MS);
+        assert_eq!(scenario.begin_step(&[]).is_some(), ends);
+    }
 }
 
 #[test]
