@@ -89,8 +89,15 @@ function followLogs(ctx, noteStep, see) {
   /** @param {Session} session */
   const readLastTurn = session => {
     const { events } = session
-    const start = events.findLastIndex(({ type }) => type === 'turn/start')
-    if (events[start]?.time >= loadedAt) for (const event of events.slice(start)) if (event.type !== 'assistant/chunk') see(session, event)
+    /** @type {SessionEvent[]} */
+    const turn = []
+    for (let at = events.length - 1; at >= 0 && turn.at(-1)?.type !== 'turn/start'; at--) {
+      const event = events[at]
+      if (event.type !== 'assistant/chunk') turn.push(event)
+      // A reply names its chunks, so they can be stepped over.
+      if (event.type === 'assistant/message') at = Math.min(at, event.sourceEventSeqs?.[0] ?? at)
+    }
+    if (turn.reverse()[0]?.time >= loadedAt) for (const event of turn) see(session, event)
   }
   const stop = ctx.on('session/event', (session, event) => {
     if (event.type !== 'assistant/chunk') return safely(() => see(session, event))

@@ -61,6 +61,9 @@ function interrupt(watch, interruption) {
 
 /** An iterator by hand: an async generator would add three promises to every chunk. */
 class Tap {
+  /** Never used. If a collection finds no tap alive, V8 drops the compiled code of this class, and the next stream starts slowly. */
+  static kept = Reflect.construct(Tap, [])
+
   #watch
   #source
   #ask
