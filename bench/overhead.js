@@ -9,6 +9,7 @@ import { runInNewContext } from 'node:vm'
 import { promptMessage } from '../plugin/host.js'
 import { boot, chunksOf, DELTA, newAgent } from './loops/host.js'
 import { SHAPES, stream } from './loops/streams.js'
+import { eventsOf } from '../testkit/host.js'
 import { isAside } from '../testkit/script.js'
 import { median, printTable } from './table.js'
 
@@ -26,6 +27,8 @@ setFlagsFromString('--expose-gc')
 /** A long turn leaves some 100 MB behind, and a later one, of any side, would be charged for collecting it. */
 const collectGarbage = runInNewContext('gc')
 const VERDICT = chunksOf([{ type: 'text', text: '1:9 2:9 3:9 4:9 5:9' }])
+/** Random words can read as a report of work, which the rescue asks about. */
+const FINE = chunksOf([{ type: 'text', text: 'verdict=fine' }])
 const DONE = chunksOf([{ type: 'text', text: 'Done.' }])
 
 /**
@@ -37,7 +40,10 @@ function modelOf(place, text) {
   const isCall = place === 'a write call'
   const reply = chunksOf(isCall ? [{ type: 'write', text }] : [{ type: 'reasoning', text: first }, { type: 'text', text: second }])
   /** @param {GenerateOptions} request */
-  return request => (isAside(request) ? VERDICT : isCall && request.messages.length > 1 ? DONE : reply)
+  return request => {
+    if (isAside(request)) return JSON.stringify(request.messages).includes('verdict=') ? FINE : VERDICT
+    return isCall && request.messages.length > 1 ? DONE : reply
+  }
 }
 
 /**
@@ -56,7 +62,7 @@ async function converse(ctx, turns) {
     await tick()
     times.push({ waited, spent: performance.now() - started })
   }
-  const inputs = agent.session.events.filter(({ type }) => type === 'user/message')
+  const inputs = eventsOf(agent.session).filter(({ type }) => type === 'user/message')
   if (inputs.length !== turns) throw new Error('The run was not a healthy one.')
   await dispose()
   return times

@@ -25,6 +25,9 @@ export const IS_0_1 = DSH_VERSION.startsWith('0.1.')
 export const NEEDS_0_2 = { skip: IS_0_1 && 'needs dsh 0.2 or later' }
 export const NEEDS_0_1 = { skip: !IS_0_1 && 'needs dsh 0.1' }
 
+/** What the agent loop needs, in the order in which to mount it. */
+export const LOOP_SERVICES = ['llm', 'session', ...(IS_0_1 ? [] : ['session-projection']), 'system-prompt', 'tools', 'agent']
+
 /** The environment that turns Code Mode on. */
 export const CODE_MODE = { DSH_TOOLS_MODE: IS_0_1 ? 'code' : 'ptc' }
 

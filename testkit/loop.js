@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { settle } from '../plugin/disk.js'
 import { ScriptedAdapter } from './adapter.js'
-import { eventsOf, importDsh, IS_0_1 } from './host.js'
+import { eventsOf, importDsh, IS_0_1, LOOP_SERVICES } from './host.js'
 import { readAudit, Transcript } from './record.js'
 import { message } from './script.js'
 import { defineFake, fakeFileTools, fakeShell } from './tools.js'
@@ -15,8 +15,6 @@ export { toolError } from './tools.js'
 export { until } from './until.js'
 
 const { Context } = await importDsh('cordis')
-
-const SERVICES = ['llm', 'session', ...(IS_0_1 ? [] : ['session-projection']), 'system-prompt', 'tools', 'agent']
 
 const DEFAULTS = {
   /** Backstop's static config. */
@@ -67,9 +65,9 @@ class Conversation extends Transcript {
 async function mountHost(ctx, options) {
   const mount = async (name, config) => ctx.plugin((await importDsh(`dsh-${name}`)).default, config)
   if (IS_0_1) await mount('invariants')
-  for (const name of SERVICES) await mount(name)
+  for (const name of LOOP_SERVICES) await mount(name)
   await mount('agent-loop', { agents: [] })
-  if (IS_0_1) for (const name of [...SERVICES, 'agent-loop']) await ctx.plugin(await importDsh(`dsh-${name}/invariant`))
+  if (IS_0_1) for (const name of [...LOOP_SERVICES, 'agent-loop']) await ctx.plugin(await importDsh(`dsh-${name}/invariant`))
 
   const standard = [fakeShell('bash', options.shell), ...fakeFileTools(options.files)]
   for (const tool of standard) if (!(tool.name in options.tools)) ctx.tools.register(tool)

@@ -1,15 +1,17 @@
 // dsh's own agent loop in this process, with no invariant checks and a model that answers at once.
 import { randomUUID } from 'node:crypto'
-import { Context } from '@deepseek-ai/cordis'
-import AgentLoop from '@deepseek-ai/dsh-agent-loop'
-import { LlmAdapter } from '@deepseek-ai/dsh-llm'
 import * as backstop from '../../plugin/index.js'
+import { importDsh, LOOP_SERVICES } from '../../testkit/host.js'
 
 /**
+ * @import { Context } from '@deepseek-ai/cordis'
  * @import { GenerateOptions, StreamChunk } from '@deepseek-ai/dsh-llm'
  * @import { SessionId } from '@deepseek-ai/dsh-session'
  * @typedef {{ type: 'reasoning' | 'text' | 'write', text: string }} Block `write` is a call that writes the text to a file.
  */
+
+/** @type {[typeof import('@deepseek-ai/cordis'), typeof import('@deepseek-ai/dsh-llm')]} */
+const [cordis, { LlmAdapter }] = [await importDsh('cordis'), await importDsh('dsh-llm')]
 
 /** Code points in a delta. */
 export const DELTA = 4
@@ -47,9 +49,9 @@ export async function boot(model, plugin) {
       for (const chunk of model(request)) yield chunk
     }
   }
-  const ctx = new Context()
-  for (const name of ['llm', 'session', 'system-prompt', 'tools', 'agent']) await ctx.plugin((await import(`@deepseek-ai/dsh-${name}`)).default)
-  await ctx.plugin(AgentLoop, { agents: [] })
+  const ctx = new cordis.Context()
+  for (const name of LOOP_SERVICES) await ctx.plugin((await importDsh(`dsh-${name}`)).default)
+  await ctx.plugin((await importDsh('dsh-agent-loop')).default, { agents: [] })
   ctx.llm.registerAdapter(['mock'], new Model())
   const output = { schema: {}, render: () => [{ type: 'text', text: 'written' }] }
   ctx.tools.register(/** @type {any} */ ({ name: 'write', description: 'Writes a file', parameters: { type: 'object' }, output, execute: async () => 'written' }))
