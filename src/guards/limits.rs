@@ -38,8 +38,8 @@ pub struct Usage {
     pub minutes: f64,
     /// When the first step began, moved on by each wait for a person.
     began_ms: Option<u64>,
-    /// When the latest wait for a person ended.
-    waited_until_ms: u64,
+    /// The start and the end of the latest wait for a person, with those that it overlapped.
+    waited_ms: (u64, u64),
 }
 
 impl Usage {
@@ -58,10 +58,19 @@ impl Usage {
 
     /// A wait for a person has ended. Time in which several agents waited is left out only once.
     pub fn leave_out_wait(&mut self, wait_ms: u64, now_ms: u64) {
-        let earlier_ms = std::mem::replace(&mut self.waited_until_ms, now_ms);
-        if let Some(began_ms) = &mut self.began_ms {
-            *began_ms += wait_ms.min(now_ms.saturating_sub(earlier_ms.max(*began_ms)));
-        }
+        let (from, (earlier_from, earlier_to)) = (now_ms.saturating_sub(wait_ms), self.waited_ms);
+        let overlap = earlier_to.saturating_sub(from.max(earlier_from));
+        let is_joined = from <= earlier_to;
+        self.waited_ms = (
+            if is_joined {
+                from.min(earlier_from)
+            } else {
+                from
+            },
+            now_ms,
+        );
+        let moved_on = |began: u64| now_ms.min(began + wait_ms.saturating_sub(overlap));
+        self.began_ms = self.began_ms.map(moved_on);
     }
 }
 

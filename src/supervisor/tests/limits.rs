@@ -28,12 +28,12 @@ fn time_counts_unless_it_was_spent_waiting_for_a_person() {
 
 #[test]
 fn waits_that_overlap_are_left_out_once() {
-    for (minute, ends) in [(69, false), (70, true)] {
+    for (minute, ends) in [(64, false), (65, true)] {
         let mut scenario = Scenario::new(json!({ "limits": { "minutes": 10 } }));
         scenario.say("");
         scenario.supervisor.set_time(60 * MINUTE_MS);
-        for _ in 0..3 {
-            scenario.supervisor.leave_out_wait(60 * MINUTE_MS);
+        for minutes in [20, 55, 55] {
+            scenario.supervisor.leave_out_wait(minutes * MINUTE_MS);
         }
         scenario.supervisor.set_time(minute * MINUTE_MS);
         assert_eq!(scenario.begin_step(&[]).is_some(), ends);
