@@ -142,6 +142,18 @@ test('a late stuck about reasoning that the model has left does not throw away i
   assert.deepEqual(run.replies, [TABLE.slice(0, 15_000)])
 })
 
+test('nor does an opinion that fails late, about a loop in reasoning that an earlier one had spared', async t => {
+  const reasoning = DRIFT.slice(0, 3500)
+  const aside = async (_, index) => {
+    if (index === 0) return LET_PASS
+    while (run.requests.agent[0].sent < reasoning.length + 1000) await tick()
+    return { status: 400 }
+  }
+  const run = await watched(t, [{ reasoning, text: TABLE.slice(0, 15_000) }, 'A retry.'], aside)
+  await run.say('List the stock')
+  assert.deepEqual([run.actions(), run.replies], [['pass', 'pass'], [TABLE.slice(0, 15_000)]])
+})
+
 test('after moving it asks again each time that the repetition has doubled, and a later stuck cuts', async t => {
   const run = await watched(t, [DRIFT, 'Done.'], [LET_PASS, LET_PASS, LET_PASS, STEP_IN])
   await run.say('Why is it stale?')

@@ -90,6 +90,20 @@ test('a plugin that retries every error does not get our cuts, and does get the 
   assert.deepEqual([retried, run.notices.length, run.ends[0].error.code], [['SERVER'], 1, 'BACKSTOP_LOOP'])
 })
 
+test('what was cut counts toward limits.tokens, by an estimate, and in a dry run only as reported', async t => {
+  // Each step writes about 1,000 characters before its cut. The provider reports 120 tokens for a whole attempt.
+  const steps = async (loop, dryRun) => {
+    const agent = (_, index) => (index % 2 === 0 && !dryRun ? { loop } : { reasoning: dryRun ? loop.repeat(200) : '', ...calls(bash(`echo ${index}`)) })
+    const run = await start(t, { config: { judge: { enabled: false }, breaker: { dryRun }, limits: { tokens: 2400 } }, agent, shell: command => command })
+    await run.say('Count.')
+    assert.equal(run.ends[0].error.code, 'BACKSTOP_LIMIT')
+    return run.results.filter(({ isError }) => !isError).length
+  }
+  const line = 'Let me check the file again. '
+  assert.equal(await steps(line, true), 20)
+  assert.ok((await steps(line, false)) < 10)
+})
+
 test('repetitionMinRepeats lets fewer copies pass', async t => {
   const run = await watched(t, [{ ...RUNAWAY, times: 150, text: 'Done.' }], { breaker: { repetitionMinRepeats: 200 } })
   await run.say('Why is it stale?')

@@ -6,7 +6,7 @@
 pub mod data;
 pub mod effort;
 pub mod opinion;
-mod tokens;
+pub mod tokens;
 mod verdict;
 
 use crate::decision::{Cost, NoAnswer};

@@ -6,6 +6,7 @@ use super::arguments::{Decoder, with_quotes};
 use super::channel::{Leeway, Need, Opinions, WatchedChannel};
 use crate::model::Channel;
 use crate::repetition::Suspect;
+use crate::side_call::tokens;
 use crate::text::one_line;
 
 /// UTF-16 units from the start of an output that a second opinion sees: a title, or a file's path.
@@ -118,12 +119,24 @@ impl Attempt {
         let Opinions::Open(channel) = self.opinions else {
             return None;
         };
+        let has_recovered = self.has_recovered();
         self.opinions = Opinions::Ready;
         let watched = self.watched(channel);
         watched.hear(is_moving);
-        let suspect = watched.finder.suspect()?;
+        let suspect = watched.finder.suspect().filter(|_| !has_recovered)?;
         let need = watched.cut(&suspect, Opinions::Ready)?;
         Some(self.describe(need, channel, suspect))
+    }
+
+    /// An estimate of the output so far, which takes all of a channel to be like its end.
+    pub fn tokens(&self) -> u32 {
+        let of_block = |(&(channel, _), block): (&(Channel, u32), &Block)| {
+            let watched = self.channels[channel as usize].as_ref()?;
+            let end = watched.finder.tail(END_UNITS);
+            (block.length as u64 * u64::from(tokens::estimate(&end)))
+                .checked_div(end.encode_utf16().count() as u64)
+        };
+        self.blocks.iter().filter_map(of_block).sum::<u64>() as u32
     }
 
     fn alarm(&mut self, channel: Channel, suspect: Suspect) -> Option<Alarm> {

@@ -127,8 +127,8 @@ impl Breaker {
     }
 
     /// Records a cut of this attempt, and gives the error for it unless that is a dry run.
-    pub fn cut(&mut self, mut draft: Decision, context: &mut Context) -> Option<Interruption> {
-        self.end_attempt();
+    fn cut(&mut self, mut draft: Decision, context: &mut Context) -> Option<Interruption> {
+        let attempt = self.attempt.take()?;
         let retries = self.cuts < context.settings.breaker.max_cuts;
         draft.action = if retries { Action::Cut } else { Action::Halt };
         let (details, language) = (&draft.details, context.language());
@@ -144,6 +144,8 @@ impl Breaker {
         let message = details.with_reason(&message, context.user_language());
         let nudge = context.instruct(draft, nudge)?;
         self.cuts += 1;
+        // The provider bills it, but its count comes only at the end of a stream.
+        context.state.usage.add_tokens(attempt.tokens());
         Some(Interruption {
             mark: nudge.mark.clone(),
             code: ErrorCode::LOOP,
