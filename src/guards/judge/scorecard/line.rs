@@ -12,6 +12,7 @@ use crate::pattern::pattern;
 use crate::text::half_width;
 
 pub const SCORE_WORDS: &str = "scores|score|rating|得分|评分|分数";
+const FAIL_WORDS: &str = "(?:fail(?:ed)?|[不未]通过|不合格)";
 /// After a number, these words do not make it a count of something.
 const NOT_COUNTED: [&str; 10] = [
     "and", "as", "because", "but", "instead", "not", "out", "point", "points", "since",
@@ -37,10 +38,12 @@ static SCORE_LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:{SC
 static TOTAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\A(?:total|overall|average|总分|合计|平均分?)(?:\ ?score)?\ ?[:=]"));
 /// A verdict on the whole, also as a member of JSON that was cut off. 1 to 10 may be out of either scale.
+/// A word of failure before a colon may be a label, as in `Failed: none`.
 static OVERALL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"(?:\A|,\ ?) (?:{SCORE_WORDS})\ ?[:=]\ * (?<score>100|[2-9][0-9]|1[1-9]|0) (?:/100|分)? \ *(?:\z|[,;。]|\.\z)
-        | (?: \A | (?:\A|,\ ?)(?:verdict|result|结论|判定|结果)\ ?[:=]\ * ) (?:fail(?:ed)?|[不未]通过|不合格) \ *(?:\z|[-.。!:,;—(])
+        | (?:\A|,\ ?) (?:verdict|result|结论|判定|结果)\ ?[:=]\ * {FAIL_WORDS} \ *(?:\z|[-.。!:,;—(])
+        | \A {FAIL_WORDS} \ *(?:\z|[-.。!,;—(])
         | \Apass(?:ed)?:\ ?false"
     ))
 });

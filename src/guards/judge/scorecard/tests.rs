@@ -402,6 +402,19 @@ fn without_criterion_scores_an_overall_verdict_counts() {
 }
 
 #[test]
+fn a_list_of_what_failed_is_no_verdict() {
+    let cases = [
+        ("Passed: 1, 2, 3\nFailed: none", "- - -"),
+        ("通过：1、2、3\n未通过：无", "- - -"),
+        (r#"{"pass": true, "failed": []}"#, "- - -"),
+        (r#"{"failed": false, "score": 90}"#, "=90"),
+        ("Failed: none\n1:8 2:10 3:6", "8 10 6"),
+        ("Verdict: fail: it rambles", "fail"),
+    ];
+    check(Finish::Stop, &cases);
+}
+
+#[test]
 fn one_criterions_score_is_not_taken_for_the_overall_score() {
     let each = "Answer first. Score: 3/10\nPlain words. Score: 10/10\n";
     let cases = [(each, "3 10 -"), (&format!("{each}Total: 65"), "3 10 -")];
