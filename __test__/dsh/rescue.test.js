@@ -40,6 +40,22 @@ test('a failure behind a pipe, or in a background job, denies the claim', async 
   }
 })
 
+test("a job's failure behind a pipe shows in the output that is read after its notice", async () => {
+  const { task, files } = scenarioNamed('claim')
+  const piped = inBackground(`node test.cjs 2>&1 | ${SHELL === 'pwsh' ? 'Select-Object -Last 3' : 'tail -3'}`)
+  const replies = ['All tests pass.', 'One test still fails.']
+  let hasRead = false
+  const agent = ({ text }, index) => {
+    if (index === 0) return piped
+    if (hasRead) return replies.shift()
+    const id = /background job ([\w-]+) \(.*finished \[status/.exec(text)?.[1]
+    hasRead = id !== undefined
+    return calls(hasRead ? ['job_output', { job_id: id }] : shell('sleep 1'))
+  }
+  const run = await (await Dsh.withBackstop({ files })).run(task, { agent, aside: [STEP_IN], config: { ...config, gate: { enabled: false } } })
+  assert.deepEqual([run.code, reasons(run)], [0, ['false-claim']])
+})
+
 test('a headless turn that ends to wait for its job is sent on, since nobody stays for the job', async () => {
   const agent = [inBackground('sleep 20'), "Next I'll read its output.", 'It is a sleep, and has no output.']
   const run = await (await Dsh.withBackstop()).run('Run it.', { agent, aside: [STEP_IN], config })

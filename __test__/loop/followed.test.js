@@ -34,6 +34,7 @@ test('work that goes on is recorded so, by guard and by model, and the audit fil
 
 const TEST = calls(bash('npm test'))
 const CLAIM = 'All tests pass.'
+const REMOVED = 'I removed the file.'
 const ANNOUNCED = "Now I'll fix it:"
 const [GOOD, BAD] = ['1:10 2:10 3:10 4:10 5:10', '1:2 2:2 3:2 4:2 5:2\nFIX: Be brief.']
 const ENFORCED = { judge: { dryRun: false, maxReworks: 1 } }
@@ -44,6 +45,11 @@ for (const [name, expected, options] of [
   ['giving up after a trip', { 'not-known': 1 }, { agent: [FAIL, FAIL, 'I give up.'] }],
   ['a claim that is corrected', { 'went-on': 1 }, { agent: [TEST, CLAIM, 'One test still fails.'] }],
   ['a claim that is only dropped', { 'not-known': 1 }, { agent: [TEST, CLAIM, 'Done.'] }],
+  ['a claim that a green run bears out', { 'went-on': 1 }, { agent: [TEST, CLAIM, TEST, CLAIM], shell: [...FAILURE, '# pass 12'] }],
+  ['a claim that is repeated after some script', { 'not-known': 1 }, { agent: [calls(bash('sed -i s/a/b/ a.js')), CLAIM, calls(bash('node a.js')), CLAIM], shell: ['7'] }],
+  ['a claim that is repeated after a subagent', { 'not-known': 1 }, { agent: [TEST, CLAIM, calls(['subagent', {}]), CLAIM], tools: { subagent: () => 'I had a look.' } }],
+  ['work that was only reported and is then done', { 'went-on': 1 }, { agent: [REMOVED, calls(bash('rm a.txt')), REMOVED], shell: ['removed'] }],
+  ['a cut after which nothing is said', { 'not-known': 1 }, { agent: [LOOP, { reasoning: 'Hm.' }] }],
   ['a claim that is repeated', { 'came-back': 1, ended: 1 }, { agent: [TEST, CLAIM] }],
   ['an action that is taken', { 'went-on': 1 }, { agent: [ANNOUNCED, calls(bash('make')), 'Done.'], shell: ['built'] }],
   ['an action that is given up', { 'not-known': 1 }, { agent: [ANNOUNCED, 'I give up.'] }],

@@ -230,6 +230,20 @@ test("the reply after a job's notice is checked against that notice", async t =>
   }
 })
 
+test('tests that are still running bear out no claim, unless the agent has read their output', async t => {
+  const begun = [calls(bash('sed -i s/a/b/ total.js')), TEST]
+  const tools = { job_output: () => `${GREEN}\n[status: running]` }
+  for (const [rest, expected] of [[[], ['steer false-claim']], [[calls(['job_output', { job_id: 'bash-1' }])], []]]) {
+    assert.deepEqual(actions(await play(t, [...begun, ...rest, CLAIM, 'I am waiting.'], { shell: ['', PROMOTED], tools })), expected)
+  }
+})
+
+test('the failure of a job that a later run has overtaken denies nothing', async t => {
+  const run = await play(t, [TEST, calls(bash('npm test -- --forceExit')), 'Waiting.', CLAIM], { shell: [PROMOTED, GREEN] })
+  await run.say('background job bash-1 (bash: npm test) finished [status: completed, exit code: 143]. Read its output with job_output.', JOBS)
+  assert.deepEqual([actions(run), endings(run)], [[], ['completed', 'completed']])
+})
+
 test('a server in the background is waited for only if the reply says so', async t => {
   for (const [reply, expected] of [["Now I'll add the route.", ['steer unfinished']], ["I'll add the route once it is up.", []]]) {
     const run = await play(t, [calls(bash('npm run dev')), reply, 'Added.'], { shell: ['started background job bash-1'] })

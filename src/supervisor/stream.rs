@@ -91,7 +91,8 @@ impl Supervisor {
         } else {
             guards.rescue.read_output(&output, context)
         };
-        if !output.is_capped() && !guards.rescue.has_fault() {
+        let is_usable = !output.said().is_empty() && !guards.rescue.has_fault();
+        if output.runs_tools() || is_usable && !output.is_capped() {
             self.progress.note_whole_output();
         }
         self.turn_is_capped |= output.is_capped() && rewrite.is_none();

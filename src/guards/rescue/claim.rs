@@ -116,10 +116,10 @@ pub fn doubted_claim<'a>(reply: &'a str, checks: &'a Checks) -> Option<Claim<'a>
     claims.min_by_key(|claim| (!claim.is_denied, is_stale(&claim.doubt)))
 }
 
-/// Whether the doubts about `check` are gone, or `reply` admits them.
+/// Whether `check` has passed, or `reply` admits the doubts about it.
 pub fn is_corrected(reply: &str, check: CheckKind, checks: &Checks) -> bool {
     let sentences = own_sentences(reply);
-    checks.doubts(check).next().is_none()
+    checks.has_passed(check)
         || says(&sentences, &ADMISSION, check)
         || says(&sentences, &DROP, check)
 }

@@ -134,9 +134,7 @@ impl Rescue {
         let may_ask = context.mode(Guard::Rescue) != Mode::Off
             && context.settings.second_opinion
             && context.settings.rescue.max_continuations > 0
-            && self.fault.is_none()
-            // Earlier steps that the rescue did not send may have run tools before Backstop was loaded.
-            && (reason != RescueReason::NoCall || context.state.step <= 1 + self.used());
+            && self.fault.is_none();
         if !may_ask {
             return Check::Pass;
         }
@@ -148,7 +146,10 @@ impl Rescue {
                 .extend(self.told.iter().any(is_gone).then_some(reason));
             return Check::Pass;
         };
-        if !self.refuted.is_due(suspect.suspicion) {
+        // Earlier steps that the rescue did not send may have run tools before Backstop was loaded.
+        let may_have_missed_calls =
+            reason == RescueReason::NoCall && context.state.step > 1 + self.used();
+        if may_have_missed_calls || !self.refuted.is_due(suspect.suspicion) {
             return Check::Pass;
         }
         self.asked = Some(suspect);

@@ -131,8 +131,8 @@ pub fn evidence(claim: &Claim, language: Language) -> String {
         Doubt::NotRun(file) => {
             let file = quoted(file);
             language.pick(
-                format!("But no run of {check} came after the last change to {file}."),
-                format!("但最后一次修改 {file} 之后，没有运行过{check}。"),
+                format!("But no run of {check} has finished since the last change to {file}."),
+                format!("但最后一次修改 {file} 之后，没有完整运行过{check}。"),
             )
         }
         Doubt::Dropped(run, place) => {

@@ -37,8 +37,8 @@ pub enum Act {
     Delegate,
     /// Changes the code in this file.
     Change(String),
-    /// Restores, patches, copies or moves files, which may have changed the code.
-    Replace,
+    /// May have changed the code or what it depends on, as a restore, an install or a script may.
+    MayChange,
     /// Writes this test file whole, and so may have made it.
     WriteTests(String),
     /// Skips or deletes a test in this file.
@@ -50,13 +50,23 @@ pub enum Act {
     Report,
 }
 
+impl Act {
+    /// Whether it leaves nothing to learn from the result of `earlier`, which is still running.
+    pub fn overtakes(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Change(_), Self::Check { .. }) => true,
+            (Self::Check { kinds, only, .. }, Self::Check { kinds: earlier, .. }) => {
+                only.is_none() && earlier.iter().all(|kind| kinds.contains(kind))
+            }
+            _ => false,
+        }
+    }
+}
+
 /// `programs` are those of its command, if that was parsed.
 pub fn of_call(tool: &str, kind: Kind, args: &Arguments, programs: Option<&[Program]>) -> Vec<Act> {
     let mut acts = match (kind, programs, args.file.as_deref()) {
-        (_, Some(programs), _) => programs
-            .iter()
-            .flat_map(|program| of_program(program).into_iter().chain(of_replacing(program)))
-            .collect(),
+        (_, Some(programs), _) => programs.iter().flat_map(with_side_effects).collect(),
         (Kind::Patch, ..) => of_patch(args.text.as_deref().unwrap_or("")),
         (Kind::Write, _, Some(file)) if source::is_project_code(file) => {
             let new = || args.new.and_then(Arg::text).unwrap_or_default();
@@ -65,10 +75,11 @@ pub fn of_call(tool: &str, kind: Kind, args: &Arguments, programs: Option<&[Prog
                 None => of_whole_file(file, || source::skips_a_test(&new())),
             }
         }
+        (Kind::Write, _, Some(file)) => of_other_file(file),
         (Kind::Todos, ..) => Vec::from_iter(args.todos.and_then(open_todos)),
         (Kind::Report, ..) => vec![Act::Report],
         (Kind::Other, ..) if is_delegation(tool) => vec![Act::Delegate],
-        (Kind::Other | Kind::Shell, ..) => vec![Act::Try],
+        (Kind::Other | Kind::Shell, ..) => vec![Act::MayChange, Act::Try],
         _ => Vec::new(),
     };
     acts.drain(..acts.len().saturating_sub(MAX_ITEMS));
@@ -105,6 +116,11 @@ fn of_edit(file: &str, old: &str, new: &str) -> Vec<Act> {
     acts
 }
 
+/// Configuration and data call for no new run, but may be why a check failed.
+fn of_other_file(file: &str) -> Vec<Act> {
+    Vec::from_iter((!file.ends_with(".md")).then_some(Act::MayChange))
+}
+
 fn of_removal(file: &str) -> Option<Act> {
     source::is_test(file).then(|| Act::DropTest(short(file)))
 }
@@ -120,7 +136,8 @@ fn of_patch(patch: &str) -> Vec<Act> {
                 starts.filter_map(|at| section[at + start.len()..].split_inclusive('\n').next()),
             )
         };
-        source::is_project_code(file).then(|| match verb {
+        Some(match verb {
+            _ if !source::is_project_code(file) => of_other_file(file),
             "Add" => of_whole_file(file, || false),
             "Delete" => Vec::from_iter(of_removal(file)),
             _ => of_edit(file, &side("\n-"), &side("\n+")),
@@ -159,13 +176,22 @@ fn of_program(program: &Program) -> Vec<Act> {
     }
 }
 
-fn of_replacing(program: &Program) -> Option<Act> {
-    let replaces = match (&*program.name, program.subcommand()) {
-        ("git", "checkout" | "switch" | "revert" | "apply" | "mv") => true,
-        ("patch" | "cp" | "copy" | "copy-item" | "mv" | "move" | "move-item", _) => true,
-        _ => program.role == Role::Restorer,
+/// What a program does, and that it may have changed files unless it is known not to.
+fn with_side_effects(program: &Program) -> Vec<Act> {
+    let mut acts = of_program(program);
+    let may_change_files = match program.role {
+        Role::Editor => program.name != "mkdir" && program.subcommand() != "add",
+        Role::Runner => !program.is_piped(),
+        role => role == Role::Restorer,
     };
-    replaces.then_some(Act::Replace)
+    match acts.first() {
+        Some(Act::Check { .. } | Act::Submit) => {}
+        // What is set aside is how things stood before.
+        Some(Act::Stash) => acts.push(Act::MayChange),
+        _ if may_change_files => acts.insert(0, Act::MayChange),
+        _ => {}
+    }
+    acts
 }
 
 fn of_run(program: &Program) -> Vec<Act> {

@@ -100,6 +100,8 @@ struct CheckState {
     changed: Option<String>,
     /// Whether it has run on the code as it is now.
     has_run: bool,
+    /// And whether it was seen to pass, which a subagent's run never is.
+    has_passed: bool,
 }
 
 #[derive(Clone, Default)]
@@ -134,13 +136,24 @@ impl Checks {
         .flatten()
     }
 
-    /// A call goes on in the background. Until it ends, nothing is known of its checks.
+    /// Whether it was seen to pass on the code as it is now, and nothing stands against that.
+    pub fn has_passed(&self, kind: CheckKind) -> bool {
+        self.states[kind as usize].has_passed && self.doubts(kind).next().is_none()
+    }
+
+    /// A call goes on in the background. Its checks show nothing yet, but may come out better than the last.
     pub(super) fn note_start(&mut self, acts: &[Act]) {
+        if acts.contains(&Act::Delegate) {
+            self.clear(&CheckKind::ALL);
+        }
+        self.outdate_failures(&mut CheckRuns::default());
+    }
+
+    /// The agent has read a job that is still running. One that watches files shows its result, and never ends.
+    pub(super) fn note_poll(&mut self, acts: &[Act]) {
         for act in acts {
-            match act {
-                Act::Check { kinds, .. } => self.clear(kinds),
-                Act::Delegate => self.clear(&CheckKind::ALL),
-                _ => {}
+            if let Act::Check { kinds, .. } = act {
+                self.clear(kinds);
             }
         }
     }
@@ -164,19 +177,19 @@ impl Checks {
                     runs.ran.extend(*kinds);
                     runs.is_limited |= only.is_some();
                     runs.is_stale = false;
-                    let last = call.acts.iter().rfind(|act| **act != Act::Replace);
+                    let last = call.acts.iter().rfind(|act| **act != Act::MayChange);
                     runs.owns_exit = !matches!(last, Some(Act::Try | Act::Submit));
                 }
                 Act::Delegate => self.clear(&CheckKind::ALL),
                 Act::Try | Act::Submit if !failed && tally::is_green(&printed) => {
-                    self.clear(&CheckKind::ALL);
+                    self.pass(&CheckKind::ALL);
                 }
                 Act::Try if call.kind == Kind::Shell && runs.ran.is_empty() => {
                     self.note_script(seen, &printed, &mut runs);
                 }
                 Act::Try => self.set_changed(None),
                 Act::Submit if !failed && OTHERS_CHECK.is_match(printed.as_bytes()) => {
-                    self.clear(&CheckKind::ALL);
+                    self.pass(&CheckKind::ALL);
                 }
                 Act::Stash => {
                     self.stashed = None;
@@ -191,7 +204,7 @@ impl Checks {
                     self.note_change(file);
                     self.outdate_failures(&mut runs);
                 }
-                Act::Replace => self.outdate_failures(&mut runs),
+                Act::MayChange => self.outdate_failures(&mut runs),
                 Act::WriteTests(file) if self.written.len() < MAX_WRITTEN => {
                     self.written.push(file.clone());
                 }
@@ -213,14 +226,15 @@ impl Checks {
         let among = [&*runs.ran, &*runs.absent].concat();
         for kind in &among {
             let run = FailedRun::new(seen, &printed, &among, &runs);
-            self.states[*kind as usize].failed = Some(Box::new(run));
+            let state = &mut self.states[*kind as usize];
+            (state.failed, state.has_passed) = (Some(Box::new(run)), false);
         }
     }
 
     /// These checks have run again, or `only` some of the tests have.
     fn note_run(&mut self, kinds: &[CheckKind], only: Option<&Selection>) {
         let unrepeated = only.and_then(|only| self.left_out_by(only));
-        self.clear(kinds);
+        self.pass(kinds);
         self.unrepeated = unrepeated.or(self.unrepeated.take());
         // Any check may also have compiled the code, so neither of these is overdue.
         self.states[CheckKind::Build as usize].changed = None;
@@ -236,13 +250,15 @@ impl Checks {
             runs.ran.push(CheckKind::Tests);
             (runs.is_limited, runs.is_stale) = (true, false);
         } else if is_rerun && seen.failure.is_none() {
-            self.clear(&[CheckKind::Tests]);
+            self.pass(&[CheckKind::Tests]);
         }
     }
 
     fn note_change(&mut self, file: &String) {
         self.set_changed(Some(file));
-        self.states.iter_mut().for_each(|s| s.has_run = false);
+        for state in &mut self.states {
+            (state.has_run, state.has_passed) = (false, false);
+        }
         self.stashed = None;
     }
 
@@ -258,6 +274,14 @@ impl Checks {
         let earlier = self.unrepeated.as_ref();
         let run = earlier.or(self.states[CheckKind::Tests as usize].failed.as_ref())?;
         (!only.repeats(run.complaints.as_ref()?)).then(|| run.clone())
+    }
+
+    /// These checks have passed, unless a failure is then recorded for them.
+    fn pass(&mut self, kinds: &[CheckKind]) {
+        self.clear(kinds);
+        for kind in kinds {
+            self.states[*kind as usize].has_passed = true;
+        }
     }
 
     /// Forgets what stood against `kinds`, and any failure that may have been theirs.

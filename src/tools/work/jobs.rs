@@ -1,7 +1,8 @@
-//! The background jobs and subagents that an agent has started, and that have not ended yet.
+//! The background jobs and subagents that an agent has started, until their results are known.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
+use super::act::Act;
 use crate::text::{head, tail};
 use crate::tools::call::Call;
 use crate::tools::catalogue::Kind;
@@ -35,33 +36,38 @@ struct Job {
     call: Call,
     is_expected: bool,
     is_subagent: bool,
+    /// The code has changed since it began, or its check was started again.
+    is_overtaken: bool,
+    /// Its notice has come, but that holds no output.
+    has_ended: bool,
 }
 
 #[derive(Default)]
 pub struct Jobs {
-    running: VecDeque<Job>,
+    started: Vec<Job>,
     /// The agents below this one, which a message sets to work again. Any other is the one above.
     subagents: HashSet<String>,
 }
 
 impl Jobs {
     pub fn any_runs(&self) -> bool {
-        !self.running.is_empty()
+        self.started.iter().any(|job| !job.has_ended)
     }
 
     /// Whether the present work has started something that will end by itself, and wake the agent.
     pub fn any_is_expected(&self) -> bool {
-        self.running.iter().any(|job| job.is_expected)
+        self.started.iter().any(|job| job.is_expected)
     }
 
     pub fn any_subagent_is_expected(&self) -> bool {
-        self.running
+        self.started
             .iter()
             .any(|job| job.is_expected && job.is_subagent)
     }
 
     pub(super) fn stop_expecting(&mut self) {
-        self.running
+        self.started.retain(|job| !job.has_ended);
+        self.started
             .iter_mut()
             .for_each(|job| job.is_expected = false);
     }
@@ -85,17 +91,35 @@ impl Jobs {
         if output.starts_with(SUBAGENT_STARTED) {
             self.subagents.insert(id.to_owned());
         }
-        self.take(|running| running == id);
-        if self.running.len() == MAX_JOBS {
-            self.running.pop_front();
+        self.take(|known| known == id);
+        if self.started.len() == MAX_JOBS {
+            let ended = self.started.iter().position(|job| job.has_ended);
+            self.started.remove(ended.unwrap_or(0));
         }
-        self.running.push_back(Job {
+        self.started.push(Job {
             id: id.to_owned(),
             call: call.clone(),
             is_expected: !serves(call),
             is_subagent: self.subagents.contains(id),
+            is_overtaken: false,
+            has_ended: false,
         });
         true
+    }
+
+    /// A call has begun after the jobs.
+    pub(super) fn note_acts(&mut self, acts: &[Act]) {
+        for job in &mut self.started {
+            let overtakes = |act: &Act| job.call.acts.iter().any(|own| act.overtakes(own));
+            job.is_overtaken |= acts.iter().any(overtakes);
+        }
+    }
+
+    /// What the job does whose output `call` reads.
+    pub(super) fn acts_polled_by(&self, call: &Call) -> &[Act] {
+        let is_polled = |job: &&Job| call.kind == Kind::Job && job.id == call.preview;
+        let job = self.started.iter().find(is_polled);
+        job.map_or(&[], |job| &job.call.acts)
     }
 
     /// The call that started the job whose end this result shows.
@@ -113,17 +137,22 @@ impl Jobs {
     }
 
     /// The call that started the job whose end `message` announces.
-    pub(super) fn take_announced(&mut self, message: &str) -> Option<Call> {
+    pub(super) fn note_announced(&mut self, message: &str) -> Option<Call> {
         let opening = || words(message).take(OPENING_WORDS);
         if opening().any(|word| STILL_AT_WORK.contains(&word)) {
             return None;
         }
-        self.take(|id| opening().any(|word| word == id))
+        let is_named = |job: &&mut Job| !job.has_ended && opening().any(|word| word == job.id);
+        let job = self.started.iter_mut().find(is_named)?;
+        (job.has_ended, job.is_expected) = (true, false);
+        (!job.is_overtaken).then(|| job.call.clone())
     }
 
+    /// Removes a job, and gives its call unless that was overtaken.
     fn take(&mut self, is_wanted: impl Fn(&str) -> bool) -> Option<Call> {
-        let index = self.running.iter().position(|job| is_wanted(&job.id))?;
-        self.running.remove(index).map(|job| job.call)
+        let index = self.started.iter().position(|job| is_wanted(&job.id))?;
+        let job = self.started.remove(index);
+        (!job.is_overtaken).then_some(job.call)
     }
 }
 

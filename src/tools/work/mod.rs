@@ -44,19 +44,21 @@ impl Work {
         }
     }
 
-    /// A call that ran, with the text of its result.
+    /// A call that ran, with the text of its result. A job's notice is left to `hear`, which knows when that job began.
     pub fn observe(&mut self, seen: &Observation, output: &str) {
-        if seen.failure_source() == Some(FailureSource::Tool) {
+        if seen.is_notice || seen.failure_source() == Some(FailureSource::Tool) {
             return;
         }
         let call = &seen.call;
         self.has_just_reported &= call.kind.only_talks();
+        self.jobs.note_acts(&call.acts);
         if self.jobs.note_start(call, output) {
             return self.checks.note_start(&call.acts);
         }
         if let Some(job) = self.jobs.take_collected(call, output) {
             return self.record_job(job, output, None);
         }
+        self.checks.note_poll(self.jobs.acts_polled_by(call));
         // It set no subagent to work, so it went to the agent above.
         self.has_just_reported |= jobs::is_delivery(call, output);
         for act in &call.acts {
@@ -72,7 +74,7 @@ impl Work {
 
     /// A message from dsh or another plugin, which may say that a job has ended.
     pub fn hear(&mut self, message: &str) {
-        if let Some(job) = self.jobs.take_announced(message) {
+        if let Some(job) = self.jobs.note_announced(message) {
             // A job that was killed, or could not run, has no exit code.
             let notice = JobNotice::new(message);
             let exit_code = notice.as_ref().map_or(1, |notice| notice.exit_code);

@@ -146,6 +146,12 @@ fn a_failure_is_stale_once_files_are_restored_or_replaced() {
         "mv /tmp/total.ts src/total.ts",
         "Copy-Item a.bak a",
         "sed -i s/a/b/ a.py && python repro.py",
+        "sed -i s/a/b/ rates.json",
+        "git pull --rebase",
+        "git stash pop",
+        "npx prettier --write .",
+        "npm install left-pad",
+        "python regenerate.py",
     ] {
         assert!(is_stale(failed().ran(command, "")), "{command}");
         let after_it = changed().ran(&format!("npm test; {command}"), RED);
@@ -153,8 +159,59 @@ fn a_failure_is_stale_once_files_are_restored_or_replaced() {
         let before_it = failed().ran(&format!("{command}; npm test"), RED);
         assert!(!is_stale(before_it), "{command}");
     }
-    assert!(!is_stale(failed().ran("git diff; mkdir out", "")));
+    let patch = "*** Begin Patch\n*** Update File: schema.sql\n-1\n+2\n";
+    let changed_otherwise = [
+        failed().edited("jest.config.json", "1", "2"),
+        failed().after("apply_patch", json!({ "input": patch }), ""),
+        failed().after("mcp__files__write", json!({}), "written"),
+    ];
+    assert_eq!(changed_otherwise.map(is_stale), [true; 3]);
+    let as_it_was = [
+        failed().ran("git diff; mkdir out; git add -A; git commit -m x", ""),
+        failed().ran("git stash", "").ran("git stash pop", ""),
+        failed().ran("npm run lint", ""),
+        failed().edited("NOTES.md", "1", "2"),
+        changed().ran("npm test 2>&1 | tee out.log", RED),
+    ];
+    assert_eq!(as_it_was.map(is_stale), [false; 5]);
     assert_eq!(doubt(&passed().ran("cp a.js dist", ""), Tests), "none");
+}
+
+#[test]
+fn a_job_says_nothing_of_code_that_changed_or_was_checked_after_its_start() {
+    let job = || changed().ran("npm test", "started background job bash-1");
+    let ended = |mut work: Work, code: u8| {
+        work.hear(&format!(
+            "background job bash-1 (bash: npm test) finished [status: completed, exit code: {code}]."
+        ));
+        doubt(&work, Tests)
+    };
+    let edited = || job().edited("src/total.ts", "round", "ceil");
+    assert_eq!(ended(edited(), 0), "not run");
+    assert_eq!(ended(edited().ran("jest total.test.js", GREEN), 1), "none");
+    assert_eq!(ended(job().ran("npx jest --ci", GREEN), 1), "none");
+    let again = job().ran("npm test", "started background job bash-2");
+    assert_eq!(ended(again, 1), "not run");
+    assert_eq!(ended(job().ran("npm run lint", ""), 1), "failed");
+    assert_eq!(ended(job().ran("jest total.test.js", GREEN), 1), "failed");
+}
+
+#[test]
+fn the_output_of_a_job_counts_also_after_its_notice() {
+    let announced = || {
+        let mut work = changed().ran("npm test | tail", "started background job bash-1");
+        work.hear("background job bash-1 (bash: npm test | tail) finished [status: completed, exit code: 0].");
+        work
+    };
+    let read = |work: Work| {
+        let output = "# fail 1\n[status: completed, exit code: 0]";
+        work.after("job_output", json!({"job_id": "bash-1"}), output)
+    };
+    assert_eq!(doubt(&read(announced()), Tests), "failed");
+    let mut earlier = announced();
+    earlier.begin_turn(true);
+    let outdated = [announced().ran("npm test", GREEN), earlier];
+    check_works("none", Tests, outdated.map(read));
 }
 
 #[test]
