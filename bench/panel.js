@@ -1,14 +1,16 @@
 // How the time to open the panel grows with the audit trail, in Chromium against the real `dsh web`.
+import { renameSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { closePanel, launch, newTab, NO_BROWSER } from '../testkit/browser.js'
-import { Dsh, write } from '../testkit/dsh.js'
+import { Dsh, scratchFolder, write } from '../testkit/dsh.js'
+import { PATIENCE_MS } from '../testkit/until.js'
 import { startWeb } from '../testkit/web.js'
 import { DSH_PACKAGE, installDependencies } from '../scripts/lib/setup.js'
 import { printTable } from './table.js'
 
 const SIZES = [1_000, 100_000]
-/** Each round boots a dsh for each size, so that every first open is a cold one. */
 const ROUNDS = 7
-const MEASURES = ['First open after dsh starts', 'A later open', 'First open, until every line is counted']
+const MEASURES = ['First open, with no line read yet', 'A later open', 'First open, until every line is counted']
 const LINES_PER_FILE = 15_000
 const LINES_PER_SESSION = 20
 /** Within the period that the page opens with, so that its feed counts every line. */
@@ -31,29 +33,34 @@ function auditLine(n, size) {
   return `${JSON.stringify({ version: 1, time, session: `session-${Math.floor(n / LINES_PER_SESSION)}`, turn: 1, step: 1, ...(n % 10 ? verdict : rescue) })}\n`
 }
 
-/** @param {number} size */
-async function dshWith(size) {
-  const dsh = await Dsh.withBackstop({ profile: 'web' })
+/**
+ * A folder of audit files.
+ * @param {number} size
+ */
+function historyOf(size) {
+  const folder = scratchFolder()
   for (let start = 0; start < size; start += LINES_PER_FILE) {
     const length = Math.min(LINES_PER_FILE, size - start)
     const suffix = start + length < size ? `.${start / LINES_PER_FILE + 1}` : ''
-    write(dsh.auditFile + suffix, Array.from({ length }, (_, n) => auditLine(start + n, size)).join(''))
+    write(join(folder, `audit.jsonl${suffix}`), Array.from({ length }, (_, n) => auditLine(start + n, size)).join(''))
   }
-  return dsh
+  return folder
 }
 
 /**
  * Runs in the page. Gives the milliseconds from the click until the charts and the feed are drawn, and until they count every line.
  * @param {any} button
- * @param {number} size
+ * @param {{ size: number, patienceMs: number }} options
  */
-async function timeOpening(button, size) {
+async function timeOpening(button, { size, patienceMs }) {
   const { ownerDocument: page } = button
   const started = performance.now()
   /** @param {() => unknown} isDrawn */
   const drawn = async isDrawn => {
-    do await new Promise(resolve => page.defaultView.requestAnimationFrame(resolve))
-    while (!isDrawn())
+    do {
+      if (performance.now() - started > patienceMs) throw new Error(`The page shows only: ${page.body.innerText}`)
+      await new Promise(resolve => page.defaultView.requestAnimationFrame(resolve))
+    } while (!isDrawn())
     return performance.now() - started
   }
   button.click()
@@ -64,35 +71,37 @@ async function timeOpening(button, size) {
 }
 
 /**
- * @param {any} browser
- * @param {Dsh} dsh
+ * @param {any} page
  * @param {number} size
- * @returns {Promise<number[]>} A figure for each of `MEASURES`.
  */
-async function bootAndOpen(browser, dsh, size) {
-  const [web, page] = await Promise.all([startWeb(dsh), newTab(browser)])
-  await page.goto(web.url, { waitUntil: 'networkidle' })
-  const button = page.getByRole('button', { name: 'Backstop', exact: true })
-  const first = await button.evaluate(timeOpening, size)
+async function openAndClose(page, size) {
+  const times = await page.getByRole('button', { name: 'Backstop', exact: true }).evaluate(timeOpening, { size, patienceMs: PATIENCE_MS })
   await closePanel(page.locator('.bs-page'))
   await page.locator('.bs-page').waitFor({ state: 'detached' })
-  const later = await button.evaluate(timeOpening, size)
-  await page.close()
-  await web.close()
-  return [first.open, later.open, first.complete]
+  return times
 }
 
+/** One dsh serves all rounds, since a boot takes far longer than what is measured. */
 export async function speed() {
   if (NO_BROWSER) return console.log(`Skipped, as ${NO_BROWSER}.\n`)
   installDependencies(DSH_PACKAGE)
-  /** @type {{ size: number, dsh: Dsh, runs: number[][] }[]} */
-  const cases = []
-  for (const size of SIZES) cases.push({ size, dsh: await dshWith(size), runs: [] })
-  const browser = await launch()
+  /** @type {{ size: number, folder: string, runs: number[][] }[]} */
+  const cases = SIZES.map(size => ({ size, folder: historyOf(size), runs: [] }))
+  const [web, browser] = await Promise.all([Dsh.withBackstop({ profile: 'web' }).then(startWeb), launch()])
+  const page = await newTab(browser)
+  await page.goto(web.url, { waitUntil: 'networkidle' })
+  const auditFolder = dirname(web.dsh.auditFile)
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { size, dsh, runs } of cases) runs.push(await bootAndOpen(browser, dsh, size))
+    for (const { size, folder, runs } of cases) {
+      renameSync(folder, auditFolder)
+      const [first, later] = [await openAndClose(page, size), await openAndClose(page, size)]
+      runs.push([first.open, later.open, first.complete])
+      // A look that finds no files makes the index forget them.
+      renameSync(auditFolder, folder)
+      await web.panel('feed', { filter: {}, limit: 1 })
+    }
   }
-  await browser.close()
+  await Promise.all([browser.close(), web.close()])
 
   const rows = MEASURES.map((name, index) => {
     const [small, large] = cases.map(({ runs }) => runs.map(run => run[index]).sort((a, b) => a - b)[ROUNDS >> 1])
