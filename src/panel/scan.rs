@@ -145,10 +145,15 @@ impl Scan {
                 bytes: self.progress.bytes.load(Ordering::Relaxed),
                 total_bytes: self.total_bytes.load(Ordering::Relaxed),
             }),
-            Some(Ok(scanned)) => Ok(ScanStatus::Done {
-                worst: scanned.report.worst.iter().map(case).collect(),
-                scanned: Box::new(scanned.clone()),
-            }),
+            Some(Ok(scanned)) => {
+                let mut scanned = Box::new(scanned.clone());
+                let report = &mut scanned.report;
+                for remark in report.skipped.iter_mut().chain(&mut report.damaged) {
+                    remark.reword(language);
+                }
+                let worst = report.worst.iter().map(case).collect();
+                Ok(ScanStatus::Done { scanned, worst })
+            }
             Some(Err(cause)) => Err(Refusal::new(RefusalKind::Failed, cause)),
         }
     }

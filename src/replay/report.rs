@@ -187,6 +187,8 @@ pub struct Remark {
     pub file: String,
     pub reason: &'static str,
     pub message: String,
+    #[serde(skip)]
+    fault: Fault,
 }
 
 impl Remark {
@@ -195,7 +197,12 @@ impl Remark {
             file: path.display().to_string(),
             reason: fault.word(),
             message: fault.describe(language),
+            fault: fault.clone(),
         }
+    }
+
+    pub fn reword(&mut self, language: Language) {
+        self.message = self.fault.describe(language);
     }
 }
 

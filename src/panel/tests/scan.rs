@@ -46,6 +46,16 @@ fn a_scan_waits_to_be_started_and_keeps_its_result_without_conversation_text() {
 }
 
 #[test]
+fn each_page_is_told_of_a_skipped_log_in_its_own_language() {
+    let mut host = Host::new(json!({}));
+    host.store(&Log::new("a", 99));
+    let message = |done: &Value| done["report"]["skipped"][0]["message"].to_string();
+    assert!(message(&scan(&mut host)).contains("is newer"));
+    let request = json!({ "endpoint": "scan", "language": "zh", "input": { "start": false } });
+    assert!(message(&host.send(&request.to_string())["value"]).contains("过新"));
+}
+
+#[test]
 fn each_scan_goes_by_the_thresholds_in_force() {
     let mut host = with_history(json!({ "rescue": { "minReasoningChars": 500 } }));
     assert_eq!(scan(&mut host)["counts"]["findings"], 2);

@@ -6,7 +6,7 @@ use super::header::NEWEST_VERSION;
 use super::limits::{MAX_BAD_LINES, MAX_EXPANSION, MAX_LINE_BYTES, MAX_LOG_BYTES};
 use crate::language::Language;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     NotFound,
     /// With the words of the system or of zstd.
