@@ -95,6 +95,26 @@ test('where Backstop was acting, replay and `stats` agree with the audit file on
   assert.deepEqual(factsOf(ended, details), factsOf(report.findings.filter(({ action, endsTurn }) => action === 'halt' || endsTurn), details))
 })
 
+test('a limit that a conversation reaches only with its subagent is found where the plugin would end the turn', async () => {
+  const limits = { steps: 5 }
+  const scripts = {
+    parent: [calls(['subagent', { description: 'Count', prompt: 'Count to three.', run_in_background: false }]), 'It has counted.'],
+    child: [...['one', 'two', 'three'].map(word => calls(shell(`echo ${word}`))), 'Done.'],
+  }
+  const agent = ({ text, messages }) => {
+    const script = text.includes('Delegate this.') ? scripts.parent : scripts.child
+    return script[messages.filter(({ role }) => role === 'assistant').length] ?? script.at(-1)
+  }
+  const [guarded, unguarded] = [await Dsh.withBackstop(), await Dsh.withBackstop()]
+  const { stderr } = await guarded.run('Delegate this.', { agent, config: { limits } })
+  assert.match(stderr, /BACKSTOP_LIMIT/)
+
+  const { session } = await unguarded.run('Delegate this.', { agent, config: { enabled: false } })
+  write(unguarded.settingsFile, JSON.stringify({ limits }))
+  const { findings } = await reportOf(unguarded)
+  assert.deepEqual(findings.map(({ session, reason, count }) => [session, reason, count]), [[session.header.id, 'step-limit', 5]])
+})
+
 test('run through dsh, it reads the history from before it was added, speaks the locale, and changes no log', async () => {
   const dsh = new Dsh()
   const { session } = await play(dsh, 'repetition')

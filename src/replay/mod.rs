@@ -10,24 +10,27 @@ pub mod place;
 mod playback;
 mod read;
 pub mod report;
+mod subagents;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
-use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::decision::{Guard, Mode};
 use crate::language::Language;
 use crate::settings::Settings;
 use log::fault::Fault;
+use log::find::Log;
 pub use log::find::absolute;
 use log::{find, store};
 pub use read::Progress;
 use report::{Remark, Report};
+use subagents::Subagents;
 
 /// The judge is missing because only a model can score a reply.
 pub const GUARDS: [Guard; 3] = [Guard::Gate, Guard::Breaker, Guard::Rescue];
@@ -81,23 +84,44 @@ pub fn replay(
     options: &Options,
     progress: &Progress,
 ) -> Result<Report, ThreadPoolBuildError> {
-    let queue = Mutex::new(find::find(paths));
-    let next = || {
-        queue
-            .lock()
-            .ok()?
-            .next()
-            .filter(|_| !progress.abandoned.load(Ordering::Relaxed))
-    };
-    // One log for each thread at a time, which bounds memory. A pool of our own leaves no thread behind in dsh.
-    let reports = ThreadPoolBuilder::new().build()?.broadcast(|_| {
-        let reports = std::iter::from_fn(next).map(|log| read::read(log, options, progress));
-        reports.fold(Report::default(), Report::merge)
+    // A pool of our own leaves no thread behind in dsh.
+    let (pool, subagents) = (ThreadPoolBuilder::new().build()?, Subagents::default());
+    let read = |log| read::read(log, options, &subagents, progress);
+    // Subagents go first, since their steps count for the limits of the conversation at the top.
+    let tops = Mutex::new(Vec::new());
+    let below = on_all_cores(&pool, find::find(paths), progress, |log| {
+        if read::is_subagent(&log.path) {
+            return read(log);
+        }
+        tops.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(log);
+        Report::default()
     });
-    let mut report = reports.into_iter().fold(Report::default(), Report::merge);
+    let tops = tops.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut report = below.merge(on_all_cores(&pool, tops.into_iter(), progress, read));
     for store in store::newer_than_logs(paths) {
         let remark = Remark::new(&store, &Fault::NewerStore, options.language);
         report.skipped.push(remark);
     }
     Ok(report.ranked())
+}
+
+/// One log for each thread at a time, which bounds memory.
+fn on_all_cores(
+    pool: &ThreadPool,
+    logs: impl Iterator<Item = Log> + Send,
+    progress: &Progress,
+    read: impl Fn(Log) -> Report + Sync,
+) -> Report {
+    let queue = Mutex::new(logs);
+    let next = || {
+        let log = queue.lock().ok()?.next();
+        log.filter(|_| !progress.abandoned.load(Ordering::Relaxed))
+    };
+    let reports = pool.broadcast(|_| {
+        let reports = std::iter::from_fn(next).map(&read);
+        reports.fold(Report::default(), Report::merge)
+    });
+    reports.into_iter().fold(Report::default(), Report::merge)
 }

@@ -315,7 +315,9 @@ impl Listener for Seed {
             Event::TurnStart { seq, .. } => self.seq = seq,
             Event::StepStart { turn, .. } if self.seq < self.length => self.last_turn = turn,
             Event::StepStart { turn, .. } => self.turn = turn,
-            Event::Restart { inherited: true } if self.is_marked => self.last_turn = self.turn,
+            Event::Restart {
+                inherited: true, ..
+            } if self.is_marked => self.last_turn = self.turn,
             _ => {}
         }
         Ok(())

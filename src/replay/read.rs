@@ -18,9 +18,14 @@ use super::log::pieces::{Piece, Pieces};
 use super::log::span::Span;
 use super::playback::Playback;
 use super::report::{Remark, Report};
+use super::subagents::Subagents;
+use crate::guards::Role;
 
 /// Pieces that are parsed while those before them are decided. More would only take memory.
 const PIECES_AT_ONCE: usize = 16;
+
+/// Holds a header, unless the log was packed anew in large frames.
+const HEADER_BYTES: u64 = 1 << 10;
 
 /// Shared with whoever shows a replay's progress.
 #[derive(Debug, Default)]
@@ -55,6 +60,16 @@ enum Stop {
     Refused(Fault),
 }
 
+/// By its header alone. A pipe can be read only once, so it is taken for a conversation at the top.
+pub fn is_subagent(path: &Path) -> bool {
+    let header_within = |bytes| {
+        let piece = Pieces::new(File::open(path).ok()?.take(bytes)).next()?;
+        Header::parse(&Span::of(piece).ok()?.head).ok()
+    };
+    let header = || header_within(HEADER_BYTES).or_else(|| header_within(MAX_LOG_BYTES));
+    path.is_file() && header().is_some_and(|header| header.role() == Role::Subagent)
+}
+
 pub fn read(
     Log {
         path,
@@ -62,10 +77,12 @@ pub fn read(
         is_claimed,
     }: Log,
     options: &Options,
+    subagents: &Subagents,
     progress: &Progress,
 ) -> Report {
     let remark = |fault| vec![Remark::new(&path, &fault, options.language)];
-    let open = |header: &Header| Playback::new(options, header, path.display().to_string());
+    let open =
+        |header: &Header| Playback::new(options, subagents, header, path.display().to_string());
     match size
         .map_err(Fault::from)
         .and_then(|size| listen(&path, size, progress, &open))

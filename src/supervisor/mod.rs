@@ -18,7 +18,7 @@ use crate::decision::{Decision, Guard};
 use crate::guards::breaker::Breaker;
 use crate::guards::gate::Gate;
 use crate::guards::judge::Judge;
-use crate::guards::limits::Usage;
+use crate::guards::limits::{self, Usage};
 use crate::guards::rescue::Rescue;
 use crate::guards::{Completion, Context, Pending, Role, State, Topic};
 use crate::language::Language;
@@ -71,6 +71,11 @@ impl Supervisor {
     /// A conversation and its subagents have one, which their host carries between them.
     pub fn usage(&mut self) -> &mut Usage {
         &mut self.state.usage
+    }
+
+    /// For a host that has no supervisor of that subagent at hand. Then comes `take_notices`.
+    pub fn count_step_of_subagent(&mut self, settings: &Settings) {
+        limits::begin_step(&mut self.split(settings).1);
     }
 
     /// The decisions since the last call, oldest first.

@@ -73,9 +73,7 @@ impl Batch {
             b"session/title" => self.map(line, |shapes::Title { title }| {
                 Event::Title(title.0.into_owned())
             })?,
-            b"session/end-seed" => self.map(line, |shapes::EndSeed { inherited }| {
-                Event::Restart { inherited }
-            })?,
+            b"session/end-seed" => self.events.extend(open(line)?.map(restart)),
             _ => {}
         }
         Ok(())
@@ -194,6 +192,13 @@ fn finish_of(record: &[u8]) -> serde_json::Result<Option<Finished>> {
 
 fn code_of<K>(reason: &Reason<K>) -> Option<&str> {
     reason.error.as_ref()?.code.as_deref()
+}
+
+fn restart(end: Envelope<shapes::EndSeed>) -> Event {
+    Event::Restart {
+        inherited: end.data.inherited,
+        time: end.time,
+    }
 }
 
 fn turn_start(start: Envelope<shapes::Position>) -> Event {

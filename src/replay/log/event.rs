@@ -11,6 +11,7 @@ pub enum Event {
     /// dsh loaded the conversation anew. If `inherited`, all that came before belongs to another.
     Restart {
         inherited: bool,
+        time: i64,
     },
     Title(String),
     Route(Route),

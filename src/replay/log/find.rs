@@ -14,7 +14,7 @@ pub struct Log {
     pub is_claimed: bool,
 }
 
-/// Goes folder by folder, so that no list of all logs is ever held.
+/// Goes folder by folder, so that reading can begin at once.
 pub fn find(paths: &[PathBuf]) -> impl Iterator<Item = Log> + Send + use<> {
     let mut paths: Vec<_> = paths.iter().map(|path| absolute(path)).collect();
     paths.sort();

@@ -28,6 +28,7 @@ impl Playback<'_> {
             ),
             Some(stored) => {
                 self.supervisor.usage().add_tokens(stored.tokens);
+                self.ledger.count_tokens(stored.tokens);
                 self.with_lost_call(stored, finish.unwrap_or_default())
             }
         };

@@ -8,11 +8,13 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use crate::decision::{Action, Decision, Details, Guard, Reason};
+use crate::guards::Role;
 use crate::model::Route;
 use crate::replay::Options;
 use crate::replay::log::act::Act;
 use crate::replay::log::header::Header;
 use crate::replay::report::{Finding, Report, Turn, TurnResult};
+use crate::replay::subagents::{Step, Subagents};
 use crate::safe_text::masked;
 use crate::text::tail;
 
@@ -32,6 +34,11 @@ pub struct Ledger<'a> {
     seed_length: u64,
     /// The turn under way, if it counts.
     turn: Option<OpenTurn>,
+    /// The turn that has ended, until the next begins. Its subagents may still reach a limit.
+    last_turn: Option<OpenTurn>,
+    /// Of a subagent, its own steps of any time. `None` until the first turn that it did not inherit.
+    steps: Option<Vec<Step>>,
+    is_subagent: bool,
     /// Counts the user's requests.
     request: u32,
     /// Findings and candidates, each with its request.
@@ -60,6 +67,9 @@ impl<'a> Ledger<'a> {
             is_inherited: header.is_seeded,
             seed_length: header.seed_length,
             turn: None,
+            last_turn: None,
+            steps: None,
+            is_subagent: header.role() == Role::Subagent,
             request: 0,
             cases: Vec::new(),
             report: Report::default(),
@@ -69,6 +79,7 @@ impl<'a> Ledger<'a> {
     /// All so far was inherited. A fork of a fork says so more than once.
     pub fn drop_inherited(&mut self) {
         (self.cases, self.report, self.is_inherited) = Default::default();
+        (self.last_turn, self.steps) = (None, None);
     }
 
     pub fn set_title(&mut self, title: String) {
@@ -82,6 +93,10 @@ impl<'a> Ledger<'a> {
     pub fn begin_turn(&mut self, number: u32, seq: u64, time: i64) {
         let is_own = !self.is_inherited && seq >= self.seed_length;
         let is_recent = (self.options.since).is_none_or(|since| time >= since.as_millisecond());
+        if is_own && self.is_subagent {
+            self.steps.get_or_insert_default();
+        }
+        self.last_turn = None;
         self.turn = (is_own && is_recent).then(|| OpenTurn {
             number,
             time: Timestamp::from_millisecond(time).ok().filter(|_| time != 0),
@@ -107,12 +122,27 @@ impl<'a> Ledger<'a> {
             output_chars: turn.chars,
         };
         self.report.add_turn(ended, ending);
+        self.last_turn = Some(OpenTurn { calls: 0, ..turn });
     }
 
-    pub fn count_step(&mut self) {
+    pub fn count_step(&mut self, time: u64) {
         if let Some(turn) = &mut self.turn {
             turn.steps += 1;
         }
+        if let Some(steps) = &mut self.steps {
+            steps.push(Step { time, tokens: 0 });
+        }
+    }
+
+    pub fn count_tokens(&mut self, tokens: u32) {
+        if let Some(step) = self.steps.as_mut().and_then(|steps| steps.last_mut()) {
+            step.tokens = step.tokens.saturating_add(tokens);
+        }
+    }
+
+    pub fn hand_up_steps(&mut self, parent: String, subagents: &Subagents) {
+        let steps = self.steps.take().unwrap_or_default();
+        subagents.add(parent, self.session.clone(), steps);
     }
 
     pub fn count_call(&mut self) {
@@ -129,7 +159,9 @@ impl<'a> Ledger<'a> {
 
     /// A decision of the dry run: a finding if it steps in, a candidate if that was for a model to say, or a review.
     pub fn record(&mut self, decision: Decision, chars_after: Option<u64>, excerpt: &str) {
-        let Some(turn) = &mut self.turn else { return };
+        let Some(turn) = self.turn.as_mut().or(self.last_turn.as_mut()) else {
+            return;
+        };
         let action = Some(decision.action).filter(|&action| action != Action::Pass);
         let is_review = action == Some(Action::Review);
         if !self.options.reports(decision.guard())

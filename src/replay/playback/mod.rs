@@ -3,6 +3,7 @@
 mod attempts;
 mod calls;
 mod ledger;
+mod limits;
 mod stream;
 
 use std::collections::VecDeque;
@@ -19,6 +20,7 @@ use crate::replay::log::fault::Fault;
 use crate::replay::log::header::Header;
 use crate::replay::log::limits::MAX_LINE_BYTES;
 use crate::replay::report::{Report, TurnResult};
+use crate::replay::subagents::{Step, Subagents};
 use crate::settings::Settings;
 use crate::supervisor::inbound::{Inbound, Sender};
 use crate::supervisor::{Next, Stopping, Supervisor};
@@ -37,6 +39,9 @@ pub struct Playback<'a> {
     settings: &'a Settings,
     role: Role,
     parent: Option<String>,
+    subagents: &'a Subagents,
+    /// Those of its subagents that are still to be counted, the earliest last.
+    steps_below: Vec<Step>,
     supervisor: Supervisor,
     ledger: Ledger<'a>,
     phase: Phase,
@@ -56,11 +61,21 @@ pub struct Playback<'a> {
 }
 
 impl<'a> Playback<'a> {
-    pub fn new(options: &'a Options, header: &Header, file: String) -> Self {
+    pub fn new(
+        options: &'a Options,
+        subagents: &'a Subagents,
+        header: &Header,
+        file: String,
+    ) -> Self {
         Self {
             settings: &options.settings,
             role: header.role(),
             parent: header.parent_session.clone(),
+            subagents,
+            steps_below: match header.role() {
+                Role::Root => subagents.take_steps_below(&header.id),
+                Role::Subagent => Vec::new(),
+            },
             supervisor: Supervisor::new(header.role()),
             ledger: Ledger::new(options, header, file),
             phase: Phase::BetweenSteps,
@@ -79,7 +94,8 @@ impl<'a> Playback<'a> {
 
     pub fn play(&mut self, event: Event) -> Result<(), Fault> {
         match event {
-            Event::Restart { inherited } => {
+            Event::Restart { inherited, time } => {
+                self.count_subagents_until(time);
                 self.end_turn(TurnResult::Interrupted);
                 self.supervisor = Supervisor::new(self.role);
                 if inherited {
@@ -92,8 +108,13 @@ impl<'a> Playback<'a> {
                 self.route = Some(route);
             }
             Event::TurnStart { turn, seq, time } => {
+                self.count_subagents_until(time);
                 self.end_turn(TurnResult::Interrupted);
                 self.ledger.begin_turn(turn, seq, time);
+                // A person may have spoken since, which only the log at the top shows.
+                if self.role == Role::Subagent {
+                    *self.supervisor.usage() = Usage::default();
+                }
             }
             Event::TurnEnd(ending, act) => {
                 self.end_step();
@@ -104,9 +125,10 @@ impl<'a> Playback<'a> {
             }
             Event::StepStart { turn, step, time } => {
                 self.end_step();
+                self.count_subagents_until(time);
                 self.advance_to(time);
                 (self.phase, self.position) = (Phase::Collecting, (turn, step));
-                self.ledger.count_step();
+                self.ledger.count_step(self.now_ms);
             }
             Event::StepEnd => self.end_step(),
             Event::Compaction => self.supervisor.note_compaction(),
@@ -138,7 +160,11 @@ impl<'a> Playback<'a> {
     }
 
     pub fn finish(mut self) -> Report {
+        self.count_subagents_until(i64::MAX);
         self.end_turn(TurnResult::Open);
+        if let (Role::Subagent, Some(parent)) = (self.role, self.parent) {
+            self.ledger.hand_up_steps(parent, self.subagents);
+        }
         self.ledger.close()
     }
 
@@ -198,12 +224,7 @@ impl<'a> Playback<'a> {
         if let Some(unasked) = start {
             self.leave_unasked(*unasked);
         }
-        // A limit acts even in a dry run. The log goes on, as if the user had said "continue".
-        if !self.supervisor.take_notices().is_empty() {
-            self.supervisor.hear_person();
-            *self.supervisor.usage() = Usage::default();
-        }
-        self.collect();
+        self.go_on_after_limit();
     }
 
     fn end_step(&mut self) {
