@@ -268,11 +268,7 @@ export type Feed = { rows: Array<Worded<Row>>, matched: number, tally: Tally,
 /**
  * Lines of the audit file that are no records.
  */
-skipped: number,
-/**
- * Files whose records are missing, each with the cause.
- */
-unreadable: Array<string>, };
+skipped: number, };
 
 export type FeedRequest = { cursor?: string, filter: Filter, limit: number, };
 
@@ -643,7 +639,11 @@ buckets: Array<{ [key in Guard]?: Tally }>, scores: [ScoreBin, ScoreBin, ScoreBi
 /**
  * Of all time, the latest first. A subagent counts for the conversation at the top.
  */
-sessions: Array<string>, followed: Breakdown<Counts>,
+sessions: Array<string>,
+/**
+ * Files whose records are missing, each with the cause.
+ */
+unreadable: Array<string>, followed: Breakdown<Counts>,
 /**
  * The most overruled first.
  */

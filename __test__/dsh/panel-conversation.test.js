@@ -30,6 +30,14 @@ test('before any decision the page says what will show and what each guard is fo
   await shows(panel.getByRole('region', { name: 'Breaker' }), 'Cuts output that has fallen into repetition')
 })
 
+test('an audit file that cannot be read is named, and the page does not say that nothing happened', async ({ web, open, t }) => {
+  mkdirSync(web.dsh.auditFile, { recursive: true })
+  t.after(() => rmSync(web.dsh.auditFile, { recursive: true }))
+  const panel = await openPanel(await open())
+  await shows(panel, 'audit.jsonl: it is not a file')
+  assert.equal(await panel.getByText('Nothing has needed Backstop yet').count(), 0)
+})
+
 test('a conversation has a count in its header, a score on its reply and a timeline of its own', async ({ web, open }) => {
   write(web.dsh.settingsFile, '{ "judge": { "dryRun": false } }')
   const page = await open()

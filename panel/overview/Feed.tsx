@@ -12,7 +12,7 @@ import { exportFailed } from '../notice.ts'
 import { usePoll } from '../poll.ts'
 import { titleOf } from '../sessions.ts'
 import { Store, useStore } from '../store.ts'
-import { Banner, Card, Select } from '../ui/controls.tsx'
+import { Card, Select } from '../ui/controls.tsx'
 import { Icon } from '../ui/Icon.tsx'
 import { Enforce } from './GuardTiles.tsx'
 
@@ -55,11 +55,6 @@ export function Feed({ sessions, since }: { sessions: string[]; since?: number }
       </div>
       {data && (
         <>
-          {data.unreadable.length > 0 && (
-            <Banner tone="warn" title={say('Some records cannot be read, so the figures leave them out', '部分记录无法读取，未计入统计')}>
-              {data.unreadable.map(file => <p key={file}>{file}</p>)}
-            </Banner>
-          )}
           <Rows rows={data.rows} footer={row => row.dryRun && stepsIn(row) && <Enforce guard={row.guard} />} />
           <div className="bs-feed-end bs-hint">
             {data.matched === 0 && <p>{say('No record in this period matches these filters.', '这段时间没有符合筛选条件的记录。')}</p>}

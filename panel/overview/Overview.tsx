@@ -3,7 +3,7 @@ import { Empty } from '../decisions/Empty.tsx'
 import { say } from '../host.ts'
 import { usePoll } from '../poll.ts'
 import { Store, useStore } from '../store.ts'
-import { Segments } from '../ui/controls.tsx'
+import { Banner, Segments } from '../ui/controls.tsx'
 import { InterventionsChart, ScoresChart } from './Charts.tsx'
 import { Feed } from './Feed.tsx'
 import { Followed } from './Followed.tsx'
@@ -20,10 +20,15 @@ export function Overview() {
   const edges = useEdges(period)
   const { data: summary, partial } = usePoll('summary', { edges })
   if (!summary) return null
+  const unreadable = summary.unreadable.length > 0 && (
+    <Banner tone="warn" title={say('Some records cannot be read, so the figures leave them out', '部分记录无法读取，未计入统计')}>
+      {summary.unreadable.map(file => <p key={file}>{file}</p>)}
+    </Banner>
+  )
   if (summary.sessions.length === 0) {
     return (
       <>
-        {!partial && <Empty />}
+        {unreadable || (!partial && <Empty />)}
         <GuardTiles />
         <Scan />
       </>
@@ -31,6 +36,7 @@ export function Overview() {
   }
   return (
     <>
+      {unreadable}
       <div className="bs-toolbar">
         <Segments<Period>
           label={say('Period', '时间范围')}

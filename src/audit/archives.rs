@@ -47,7 +47,7 @@ impl<'a> Archives<'a> {
                 .strip_prefix(&prefix)?
                 .parse()
                 .ok()?;
-            let file = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            let file = entry.path().metadata().ok().filter(fs::Metadata::is_file)?;
             let last = if file.len() > max_bytes / 2 {
                 LAST_UNLISTED
             } else {

@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::index::{Entry, Segment};
+use super::index::{Entry, Look, Segment};
 use super::recent::Recent;
 use super::record::Record;
 use super::sequel::{Key, Sequels};
 use crate::decision::{Action, Decision, Followed, Guard};
+use crate::files::Cause;
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -105,19 +107,22 @@ pub struct Page {
 
 pub struct History<'a> {
     segments: Vec<(&'a Segment, File)>,
+    /// Files whose records are missing.
+    pub unreadable: Vec<(PathBuf, Cause)>,
     recent: &'a Recent,
     recent_sequels: Sequels,
     unwritten: Vec<Entry>,
 }
 
 impl<'a> History<'a> {
-    pub fn new(segments: Vec<(&'a Segment, File)>, recent: &'a Recent) -> Self {
+    pub fn new(look: Look<'a>, recent: &'a Recent) -> Self {
         let unwritten = recent.iter().filter(|kept| !kept.is_on_file);
         let unwritten = unwritten
             .map(|kept| Entry::new(kept.id, &kept.record))
             .collect();
         Self {
-            segments,
+            segments: look.segments,
+            unreadable: look.unreadable,
             recent,
             recent_sequels: recent.sequels(),
             unwritten,
@@ -130,7 +135,7 @@ impl<'a> History<'a> {
         self.segments
             .iter()
             .for_each(|(segment, _)| segment.stamp().hash(&mut hasher));
-        self.recent.stamp().hash(&mut hasher);
+        (self.recent.stamp(), self.unreadable.len()).hash(&mut hasher);
         hasher.finish().to_string()
     }
 

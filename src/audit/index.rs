@@ -135,7 +135,7 @@ pub struct Segment {
     /// Everything before this is in `entries` or in `gaps`.
     end: u64,
     gaps: Vec<Range<u64>>,
-    /// A hash of the first and the last bytes before `end`.
+    /// Of the file up to `end`.
     mark: u64,
 }
 
@@ -147,12 +147,6 @@ impl Segment {
 
     pub fn unread_bytes(&self) -> u64 {
         self.gaps.iter().map(|gap| gap.end - gap.start).sum()
-    }
-
-    fn mark_in(&self, file: &File) -> io::Result<u64> {
-        let head = read(file, 0..self.end.min(MARK_BYTES))?;
-        let tail = read(file, self.end.saturating_sub(MARK_BYTES)..self.end)?;
-        Ok(xxh3_64(&[head, tail].concat()))
     }
 
     /// Notes what was appended, then reads backwards while `budget` lasts.
@@ -184,7 +178,7 @@ impl Segment {
                 start += line.len() as u64;
             }
         }
-        self.mark = self.mark_in(file)?;
+        self.mark = mark(file, self.end)?;
         Ok(())
     }
 
@@ -216,33 +210,45 @@ impl Segment {
 #[derive(Default)]
 pub struct Index {
     segments: Vec<Segment>,
-    /// The files that the last look had to leave out.
+}
+
+/// What one look found.
+#[derive(Default)]
+pub struct Look<'a> {
+    /// Each with its open file, which a rotation cannot take away.
+    pub segments: Vec<(&'a Segment, File)>,
+    /// The files that it had to leave out.
     pub unreadable: Vec<(PathBuf, Cause)>,
 }
 
 impl Index {
-    /// Reads about `budget` bytes that are new to it. Each segment comes with its open file, which
-    /// a rotation cannot take away.
-    pub fn catch_up(&mut self, audit: &AuditFile, mut budget: u64) -> Vec<(&Segment, File)> {
+    /// Reads about `budget` bytes that are new to it.
+    pub fn catch_up(&mut self, audit: &AuditFile, mut budget: u64) -> Look<'_> {
         let mut known = std::mem::take(&mut self.segments);
-        let mut files = Vec::new();
-        self.unreadable.clear();
-        for path in self.paths(audit) {
+        let (mut look, mut files) = (Look::default(), Vec::new());
+        for path in look.paths(audit) {
             let read = open(&path).and_then(|file| {
                 let is_this = |segment: &Segment| {
-                    segment.end > 0 && segment.mark_in(&file).ok() == Some(segment.mark)
+                    segment.end > 0 && mark(&file, segment.end).ok() == Some(segment.mark)
                 };
-                let at = known.iter().position(is_this);
-                let mut segment = at.map(|at| known.remove(at)).unwrap_or_default();
+                let mut segment = match known.iter().position(is_this) {
+                    Some(at) => known.remove(at),
+                    None if is_copy(&file, &files)? => return Ok(()),
+                    None => Segment::default(),
+                };
                 segment.catch_up(&file, &mut budget)?;
                 self.segments.push(segment);
-                Ok(file)
+                files.push(file);
+                Ok(())
             });
-            files.extend(self.unless_unreadable(&path, read));
+            look.unless_unreadable(&path, read);
         }
-        self.segments.iter().zip(files).collect()
+        look.segments = self.segments.iter().zip(files).collect();
+        look
     }
+}
 
+impl Look<'_> {
     /// The newest first.
     fn paths(&mut self, audit: &AuditFile) -> Vec<PathBuf> {
         let (mut live, mut archived) = (Vec::new(), Vec::new());
@@ -266,6 +272,20 @@ impl Index {
             result => result.ok(),
         }
     }
+}
+
+/// A hash of the first and the last bytes before `end`.
+fn mark(file: &File, end: u64) -> io::Result<u64> {
+    let head = read(file, 0..end.min(MARK_BYTES))?;
+    let tail = read(file, end.saturating_sub(MARK_BYTES)..end)?;
+    Ok(xxh3_64(&[head, tail].concat()))
+}
+
+/// Whether one of `others` begins with all of `file`. A user's copy may be named like an archive.
+fn is_copy(file: &File, others: &[File]) -> io::Result<bool> {
+    let size = file.metadata()?.len();
+    let whole = Some(mark(file, size)?);
+    Ok(others.iter().any(|other| mark(other, size).ok() == whole))
 }
 
 /// Opening a pipe would wait for ever, so anything but a file is refused first.

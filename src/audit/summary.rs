@@ -53,6 +53,8 @@ pub struct Summary {
     stats: Stats,
     /// Of all time, the latest first. A subagent counts for the conversation at the top.
     sessions: Vec<String>,
+    /// Files whose records are missing, each with the cause.
+    unreadable: Vec<String>,
 }
 
 impl Summary {
@@ -63,6 +65,9 @@ impl Summary {
         let mut summary = Self {
             buckets,
             stats: Stats::of(history, edge(edges.first())..edge(edges.last()), language),
+            unreadable: (history.unreadable.iter())
+                .map(|(path, cause)| format!("{}: {}", path.display(), cause.describe(language)))
+                .collect(),
             ..Self::default()
         };
         let mut latest = HashMap::new();

@@ -68,7 +68,7 @@ mod tests {
         audit.append("two").unwrap();
         audit.append("three").unwrap();
         let mut index = Index::default();
-        let segments = index.catch_up(&audit, u64::MAX);
+        let segments = index.catch_up(&audit, u64::MAX).segments;
         let lines_seen = segments.into_iter().map(|(segment, _)| segment.skipped);
         assert_eq!(lines_seen.sum::<u32>(), 3);
 

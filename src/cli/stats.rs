@@ -142,7 +142,7 @@ fn count(path: PathBuf, since: Option<Timestamp>, language: Language) -> AuditSu
         stats: Stats::of(&history, since_ms.unwrap_or(i64::MIN)..i64::MAX, language),
         skipped_lines: history.skipped_lines(),
         unreadable: Vec::from_iter(
-            index
+            history
                 .unreadable
                 .iter()
                 .map(|(path, cause)| Unreadable::new(path, cause, language)),

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Call;
 use crate::audit::file::AuditFile;
 use crate::audit::history::{Filter, History, Inherited};
 use crate::audit::index::Index;
 use crate::audit::recent::Recent;
-use crate::language::Language;
 use crate::replay::place;
 
 /// What has been read so far, which every open page shares.
@@ -39,28 +38,9 @@ impl AuditReader {
 
     /// First reads about `budget` bytes that are new to it.
     pub fn read<T>(&self, budget: u64, work: impl FnOnce(&History) -> T) -> T {
-        let mut index = self.index();
-        let segments = self
-            .audit
-            .as_ref()
-            .map(|audit| index.catch_up(audit, budget));
-        work(&History::new(segments.unwrap_or_default(), &self.recent))
-    }
-
-    /// Each file that the last read had to leave out, with the cause.
-    pub fn unreadable(&self, language: Language) -> Vec<String> {
-        let index = self.index();
-        let files = index.unreadable.iter();
-        files
-            .map(|(path, cause)| format!("{}: {}", path.display(), cause.describe(language)))
-            .collect()
-    }
-
-    fn index(&self) -> MutexGuard<'_, Index> {
-        self.cache
-            .index
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        let mut index = (self.cache.index.lock()).unwrap_or_else(PoisonError::into_inner);
+        let look = (self.audit.as_ref()).map(|audit| index.catch_up(audit, budget));
+        work(&History::new(look.unwrap_or_default(), &self.recent))
     }
 
     /// `filter`, also taking what its conversation inherited.

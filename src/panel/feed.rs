@@ -58,8 +58,6 @@ pub struct Feed {
     tally: Tally,
     /// Lines of the audit file that are no records.
     skipped: u32,
-    /// Files whose records are missing, each with the cause.
-    unreadable: Vec<String>,
 }
 
 /// The pieces, joined, make the file.
@@ -87,7 +85,7 @@ pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
     let (reader, language) = (AuditReader::of(&call), call.language);
     Ok(Later::new(move || {
         let filter = reader.with_inherited(request.filter);
-        let mut polled = poll(&reader, request.cursor, filter.inherited.len(), |history| {
+        poll(&reader, request.cursor, filter.inherited.len(), |history| {
             let (mut matched, mut tally) = (0, Tally::default());
             for entry in history.entries().filter(|entry| filter.takes(entry)) {
                 matched += 1;
@@ -104,13 +102,8 @@ pub fn feed(call: Call, request: FeedRequest) -> Answer<Later<Polled<Feed>>> {
                 matched,
                 tally,
                 skipped: history.skipped_lines(),
-                unreadable: Vec::new(),
             }
-        });
-        if let Some(feed) = &mut polled.data {
-            feed.unreadable = reader.unreadable(language);
-        }
-        polled
+        })
     }))
 }
 

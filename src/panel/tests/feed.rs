@@ -146,6 +146,38 @@ fn the_feed_follows_a_rotation_a_rewrite_and_a_deletion() {
 }
 
 #[test]
+fn a_copy_that_is_named_like_an_archive_is_not_counted_again() {
+    let mut host = Host::new(json!({}));
+    host.write("audit.jsonl.1", lines(0..2));
+    host.write("audit.jsonl.2", lines(0..2));
+    host.write("audit.jsonl.3", lines(2..3));
+    host.append(lines(2..4));
+    let feed = host.feed(json!({}));
+    assert_eq!(
+        (turns(&feed["rows"]), &feed["matched"]),
+        (vec![3, 2, 1, 0], &json!(4))
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn an_archive_that_is_a_link_is_read() {
+    let mut host = Host::new(json!({}));
+    host.write("moved", lines(0..2));
+    std::os::unix::fs::symlink("moved", host.path("audit.jsonl.1")).unwrap();
+    assert_eq!(host.feed(json!({}))["matched"], 2);
+}
+
+#[test]
+fn an_open_overview_learns_that_a_file_cannot_be_read() {
+    let mut host = Host::new(json!({}));
+    let cursor = host.call("summary", json!({ "edges": [] }))["value"]["cursor"].take();
+    fs::create_dir(host.path(FILE)).unwrap();
+    let poll = host.call("summary", json!({ "edges": [], "cursor": cursor }));
+    assert!(poll["value"]["data"]["unreadable"][0].is_string());
+}
+
+#[test]
 fn lines_that_are_no_record_are_counted_and_passed_over() {
     let mut host = Host::new(json!({}));
     let [newer, last] = [record(1, json!({ "version": 2 })), record(2, json!({}))];
@@ -166,7 +198,8 @@ fn a_file_that_cannot_be_read_is_named_and_the_rest_still_shows() {
     fs::create_dir(host.path("audit.followed.jsonl")).unwrap();
     let feed = host.feed(json!({}));
     assert_eq!(turns(&feed["rows"]), [0]);
-    let named = feed["unreadable"][0].as_str().unwrap();
+    let summary = host.call("summary", json!({ "edges": [] }))["value"]["data"].take();
+    let named = summary["unreadable"][0].as_str().unwrap();
     assert!(named.ends_with("audit.followed.jsonl: it is not a file"));
 }
 
