@@ -249,7 +249,8 @@ class Tap {
    */
   async #cut(interruption) {
     this.#state = 'cut'
-    this.#dropOpinion()
+    // An opinion that is still open has cost something too.
+    safely(() => this.#hearOpinion(), this.#watch)
     this.#watch.awaitsModel = true
     this.#lastItem = { done: false, value: interrupt(this.#watch, interruption) }
     await this.#source.return?.().catch(reportFault)

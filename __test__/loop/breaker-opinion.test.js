@@ -169,6 +169,7 @@ test('at the first attempt 50,000 verbatim characters are cut whatever the answe
     assert.ok(Math.abs(run.requests.agent[0].sent - 50_000) < 500, `sent ${run.requests.agent[0].sent}`)
     assert.deepEqual(run.replies, ['Done.'])
     if (answer.hang) assert.deepEqual(run.requests.aside.map(({ signal }) => signal.aborted), [true])
+    assert.equal(run.audit().filter(({ tokens }) => tokens?.input > 0).length, run.requests.aside.length, 'the cost of each opinion is recorded')
   }
 })
 
