@@ -24,11 +24,20 @@ export function dshHome(ctx) {
 }
 
 /**
+ * What a headless run was started with. Any other run has none.
+ * @param {Context} ctx
+ * @returns {object | undefined}
+ */
+export function headlessRun(ctx) {
+  return ctx.get('headlessStartup')
+}
+
+/**
  * Whether the run returns when the turn ends, as a headless one and one of the SDK do.
  * @param {Context} ctx
  */
 export function isOneShot(ctx) {
-  return ctx.get('headlessStartup') !== undefined || ctx.get('sdkAppStartup') !== undefined
+  return headlessRun(ctx) !== undefined || ctx.get('sdkAppStartup') !== undefined
 }
 
 /**
@@ -36,7 +45,7 @@ export function isOneShot(ctx) {
  * @param {Context} ctx
  */
 export function awaitsSubagents(ctx) {
-  return ctx.get('headlessStartup') !== undefined && ctx.get('subagents')?.waitForChildren !== undefined
+  return headlessRun(ctx) !== undefined && ctx.get('subagents')?.waitForChildren !== undefined
 }
 
 /**
@@ -48,7 +57,7 @@ export function awaitsSubagents(ctx) {
 export function surroundings(ctx, sessionId) {
   const agent = ctx.get('agents')?.get(sessionId)
   const hasGoal = agent !== undefined && ctx.get('goals')?.get(agent)?.phase === 'active'
-  const headless = ctx.get('headlessStartup')
+  const headless = headlessRun(ctx)
   if (headless) return ['sessionId' in headless ? 'resumable-run' : 'single-run', hasGoal]
   return [ctx.get('sdkAppStartup') ? 'program' : 'chat', hasGoal]
 }
