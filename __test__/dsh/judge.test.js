@@ -20,6 +20,11 @@ test('a refused key is told on stderr, without the key', async () => {
   assert.match(run.stderr, /^dsh-backstop: the judge cannot work.*key.*Your api key: \*\*\* is invalid.*judge\.model.*\n$/)
 })
 
+test('the last line of a run says that the reply was sent back, and why', async () => {
+  const run = await (await Dsh.withBackstop()).run(task, scenarioNamed('buried'))
+  assert.match(run.stderr, /^dsh-backstop: in session \S+, Backstop sent the reply back, as the reply fell short of the criteria\.\n$/)
+})
+
 test('a dry run changes nothing, and its verdict is recorded before headless exits', async () => {
   const dsh = await Dsh.withBackstop()
   const run = await dsh.run(task, { agent, aside: [{ text: '1:2 2:8 3:5 4:10 5:10\nFIX: Start with the port.', delay: 500 }], config: DRY_RUN })

@@ -89,5 +89,5 @@ test('a repeated claim that no run denies completes, and headless dsh tells the 
   const run = await (await Dsh.withBackstop()).run('Mend the total.', { agent, aside: [STEP_IN], config })
 
   assert.deepEqual([run.code, decisionsOf(run)], [0, ['rescue steer', 'rescue give-up']])
-  assert.match(run.stderr, /stood down.*its own results deny that a check passes/i)
+  assert.match(run.stderr, /stood down.*the model said that a check passes, which its own results deny/i)
 })
