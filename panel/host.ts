@@ -43,6 +43,8 @@ interface SessionHandle {
 }
 
 interface SessionSummary {
+  title?: string
+  /** Without a title, the name of its folder. */
   displayTitle?: string
   origin?: string
   projectionValues?: { subagent?: { label?: string } | null }

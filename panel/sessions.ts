@@ -8,8 +8,8 @@ export const isArchived = (session: string): boolean => host.get('workspaces')?.
 /** Only a conversation that is open has one. */
 export const handleOf = (session: string) => host.get('sessions')?.binding?.(session)?.session
 
-/** A subagent goes by the label that its parent gave it, and a conversation that dsh does not list by the end of its id. */
+/** A subagent goes by the label that its parent gave it. The end of the id tells apart those that have no title here, as headless runs may not. */
 export function titleOf(session: string): string {
   const summary = listed(session)
-  return summary?.projectionValues?.subagent?.label ?? summary?.displayTitle ?? `#${session.slice(-8)}`
+  return summary?.projectionValues?.subagent?.label ?? summary?.title ?? `#${session.slice(-8)} ${summary?.displayTitle ?? ''}`.trimEnd()
 }

@@ -31,7 +31,7 @@ export function Evidence({ decision }: { decision: Placed }) {
           [say('Second opinion', '第二意见'), guard !== 'judge' && opinionOf(decision)],
           ...sideCall(decision),
           [say('What followed', '之后'), followed && followedName(followed)],
-          [say('Where', '位置'), [turnName(turn) + say(`, step ${step}`, `，第 ${step} 步`), model].filter(Boolean).join(' · ')],
+          [say('Where', '位置'), [turnName(turn) + say(`, step ${step}`, `，第 ${step} 步`), model, session].filter(Boolean).join(' · ')],
         ]}
       />
       {fault && <p className="bs-hint">{say("The request and the evidence come from dsh's log, which cannot be read: ", '请求和证据取自 dsh 的日志，但无法读取：')}{fault}</p>}
