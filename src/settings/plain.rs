@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::schema::{self, Rule};
+use crate::numerals::CHINESE;
 use crate::pattern::pattern;
 use crate::text::half_width;
 
@@ -27,9 +28,13 @@ const OPTIONS: [(&str, &[&str]); 5] = [
 /// No tool has one of these, or a space, in its name.
 const BETWEEN_NAMES: [char; 5] = [',', '，', '、', ';', '；'];
 
-/// Some marks need a space, since `-5 degrees` and `1.5 seconds` are not items of a list.
-static BULLET: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?: [-*+]\  | [•·] | [0-9]+ (?:[.)]\  | [、）]) )"));
+/// Some marks need a space or a Chinese word after them, since `-5 degrees` and `1.5 seconds` are not items of a list.
+static BULLET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"^(?: [•·] | [①-⒛] [.、]? | [(（]? (?:[0-9]+ | {CHINESE}) [)）、]
+             | (?:[-*+] | [0-9]+\.) (?:\  | (?<word>[^\x00-\x7f])) )"
+    ))
+});
 
 /// `value` as the settings store it, or `None` if `rule` does not allow what it means.
 pub fn read(rule: Rule, value: &Value) -> Option<Value> {
@@ -94,7 +99,10 @@ pub fn section(key: &str, value: &Value) -> Option<Value> {
 /// The lines of `text` that say something, each without its bullet or number.
 pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
     let items = text.lines().map(str::trim).map(|line| {
-        let bullet = BULLET.find(line).map_or(0, |bullet| bullet.end());
+        let bullet = BULLET.captures(line).map_or(0, |found| {
+            let word = found.name("word");
+            word.map_or(found.get_match().end(), |word| word.start())
+        });
         line[bullet..].trim_start()
     });
     items.filter(|item| !item.is_empty())

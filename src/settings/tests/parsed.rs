@@ -97,8 +97,8 @@ fn what_has_one_plain_meaning_is_read_so_in_both_files() {
             json!({ "limits": { "steps": 0, "tokens": 1000, "minutes": 0.5 } }),
         ),
         (
-            json!({ "judge.exceptions": "- Code\n2. Logs\n•诗歌\n-5 degrees\n1.5 seconds" }),
-            json!({ "judge": { "exceptions": ["Code", "Logs", "诗歌", "-5 degrees", "1.5 seconds"] } }),
+            json!({ "judge.exceptions": "- Code\n2. Logs\n•诗歌\n（4）表格\n⑤图\n六、引文\n7.公式\n-命令\n*.log\n-5 degrees\n1.5 seconds" }),
+            json!({ "judge": { "exceptions": ["Code", "Logs", "诗歌", "表格", "图", "引文", "公式", "命令", "*.log", "-5 degrees", "1.5 seconds"] } }),
         ),
         (json!({ "language": "zh-CN" }), json!({ "language": "zh" })),
         (json!({ "language": "中文" }), json!({ "language": "zh" })),
