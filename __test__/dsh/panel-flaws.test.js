@@ -49,6 +49,15 @@ test('replacing a flawed file that was changed elsewhere asks first', async ({ w
   assert.deepEqual(savedBy(web), { version: 1, breaker: { maxCuts: 2 } })
 })
 
+test("the exceptions that are shown are the criteria file's, until the built-in criteria are restored", async ({ open }) => {
+  const panel = await openPanel(await open(), 'Criteria')
+  const shown = async () => [await panel.getByText('Code is exempt').count(), await panel.locator('.bs-bullets s').count()]
+  await shows(panel, 'Also those of criteriaFile')
+  assert.deepEqual(await shown(), [1, 2])
+  await press(panel, 'Restore the built-in ones')
+  assert.deepEqual(await shown(), [0, 0])
+})
+
 test("editing one criterion of the criteria file keeps that file's exceptions", async ({ web, open }) => {
   const panel = await openPanel(await open(), 'Criteria')
   await panel.getByLabel('Text of criterion 2').fill('Scan well')

@@ -21,7 +21,10 @@ export function Criteria() {
   const own = values[CRITERIA] as Criterion[]
   const inherited = inheritedCriteria(settings)
   const list = own.length > 0 ? own : inherited
-  const exceptions = sectionOf(settings, 'judge').fields.filter(({ key }) => key === 'exceptions' || key === 'builtInExceptions')
+  const hasOwn = own.some(({ enabled }) => enabled)
+  const inForce = hasOwn ? own.filter(({ enabled }) => enabled) : inherited
+  const hasBuiltIn = inForce.some(criterion => builtInCriteria.some(({ id, text }) => id === criterion.id || text === criterion.text))
+  const setting = (name: string) => sectionOf(settings, 'judge').fields.map(field => field.key === name && <Setting key={name} field={field} section="judge" />)
 
   // The focus follows a criterion that moves, and stays in the list when one goes.
   const focusNext = useRef<string | undefined>(undefined)
@@ -51,8 +54,8 @@ export function Criteria() {
 
   const source = hasCriteriaFile
     ? say(
-        'With none of your own switched on, those of criteriaFile apply. An edit makes a copy of them and of its exceptions.',
-        '没有启用任何自定义标准时，使用标准文件中的标准。一经修改，这些标准及文件中的例外会复制为你的自定义设置。',
+        'With none of your own switched on, those of criteriaFile apply. An edit copies them and its exceptions, and none of its other text.',
+        '没有启用任何自定义标准时，使用标准文件中的标准。一经修改，这些标准及文件中的例外会复制为你的自定义设置，文件的其余内容不再生效。',
       )
     : say('With none of your own switched on, the built-in ones apply.', '没有启用任何自定义标准时，使用内置标准。')
 
@@ -61,7 +64,7 @@ export function Criteria() {
       <SavesOnEnter className="bs-stack">
         <Card
           title={say('Criteria', '评审标准')}
-          note={`${say('The judge scores each from 0 to 10. ', '评审为每一项打 0 到 10 分。')}${own.some(({ enabled }) => enabled) ? '' : source}`}
+          note={`${say('The judge scores each from 0 to 10. ', '评审为每一项打 0 到 10 分。')}${hasOwn ? '' : source}`}
         >
           <ol className="bs-criteria">
             {list.map((criterion, index) => {
@@ -110,9 +113,16 @@ export function Criteria() {
           </div>
         </Card>
         <div className="bs-card">
-          {exceptions.map(field => <Setting key={field.key} field={field} section="judge" />)}
+          {setting('exceptions')}
+          {!hasOwn && fileExceptions.length > 0 && (
+            <div className="bs-hint">
+              {say('Also those of criteriaFile:', '另有标准文件中的例外：')}
+              <ul className="bs-bullets">{fileExceptions.map((text, index) => <li key={index}>{text}</li>)}</ul>
+            </div>
+          )}
+          {setting('builtInExceptions')}
           <ul className="bs-hint bs-bullets">
-            {builtInExceptions.map(text => <li key={text}>{values['judge.builtInExceptions'] ? text : <s>{text}</s>}</li>)}
+            {builtInExceptions.map(text => <li key={text}>{hasBuiltIn && values['judge.builtInExceptions'] ? text : <s>{text}</s>}</li>)}
           </ul>
         </div>
       </SavesOnEnter>
