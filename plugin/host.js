@@ -24,6 +24,15 @@ export function dshHome(ctx) {
 }
 
 /**
+ * The plugin's whole row in the profile, if dsh's loader started it.
+ * @param {Context} ctx
+ * @returns {object | undefined}
+ */
+export function rowOf(ctx) {
+  return /** @type {{ entry?: { options?: object } }} */ (ctx.fiber).entry?.options
+}
+
+/**
  * What a headless run was started with. Any other run has none.
  * @param {Context} ctx
  * @returns {object | undefined}

@@ -5,7 +5,7 @@ import { registerDecisions } from './decisions.js'
 import { registerDisk } from './disk.js'
 import { dshVersion, registerHookCheck } from './hook-check.js'
 import { registerHooks } from './hooks.js'
-import { dshHome } from './host.js'
+import { dshHome, rowOf } from './host.js'
 import { registerPanel } from './panel.js'
 import { safely, warn } from './safety.js'
 import { Watches } from './watches.js'
@@ -24,7 +24,8 @@ const { addon, advice } = loadAddon()
 export function apply(ctx, config) {
   if (advice) warn(advice)
   const json = safely(() => JSON.stringify(config ?? {})) ?? ''
-  const backstop = addon && safely(() => new addon.Backstop(json, dshHome(ctx)))
+  const row = safely(() => JSON.stringify(rowOf(ctx)))
+  const backstop = addon && safely(() => new addon.Backstop(json, dshHome(ctx), row))
   if (!backstop) return registerPanel(ctx, () => undefined, advice)
 
   registerDisk(ctx, backstop)

@@ -29,6 +29,16 @@ for (const [flaw, typed, complaint] of [
   })
 }
 
+test('a setting that is not indented under config is named, and a colon needs no space', async () => {
+  const dsh = await Dsh.withBackstop()
+  const lines = ['- id: backstop', '  config:', '    rescue: { steerText:Speak up. }', '    judge: { dryRun: false }', '  judge: { enabled: false }']
+  write(join(dsh.profileFolder, 'cordis.patch.yml'), lines.join('\n'))
+  const run = await dsh.run('Why?', RESCUED)
+
+  assert.deepEqual([run.code, run.requests.agent[1].last, run.requests.aside, run.warnings.length], [0, 'Speak up.', [], 1])
+  assert.match(run.warnings[0], /holding judge\.enabled off.*cordis\.patch\.yml: judge: must be indented under config:$/)
+})
+
 /** A home with a share, which stops answering at `stall()`. */
 async function withShare(options) {
   const dsh = await Dsh.withBackstop(options)

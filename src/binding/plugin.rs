@@ -62,9 +62,15 @@ pub struct Backstop {
 #[napi]
 impl Backstop {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, config_json: String, dsh_home: Option<String>) -> Self {
-        let config =
-            Config::read(&serde_json::from_str(&config_json).unwrap_or(Value::String(config_json)));
+    pub fn new(
+        env: &Env,
+        config_json: String,
+        dsh_home: Option<String>,
+        row_json: Option<String>,
+    ) -> Self {
+        let config = serde_json::from_str(&config_json).unwrap_or(Value::String(config_json));
+        let row = row_json.and_then(|json| serde_json::from_str(&json).ok());
+        let config = Config::of_row(&config, &row.unwrap_or_default());
         let engine = Engine::new(config, &files::dsh_home(dsh_home.as_deref()));
         let shared = Shared(Rc::new(RefCell::new(engine)), Rc::default());
         shared.with(env, Engine::start_threads);

@@ -1,6 +1,6 @@
 //! The static config: the plugin's row in `cordis.patch.yml`. No flaw in it stops the load.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Settings;
 use super::changes::Flat;
@@ -15,10 +15,11 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn read(config: &Value) -> Self {
-        let parsed = match config {
-            Value::Null => ParsedSettings::default(),
-            Value::Object(map) => ParsedSettings::of_map(map),
+    /// `row` is the whole row, in which a setting may have slipped out of `config`.
+    pub fn of_row(config: &Value, row: &Map<String, Value>) -> Self {
+        let parsed = match parted(config) {
+            Value::Null => ParsedSettings::of_row(&Map::new(), row),
+            Value::Object(config) => ParsedSettings::of_row(&config, row),
             _ => ParsedSettings::unreadable(Issue::of_file(Flaw::NotAnObject)),
         };
         Self {
@@ -28,12 +29,32 @@ impl Config {
     }
 }
 
+/// YAML reads `{ steps:300 }`, with no space or a full-width colon, as one key with no value.
+fn parted(value: &Value) -> Value {
+    let entry = |(key, value): (&String, &Value)| match key.split_once([':', '：']) {
+        Some((key, text)) if value.is_null() => (key.trim().to_owned(), text.trim().into()),
+        _ => (key.clone(), parted(value)),
+    };
+    match value {
+        Value::Object(entries) => entries.iter().map(entry).collect(),
+        Value::Array(items) => items.iter().map(parted).collect(),
+        plain => plain.clone(),
+    }
+}
+
 impl From<Settings> for Config {
     fn from(settings: Settings) -> Self {
         Self {
             settings,
             parsed: ParsedSettings::default(),
         }
+    }
+}
+
+#[cfg(test)]
+impl Config {
+    pub fn read(config: &Value) -> Self {
+        Self::of_row(config, &Map::new())
     }
 }
 

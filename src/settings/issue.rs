@@ -57,6 +57,8 @@ pub enum Flaw {
     NoCounterpart,
     /// `settings.json` tried to move a file.
     StaticOnly,
+    /// In `cordis.patch.yml`, the key is level with `config`.
+    OutsideConfig,
     Version {
         found: String,
     },
@@ -165,6 +167,7 @@ impl Flaw {
                 "a file path can only be set in cordis.patch.yml",
                 "文件路径只能在 cordis.patch.yml 中设置",
             ),
+            Self::OutsideConfig => say("must be indented under config:", "应缩进写在 config: 之下"),
             Self::Version { found } => language.pick(
                 format!("this release of Backstop cannot read format {found}"),
                 format!("当前版本的 Backstop 无法读取格式 {found}"),

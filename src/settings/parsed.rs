@@ -56,6 +56,19 @@ impl ParsedSettings {
         reader.finish()
     }
 
+    /// Of the `config` of a row in `cordis.patch.yml`. A setting beside it in the `row` is a wrong key.
+    pub fn of_row(config: &Map<String, Value>, row: &Map<String, Value>) -> Self {
+        let mut reader = Reader::default();
+        reader.take_all("", config);
+        for (key, value) in row.iter().filter(|(key, _)| schema::rule_of(key).is_some()) {
+            let mut guess = Reader::default();
+            guess.take(key, value);
+            reader.doubt_all(&guess.finish());
+            reader.note(Issue::new(key, Flaw::OutsideConfig));
+        }
+        reader.finish()
+    }
+
     /// Of a text that may say anything, and so may opt out of the side calls.
     pub fn unreadable(issue: Issue) -> Self {
         Self {
@@ -216,6 +229,9 @@ impl Reader {
             ..Self::default()
         };
         match (&meant, value) {
+            // YAML gives `{ steps 30 }` no value, and that must not lift the limit.
+            (Some((meant, _)), Value::Null)
+                if matches!(schema::rule_of(meant), Some(Rule::Limit { .. })) => {}
             (Some((meant, value)), _) => guess.take(meant, value),
             // Settings inside a wrapper, such as the `config` of a row in `cordis.patch.yml`. An
             // `enabled` there belongs to whatever the unknown key is.
@@ -230,14 +246,18 @@ impl Reader {
         }
         self.noted = guess.noted;
         let guess = guess.finish();
-        for (key, value) in guess.values.iter().chain(&guess.fallbacks) {
-            self.doubt(key, value);
-        }
+        self.doubt_all(&guess);
         let allowed = schema::neighbours(key);
         let issue = Issue::unknown(key, value, allowed, meant.map(|(key, _)| key));
         self.parsed
             .issues
             .push(issue.meaning(guess.faultless().unwrap_or_default()));
+    }
+
+    fn doubt_all(&mut self, guess: &ParsedSettings) {
+        for (key, value) in guess.values.iter().chain(&guess.fallbacks) {
+            self.doubt(key, value);
+        }
     }
 
     /// The user failed to set `key`, probably to `meant`, which is null if there is no telling.

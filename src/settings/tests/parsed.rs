@@ -19,6 +19,28 @@ fn no_config_and_the_spelled_out_defaults_are_the_same() {
 }
 
 #[test]
+fn a_colon_with_no_space_after_it_parts_a_key_from_its_value() {
+    let typed = json!({ "limits": { "steps:30": null }, "judge": { "enabled：false": null, "criteria": [{ "text:Say 1:1": null }] } });
+    let meant = json!({ "limits": { "steps": 30 }, "judge": { "enabled": false, "criteria": ["Say 1:1"] } });
+    assert_eq!(
+        Settings::from_config(&typed).unwrap(),
+        Settings::from_config(&meant).unwrap()
+    );
+}
+
+#[test]
+fn a_setting_beside_config_is_named_and_only_switches_off() {
+    let row = json!({ "id": "backstop", "name": "dsh-backstop", "disabled": false, "config": null, "secondOpinion": false, "limits": { "steps": 3 } });
+    let config = Config::of_row(&Value::Null, row.as_object().unwrap());
+    let named = Vec::from_iter(config.parsed.issues.iter().map(|issue| issue.key.as_str()));
+    assert_eq!(named, ["secondOpinion", "limits"]);
+    assert_eq!(
+        Ok(config.settings),
+        Settings::from_config(&json!({ "secondOpinion": false }))
+    );
+}
+
+#[test]
 fn bad_config_names_the_key_and_what_is_allowed() {
     for (config, expected) in [
         (
@@ -185,6 +207,7 @@ fn a_flaw_in_the_config_costs_no_valid_key_and_switches_nothing_on() {
             json!({}),
         ),
         (json!({ "limits": { "stpes": 9000 } }), json!({})),
+        (json!({ "limits": { "steps 30": null } }), json!({})),
         (json!({ "audittext": true }), json!({})),
         (json!({ "gate": { "disabled": false } }), json!({})),
         (
