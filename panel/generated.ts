@@ -684,7 +684,7 @@ export type Use = { limit: Limit, used: number,
 /**
  * 0 if the limit is off.
  */
-max: number, };
+max: number, estimated: boolean, };
 
 export type ViewRequest = { cursor?: string, };
 

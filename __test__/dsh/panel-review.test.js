@@ -17,7 +17,10 @@ const test = browserTests(async () =>
       if (isLastWord(request)) return LAST_WORD
       return { text: isAsked(request) ? answers(index) : '', calls: [shell(`echo count ${index}`)] }
     },
-    aside: ({ last }) => (last.includes('Count for no reason') ? { ...STEP_IN, reason: REASON } : LET_PASS),
+    aside({ last }) {
+      if (last.includes('Count on a bad line')) return { text: 'reason=It seems to', broken: true }
+      return last.includes('Count for no reason') ? { ...STEP_IN, reason: REASON } : LET_PASS
+    },
     config: { judge: { enabled: false } },
   }),
 )
@@ -64,4 +67,21 @@ test('the header and /backstop show what is used of a limit, and Continue gives 
   await page.getByRole('button', { name: 'Backstop: 2 interventions' }).waitFor()
   await until(() => web.requests.agent.slice(before).some(isLastWord))
   assert.equal(web.requests.agent.slice(before).findIndex(isLastWord), 3)
+})
+
+test('the header and /backstop mark tokens that hold an estimate, until the count starts again', async ({ web, open }) => {
+  await setUp(web, { gate: { reviewSteps: 2 }, limits: { steps: 4 } })
+  const page = await open()
+  const id = await enter(page, web, 'Count on a bad line')
+  await page.getByRole('button', { name: /^Backstop: / }).click()
+  await shows(page.getByRole('dialog'), /^Tokens≈[\d,]+, no limit/)
+  await page.keyboard.press('Escape')
+  await type(page, '/backstop')
+  await shows(chatOf(page), /4 of 4 steps, ≈\d+ tokens/)
+
+  await web.forgetSettings()
+  await setUp(web, { limits: { steps: 1 } })
+  await web.prompt(id, 'Count once more')
+  await page.getByRole('button', { name: 'Backstop: 2 interventions' }).click()
+  await shows(page.getByRole('dialog'), /^Tokens[\d,]+, no limit/)
 })

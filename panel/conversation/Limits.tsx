@@ -11,13 +11,15 @@ const share = ({ used, max }: Use): number => (max > 0 ? used / max : 0)
 
 const toneOf = (use: Use) => (share(use) >= NEAR ? 'warn' : 'none')
 
+const usedOf = ({ used, estimated }: Use): string => (estimated ? '≈' : '') + compact(used)
+
 const useUses = (session: string): Use[] => usePoll('control', { session }).data?.uses ?? []
 
 /** The limit that is nearest, once any of it is used. */
 export function NearestLimit({ session }: { session: string }) {
   const [use] = useUses(session).toSorted((a, b) => share(b) - share(a))
   if (!use || share(use) === 0) return null
-  return <span className="bs-tag" data-tone={toneOf(use)}>{compact(use.used)}/{compact(use.max)} {pick(LIMIT_WORDS[use.limit])}</span>
+  return <span className="bs-tag" data-tone={toneOf(use)}>{usedOf(use)}/{compact(use.max)} {pick(LIMIT_WORDS[use.limit])}</span>
 }
 
 export function Limits({ session }: { session: string }) {
@@ -31,7 +33,7 @@ export function Limits({ session }: { session: string }) {
           <li key={use.limit} data-tone={toneOf(use)}>
             <span>{capitalised(pick(LIMIT_WORDS[use.limit]))}</span>
             {use.max > 0 ? <i><i style={{ width: `${Math.min(share(use), 1) * 100}%` }} /></i> : <span />}
-            <b>{compact(use.used)}{use.max > 0 ? ` / ${compact(use.max)}` : say(', no limit', '，不限')}</b>
+            <b>{usedOf(use)}{use.max > 0 ? ` / ${compact(use.max)}` : say(', no limit', '，不限')}</b>
           </li>
         ))}
       </ul>

@@ -26,6 +26,7 @@ pub struct Use {
     pub used: f64,
     /// 0 if the limit is off.
     pub max: f64,
+    pub estimated: bool,
 }
 
 /// What has been used since a person last spoke.
@@ -34,6 +35,8 @@ pub struct Usage {
     pub steps: u32,
     /// Output, and input that was not cached.
     pub tokens: u32,
+    /// Some of those tokens are estimated.
+    pub estimated: bool,
     /// As of the latest step.
     pub minutes: f64,
     /// When the first step began, moved on by each wait for a person.
@@ -49,7 +52,12 @@ impl Usage {
             (Limit::Tokens, self.tokens.into(), limits.tokens.into()),
             (Limit::Minutes, self.minutes, limits.minutes),
         ]
-        .map(|(limit, used, max)| Use { limit, used, max })
+        .map(|(limit, used, max)| Use {
+            limit,
+            used,
+            max,
+            estimated: self.estimated && limit == Limit::Tokens,
+        })
     }
 
     pub fn add_tokens(&mut self, tokens: u32) {
@@ -84,7 +92,10 @@ pub fn begin_step(context: &mut Context) {
     let began_ms = *usage.began_ms.get_or_insert(state.now_ms);
     usage.minutes = state.now_ms.saturating_sub(began_ms) as f64 / MINUTE_MS;
     let is_reached = |Use { used, max, .. }: &Use| *max > 0.0 && used >= max;
-    let Some(Use { limit, used, max }) = usage.uses(settings).into_iter().find(is_reached) else {
+    let Some(Use {
+        limit, used, max, ..
+    }) = usage.uses(settings).into_iter().find(is_reached)
+    else {
         usage.steps = usage.steps.saturating_add(1);
         return;
     };

@@ -26,10 +26,14 @@ pub struct Family {
 
 impl Family {
     pub fn note_decision(&mut self, decision: &Decision, language: Language) {
-        if let Some(Cost { tokens, .. }) = &decision.details.cost {
+        if let Some(Cost {
+            tokens, estimated, ..
+        }) = &decision.details.cost
+        {
             self.usage
                 .add_tokens(tokens.input.saturating_sub(tokens.cached));
             self.usage.add_tokens(tokens.output);
+            self.usage.estimated |= estimated;
         }
         if decision.dry_run || !(decision.action.steps_in() || decision.action == Action::GiveUp) {
             return;

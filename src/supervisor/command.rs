@@ -179,9 +179,18 @@ impl Supervisor {
     }
 }
 
-fn describe_use(Use { limit, used, max }: Use, language: Language) -> String {
+fn describe_use(
+    Use {
+        limit,
+        used,
+        max,
+        estimated,
+    }: Use,
+    language: Language,
+) -> String {
     // Only minutes have a fraction.
     let (used, unit) = ((used * 10.0).floor() / 10.0, limit.describe(language));
+    let used = format!("{}{used}", if estimated { "≈" } else { "" });
     match max > 0.0 {
         true => language.pick(
             format!("{used} of {max} {unit}"),
