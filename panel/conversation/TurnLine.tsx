@@ -3,16 +3,17 @@ import { useState } from 'react'
 import { Rows } from '../decisions/Rows.tsx'
 import { intervenes } from '../decisions/words.ts'
 import type { Row } from '../generated.ts'
-import { say, type Turn } from '../host.ts'
+import { say, type SessionProps, type Turn } from '../host.ts'
 import { Icon } from '../ui/Icon.tsx'
 import { tallied, useRecord } from './record.ts'
 
-export function TurnLine({ sessionId, turn }: { sessionId: string; turn: Turn }) {
+export function TurnLine({ sessionId, useChat, turn }: SessionProps & { turn: Turn }) {
   const [isOpen, setOpen] = useState(false)
   const ofSubagent = (row: Row) => row.ancestors?.includes(sessionId)
-  // A subagent numbers its own turns.
+  // A subagent numbers its own turns, and works on between its parent's. That goes to the turn which it wakes.
+  const since = useChat?.(({ timeline }) => timeline?.turns.get(turn.turn - 1)?.end?.time) ?? turn.start?.time ?? Infinity
   const isInTurn = (row: Row, time = Date.parse(row.time)) =>
-    ofSubagent(row) ? time >= (turn.start?.time ?? Infinity) && time <= (turn.end?.time ?? Infinity) : row.turn === turn.turn
+    ofSubagent(row) ? time > since && time <= (turn.end?.time ?? Infinity) : row.turn === turn.turn
   const rows = useRecord(sessionId).data?.rows.filter(row => !row.dryRun && row.action !== 'pass' && isInTurn(row)) ?? []
   const interventions = rows.filter(intervenes)
   const [last] = interventions
