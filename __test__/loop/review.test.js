@@ -62,6 +62,16 @@ test("a stuck that comes after a person's next message is only recorded", async 
   assert.deepEqual([run.notices, reviews(run)[0].opinion], [[], true])
 })
 
+test('an answer is not taken for that of another review of the same step', async t => {
+  // The regular review is due as the third idle round begins, and answers while the round's own review is open.
+  const { promise: isAskedTwice, resolve } = Promise.withResolvers()
+  const aside = (_, index) => (index === 0 ? isAskedTwice.then(() => STUCK) : (resolve(), until(() => run.audit().length > 0).then(() => LET_PASS)))
+  const agent = (_, index) => (index < 7 ? calls(bash(`echo ${index}`)) : 'The release is not out yet.')
+  const run = await play(t, { agent, shell: command => command }, aside, { config: { gate: { reviewSteps: 10 } } })
+  for (const _ of [1, 2, 3]) await run.say('Wait for the release', { kind: 'goal' })
+  assert.deepEqual([codes(run), run.audit().map(({ reason, opinion }) => [reason, opinion])], [Array(4).fill('completed'), [['review', true], ['idle-rounds', false]]])
+})
+
 test('the count runs through goal rounds and wake-ups', async t => {
   for (const source of [{ kind: 'goal' }, { kind: 'tool-jobs' }]) {
     const agent = (request, index) => (isLastWord(request) ? LAST_WORD : index % 2 ? answers(index) : { text: answers(index), ...calls(bash(`echo ${index}`)) })

@@ -8,7 +8,7 @@ use super::questions::Answers;
 use super::review::review;
 use super::stuck::Stuck;
 use super::{Gate, Phase, tool_name, tried, wording};
-use crate::decision::{Action, Decision, Details, Excerpts, GateReason, Guard, Mode};
+use crate::decision::{Action, Decision, Details, Excerpts, GateReason, Guard, Mode, Reason};
 use crate::guards::halt::Ending;
 use crate::guards::{Check, Context, ErrorCode, Pending, Settled};
 use crate::language::Language;
@@ -16,9 +16,11 @@ use crate::language::Language;
 /// The review whose answer the gate waits for. An answer to any other has been overtaken.
 pub(super) struct OpenReview {
     subject: Subject,
-    /// The turn and the step of its decision.
-    position: (u32, u32),
+    id: ReviewId,
 }
+
+/// The turn, the step and the reason of a review's decision. One step can bring two reviews.
+type ReviewId = (u32, u32, Reason);
 
 enum Subject {
     /// The regular review.
@@ -91,13 +93,16 @@ impl Gate {
 
     /// Records what a review said, and ends the turn if that follows from it.
     pub fn conclude(&mut self, Settled { mut draft, may_act }: Settled, context: &mut Context) {
-        let position = (draft.turn, draft.step);
-        let open = self.open_review.take_if(|open| open.position == position);
-        let is_stuck = draft.details.opinion;
+        let open = self.open_review.take_if(|open| open.id == id_of(&draft));
         // After a cancel the answer is missing through no fault of the model that was asked.
-        let words: Option<[String; 2]> = match open.filter(|_| may_act).map(|open| open.subject) {
-            None => None,
-            Some(Subject::Run) => {
+        let Some(OpenReview { subject, .. }) = open.filter(|_| may_act) else {
+            context.record(draft);
+            return;
+        };
+        let is_stuck = draft.details.opinion;
+        let mut ends_turn = |it| self.ladder.hear_about(&it, is_stuck) == Response::EndTurn;
+        match subject {
+            Subject::Run => {
                 let response = self.ladder.hear_regular(is_stuck);
                 let details = Details {
                     cost: None,
@@ -105,31 +110,29 @@ impl Gate {
                 };
                 let finding = Box::new(Finding { response, details });
                 self.finding = Some(finding).filter(|_| response != Response::GoOn);
-                None
             }
-            Some(Subject::Problem(stuck)) => self
-                .problems
-                .find(&stuck)
-                .filter(|it| self.ladder.hear_about(&it.suspicion, is_stuck) == Response::EndTurn)
-                .map(|problem| in_both(|language| wording::halt_stuck(problem, language))),
-            Some(Subject::IdleRounds) => self
-                .rounds
-                .suspicion
-                .filter(|it| self.ladder.hear_about(it, is_stuck) == Response::EndTurn)
-                .map(|rounds| in_both(|language| wording::halt_idle(rounds.count, language))),
-        };
-        let Some([en, zh]) = words else {
-            context.record(draft);
-            return;
-        };
-        draft.action = Action::Halt;
-        let ending = match draft.reason == GateReason::IdleRounds.into() {
-            true => Ending::AtOnce,
-            false => Ending::AfterLastWord,
-        };
-        self.end_turn(draft, ending, context, |language| {
-            language.pick(&en, &zh).clone()
-        });
+            Subject::Problem(stuck) => {
+                if let Some(&mut Problem {
+                    suspicion, tries, ..
+                }) = self.problems.find(&stuck)
+                    && ends_turn(suspicion)
+                {
+                    draft.action = Action::Halt;
+                    let words = |language| wording::halt_stuck(&stuck, tries, language);
+                    return self.end_turn(draft, Ending::AfterLastWord, context, words);
+                }
+            }
+            Subject::IdleRounds => {
+                if let Some(rounds) = self.rounds.suspicion
+                    && ends_turn(rounds)
+                {
+                    draft.action = Action::Halt;
+                    let words = |language| wording::halt_idle(rounds.count, language);
+                    return self.end_turn(draft, Ending::AtOnce, context, words);
+                }
+            }
+        }
+        context.record(draft);
     }
 
     /// A call is denied once for having failed, and so are repeated answers. Missing answers are asked for to the end.
@@ -205,8 +208,8 @@ impl Gate {
     }
 
     fn ask(&mut self, subject: Subject, draft: Decision, context: &Context) -> Box<Pending> {
-        let position = (draft.turn, draft.step);
-        self.open_review = Some(OpenReview { subject, position });
+        let id = id_of(&draft);
+        self.open_review = Some(OpenReview { subject, id });
         Pending::opinion(
             review(&self.excerpt, &self.answers, context),
             draft,
@@ -233,8 +236,8 @@ impl Gate {
     }
 }
 
-fn in_both(words: impl Fn(Language) -> String) -> [String; 2] {
-    [Language::En, Language::Zh].map(words)
+fn id_of(review: &Decision) -> ReviewId {
+    (review.turn, review.step, review.reason.clone())
 }
 
 fn counting(count: u32) -> Details {

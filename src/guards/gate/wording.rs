@@ -2,6 +2,7 @@
 
 use super::problems::Problem;
 use super::questions::{Question, REQUIRED, template};
+use super::stuck::Stuck;
 use super::tool_name;
 use crate::decision::Details;
 use crate::language::Language;
@@ -126,9 +127,9 @@ pub(super) fn no_more_tools(language: Language) -> String {
     )
 }
 
-pub(super) fn halt_stuck(problem: &Problem, language: Language) -> String {
-    let (why, count) = (problem.stuck.rule.describe(language), problem.tries);
-    let failure = problem.stuck.failure.as_ref();
+pub(super) fn halt_stuck(stuck: &Stuck, count: u32, language: Language) -> String {
+    let why = stuck.rule.describe(language);
+    let failure = stuck.failure.as_ref();
     let failure = failure.map_or(String::new(), |failure| format!(" {}", quoted(failure)));
     language.pick(
         format!("Backstop ended this turn after {count} attempts: {why}.{failure}"),
