@@ -107,6 +107,17 @@ test('a new request clears the count', async t => {
   assert.deepEqual(decisions(run, 'trip').map(({ trips }) => trips), [1, 1, 1, 1, 1])
 })
 
+for (const [operation, trips] of [['create', [1, 2, 1]], ['edit', [1, 2, 1]], ['resume', [1, 2, 3]]]) {
+  test(`a person's "${operation}" of a goal ${trips.at(-1) === 1 ? 'is a new request' : 'keeps the count'}`, async t => {
+    const run = await flailing(t, { pausesAt: index => index === 14 || index === 23 })
+    await run.say('Make the tests pass')
+    run.ctx.emit('goal/changed', { agent: run.agent, change: { operation } })
+    await run.say('Upgrade the library that the tests need', GOAL)
+    assert.deepEqual(run.audit().flatMap(line => line.trips ?? []), trips)
+    assert.equal(codes(run).at(-1), trips.at(-1) === 1 ? 'completed' : 'BACKSTOP_STUCK')
+  })
+}
+
 test('a bare "continue" lifts a denial', async t => {
   const rerun = calls(bash('npm test'))
   const run = await flailing(t, { agent: [rerun, rerun, rerun, 'I am blocked.', rerun, 'Done.'] })

@@ -10,9 +10,11 @@ const sixCalls = (_, index) => (index < 6 ? calls(bash(`./part ${index}`)) : 'Do
 
 for (const [operation, by, end] of [
   ['create', 'a person', 'completed'],
+  ['edit', 'a person', 'completed'],
   ['resume', 'a person', 'completed'],
   ['pause', 'a person', 'BACKSTOP_LIMIT'],
   ['create', 'the agent', 'BACKSTOP_LIMIT'],
+  ['edit', 'the agent', 'BACKSTOP_LIMIT'],
   ['resume', 'the agent', 'BACKSTOP_LIMIT'],
 ]) {
   test(`when ${by} does "${operation}" to a goal, the count ${end === 'completed' ? 'begins again' : 'goes on'}`, async t => {

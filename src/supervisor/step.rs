@@ -34,6 +34,9 @@ impl Supervisor {
             let (message, exchange) = (Inbound { sender, text }, &mut self.state.exchange);
             exchange.ask(&message.request(), message.only_says_go_on());
             exchange.answer(reply);
+            if is_inherited {
+                exchange.note_inherited();
+            }
         }
     }
 
@@ -93,9 +96,19 @@ impl Supervisor {
 
     /// A goal that the agent gives itself is no word of a person, or it could renew its own limits.
     pub fn note_goal_change(&mut self, operation: &str, is_by_agent: bool) {
-        if !is_by_agent && matches!(operation, "create" | "resume") {
-            self.hear_person();
+        match operation {
+            _ if is_by_agent => {}
+            "create" | "edit" => self.hear_new_request(),
+            "resume" => self.hear_person(),
+            _ => {}
         }
+    }
+
+    /// A person has asked for other work, so the gate forgets what came before.
+    fn hear_new_request(&mut self) {
+        self.hear_person();
+        self.guards.gate = Gate::default();
+        self.progress.begin_request();
     }
 
     /// A person has spoken, or has set or resumed a goal. A subagent's limits are those of its conversation.
@@ -154,14 +167,13 @@ impl Supervisor {
     /// Only a new request makes the gate forget. Each scheduled run may rightly make the calls of the last.
     fn tell_gate(&mut self, is_new_turn: bool, inbound: &[Inbound]) {
         let has = |sender| inbound.iter().any(|message| message.sender == sender);
-        let mut persons = inbound.iter().filter(|it| it.sender.is_person()).peekable();
+        let persons = || inbound.iter().filter(|it| it.sender.is_person());
         // dsh stops a goal when a turn fails, so its next round comes only when it is resumed.
-        if persons.peek().is_some() || has(Sender::Goal) && self.state.halt.is_holding() {
+        let is_resumed = has(Sender::Goal) && self.state.halt.is_holding();
+        if persons().any(|message| !message.only_says_go_on()) {
+            self.hear_new_request();
+        } else if persons().next().is_some() || is_resumed {
             self.hear_person();
-            if persons.any(|message| !message.only_says_go_on()) {
-                self.guards.gate = Gate::default();
-                self.progress.begin_request();
-            }
         } else if has(Sender::Goal) || has(Sender::Repeater) {
             self.guards.gate.begin_round(&[]);
         } else if is_new_turn {
