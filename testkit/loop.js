@@ -101,9 +101,9 @@ export async function start(t, overrides = {}) {
   }
   if (options.plugin) await mount()
 
-  /** Another conversation on this host; `{ origin: 'subagent' }` makes it a subagent's. */
-  const spawn = async ({ id = randomUUID(), provider = 'mock', model = 'mock', ...meta } = {}) =>
-    new Conversation(await ctx.agents.create({ sessionId: id, meta, agentOptions: { provider, model } }))
+  /** Another conversation on this host; `{ origin: 'subagent' }` makes it a subagent's, and the events in `seed` a fork. */
+  const spawn = async ({ id = randomUUID(), provider = 'mock', model = 'mock', seed, ...meta } = {}) =>
+    new Conversation(await ctx.agents.create({ sessionId: id, meta, seed, agentOptions: { provider, model } }))
 
   return Object.assign(await spawn({ id: 'main' }), {
     ctx,

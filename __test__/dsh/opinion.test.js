@@ -3,7 +3,9 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { answers, isAsked, isLastWord, LAST_WORD } from '../../testkit/agents.js'
 import { Dsh, shell } from '../../testkit/dsh.js'
+import { NEEDS_0_2 } from '../../testkit/host.js'
 import { calls, LET_PASS, STEP_IN } from '../../testkit/script.js'
+import { until } from '../../testkit/until.js'
 import { startWeb } from '../../testkit/web.js'
 
 const ANNOUNCED = [calls(shell('echo ready')), "Now I'll apply the patch:", 'Applied.']
@@ -67,4 +69,21 @@ test('after a restart, what was said during a pause is not recalled, and what ca
   } finally {
     await second.close()
   }
+})
+
+test("a forked subagent's opinion is shown its own task, and not its parent's earlier work", NEEDS_0_2, async t => {
+  const padding = 'Mind the layout. '.repeat(20)
+  const fork = calls(['subagent_fork', { description: 'Patch', prompt: `${padding}Apply the patch. ${padding}` }])
+  let childSteps = 0
+  const agent = ({ last, text }) => {
+    if (text.includes('Apply the patch.') && !text.includes('Delegate it.')) return ANNOUNCED[childSteps++]
+    return last.includes('Delegate it.') ? fork : 'Ready.'
+  }
+  const web = await startWeb(await Dsh.withBackstop({ profile: 'web' }), { agent, aside: [LET_PASS], config: { judge: { enabled: false } } })
+  t.after(web.close)
+  const id = await web.converse(`Translate the page. ${padding}`)
+  await web.prompt(id, 'Delegate it.')
+  await until(() => web.requests.aside.length > 0)
+  assert.match(web.requests.aside[0].last, /Apply the patch\./)
+  assert.doesNotMatch(web.requests.aside[0].last, /Translate/)
 })

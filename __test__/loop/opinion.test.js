@@ -1,7 +1,9 @@
 // The second opinion, whichever guard asks for it: how it is read, what it sees, and how it is got.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { commands, endless } from '../../testkit/agents.js'
+import { eventsOf } from '../../testkit/host.js'
 import { bash, calls, LET_PASS, start, STEP_IN } from '../../testkit/loop.js'
 import { isAside } from '../../testkit/script.js'
 
@@ -76,6 +78,33 @@ describe('what it sees', () => {
     await child.say(REQUEST)
     await child.say(`Mind this too: ${'the list scrolls, '.repeat(200)}`, { kind: 'agent-message' })
     assert.match(run.requests.aside[0].last, /Press ArrowDown 40 times[^]*Mind this too/)
+  })
+
+  /** The prompt about a subagent that has inherited `history` from its parent, and is then told `messages`. */
+  async function promptOfFork(t, history, [task, ...later]) {
+    const run = await begin(t, [LET_PASS], { agent: [...Array(history.length + later.length).fill('Ready.'), ...ANNOUNCED] })
+    for (const text of history) await run.say(text)
+    // What is inherited is told by its time, which has to be before the fork's.
+    await sleep(2)
+    const fork = await run.spawn({ origin: 'subagent', parentSession: 'main', seed: [...eventsOf(run.agent.session)] })
+    await fork.say(task)
+    for (const text of later) await fork.say(text, { kind: 'agent-message' })
+    return run.requests.aside[0].last
+  }
+
+  test("a forked subagent's task is not crowded out by what it has inherited", async t => {
+    const padding = 'Mind the layout. '.repeat(20)
+    const history = ['first', 'second', 'third'].map(page => `Translate the ${page} page. ${padding}`)
+    for (const later of [[], ['Faster.', 'Not so fast.', 'Go back.', 'Good.']]) {
+      const prompt = await promptOfFork(t, history, [`${padding}${REQUEST} ${padding}`, ...later])
+      assert.match(prompt, /Press ArrowDown 40 times/)
+      assert.doesNotMatch(prompt, /Translate/)
+    }
+  })
+
+  test("a forked subagent's short task comes with what it leans on, and outlasts that", async t => {
+    assert.match(await promptOfFork(t, [REQUEST], ['Do it in the second tab.']), /Press ArrowDown 40 times[^]*second tab/)
+    assert.match(await promptOfFork(t, ['Hello.'], [REQUEST, 'Faster.', 'Not so fast.', 'Go back.', 'Good.']), /Press ArrowDown 40 times/)
   })
 })
 

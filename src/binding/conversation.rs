@@ -98,7 +98,8 @@ impl Conversation {
         let was_paused = self
             .inner
             .was_paused(&self.shared.0.borrow(), time, is_inherited);
-        (self.inner.supervisor).recall(inbound::Inbound { sender, text }, &reply, was_paused);
+        let message = inbound::Inbound { sender, text };
+        (self.inner.supervisor).recall(message, &reply, was_paused, is_inherited);
     }
 
     /// The host has a tool of this name.

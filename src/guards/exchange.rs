@@ -21,6 +21,7 @@ struct Message {
     /// The end of the last reply to it.
     reply: String,
     only_says_go_on: bool,
+    is_task: bool,
 }
 
 #[derive(Default)]
@@ -34,7 +35,7 @@ pub struct Exchange {
     thread: Vec<Message>,
     /// The thread as an opinion reads it.
     request: String,
-    /// The first message is a subagent's task, to which every later one adds.
+    /// A subagent's first message of its own is its task, to which every later one adds.
     pub keeps_task: bool,
     /// Nothing that is said meanwhile is kept.
     pub is_paused: bool,
@@ -78,18 +79,26 @@ impl Exchange {
         }
         // However many goal rounds or "continue" follow, they push nothing out.
         (self.thread).pop_if(|last| last.text == text || last.only_says_go_on && only_says_go_on);
-        if !self.keeps_task && text.len() > SHORT_BYTES {
+        let has_task = self.thread.iter().any(|it| it.is_task);
+        if !has_task && text.len() > SHORT_BYTES {
             self.thread.clear();
         } else if self.thread.len() == MAX_MESSAGES {
-            let keeps_first = self.keeps_task || self.thread[0].text.len() > SHORT_BYTES;
+            let first = &self.thread[0];
+            let keeps_first = first.is_task || !has_task && first.text.len() > SHORT_BYTES;
             self.thread.remove(usize::from(keeps_first));
         }
         self.thread.push(Message {
             text: text.to_owned(),
             reply: String::new(),
             only_says_go_on,
+            is_task: self.keeps_task && !has_task,
         });
         self.request = self.thread_as_text();
+    }
+
+    /// All so far was said in the conversation that this one is a fork of, so its task is still to come.
+    pub fn note_inherited(&mut self) {
+        self.thread.iter_mut().for_each(|it| it.is_task = false);
     }
 
     /// More from the user while the request is being worked on.

@@ -25,7 +25,13 @@ impl Supervisor {
 
     /// Catches up on one exchange from before this supervisor began. The oldest comes first.
     /// One that may be from a pause only tells the language.
-    pub fn recall(&mut self, Inbound { sender, text }: Inbound, reply: &str, was_paused: bool) {
+    pub fn recall(
+        &mut self,
+        Inbound { sender, text }: Inbound,
+        reply: &str,
+        was_paused: bool,
+        is_inherited: bool,
+    ) {
         let sender = sender.as_seen_by(self.state.role);
         if sender == Sender::User {
             self.state.spoken.hear(text);
