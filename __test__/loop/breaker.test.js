@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { commands } from '../../testkit/agents.js'
 import { bash, calls, message, start, until } from '../../testkit/loop.js'
 
 const PHRASE = 'Wait, let me check the loader once more. '
@@ -94,8 +95,10 @@ test('what was cut counts toward limits.tokens, by an estimate, and in a dry run
   // Each step writes about 1,000 characters before its cut. The provider reports 120 tokens for a whole attempt.
   const steps = async (loop, dryRun) => {
     const agent = (_, index) => (index % 2 === 0 && !dryRun ? { loop } : { reasoning: dryRun ? loop.repeat(200) : '', ...calls(bash(`echo ${index}`)) })
-    const run = await start(t, { config: { judge: { enabled: false }, breaker: { dryRun }, limits: { tokens: 2400 } }, agent, shell: command => command })
+    const { plugins, type } = commands()
+    const run = await start(t, { config: { judge: { enabled: false }, breaker: { dryRun }, limits: { tokens: 2400 } }, agent, plugins, shell: command => command })
     await run.say('Count.')
+    assert.equal(type(run, '').includes('≈'), !dryRun)
     assert.equal(run.ends[0].error.code, 'BACKSTOP_LIMIT')
     return run.results.filter(({ isError }) => !isError).length
   }

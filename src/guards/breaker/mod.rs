@@ -146,6 +146,7 @@ impl Breaker {
         self.cuts += 1;
         // The provider bills it, but its count comes only at the end of a stream.
         context.state.usage.add_tokens(attempt.tokens());
+        context.state.usage.estimated = true;
         Some(Interruption {
             mark: nudge.mark.clone(),
             code: ErrorCode::LOOP,
