@@ -79,6 +79,20 @@ test("a halted subagent's reason reaches its parent, and the run's last line", a
   assert.match(run.stderr, new RegExp(`^dsh-backstop: in session ${parent.header.id}, .*${told.source}.*\\n$`))
 })
 
+test('a subagent that was halted, carried on and finished is not named as unfinished', NEEDS_0_2, async () => {
+  let isSent = false
+  const agent = ({ text, messages }) => {
+    if (!text.includes('Delegate the build.')) return text.includes('Skip that script.') ? 'Built without it.' : calls(shell('node missing.cjs'))
+    if (!messages.some(({ role }) => role === 'assistant')) return calls(['subagent', { description: 'Build', prompt: 'Build it.' }])
+    const id = /Subagent (\S+) did not finish/.exec(text)?.[1]
+    if (id && !isSent) return (isSent = true), calls(['send_message', { agent_id: id, message: 'Skip that script.' }])
+    return text.includes('Built without it.') ? 'It is built.' : 'Waiting for it.'
+  }
+  const run = await (await Dsh.withBackstop()).run('Delegate the build.', { agent })
+  assert.deepEqual([run.code, run.stdout.trim()], [0, 'It is built.'])
+  assert.doesNotMatch(run.stderr, /did not finish/)
+})
+
 test('a goal that is halted says so, and /goal resume gives as much again', async t => {
   const agent = (request, index) => (isLastWord(request) ? LAST_WORD : `Chapter ${'abcdefghijklmnop'[index]} is written.`)
   const dsh = await Dsh.withBackstop({ profile: 'web' })

@@ -55,6 +55,8 @@ impl Conversation {
     /// Makes it a subagent of `above`.
     pub fn join(&mut self, above: &Self) {
         self.family = above.family.clone();
+        // dsh 0.2 lets go of a subagent that has ended, and makes it anew when it is carried on.
+        self.family.borrow_mut().forget_subagent_halt(&self.session);
     }
 
     /// For a subagent, the conversation that started it.
