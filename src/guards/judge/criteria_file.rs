@@ -200,7 +200,8 @@ pub fn exceptions(file: &str) -> Vec<String> {
 }
 
 fn without_comments(file: &str) -> String {
-    COMMENT.replace_all(file, "").replace('\r', "\n")
+    let text = COMMENT.replace_all(file, "");
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn items(file: &str) -> Vec<String> {
@@ -363,6 +364,15 @@ mod tests {
     use proptest::prelude::*;
 
     use super::criteria;
+
+    #[test]
+    fn the_line_ends_of_windows_are_no_blank_lines() {
+        let file = "1 \n2. ~~~\n2.1";
+        assert_eq!(
+            criteria(&file.replace('\n', "\r\n")).len(),
+            criteria(file).len()
+        );
+    }
 
     #[test]
     fn numbered_items_are_found_however_they_are_typed() {
