@@ -55,6 +55,7 @@ impl Conversation {
     /// Makes it a subagent of `above`.
     pub fn join(&mut self, above: &Self) {
         self.family = above.family.clone();
+        self.page_language = self.page_language.or(above.page_language);
         // dsh 0.2 lets go of a subagent that has ended, and makes it anew when it is carried on.
         self.family.borrow_mut().forget_subagent_halt(&self.session);
     }
@@ -251,6 +252,18 @@ mod tests {
 
     fn conversation() -> Conversation {
         Conversation::new("main".into(), Role::Root, Vec::new())
+    }
+
+    #[test]
+    fn a_subagent_speaks_the_language_of_its_conversations_page() {
+        let home = TempDir::new().unwrap();
+        let mut engine = Engine::new(Settings::default(), home.path());
+        engine.ui_language = Some(Language::Zh);
+        let mut above = conversation();
+        above.page_language = Some(Language::En);
+        let mut child = Conversation::new("child".into(), Role::Subagent, vec!["main".into()]);
+        child.join(&above);
+        assert_eq!(child.user_language(&engine), Language::En);
     }
 
     #[test]

@@ -129,8 +129,8 @@ pub(super) fn no_more_tools(language: Language) -> String {
 
 pub(super) fn halt_stuck(stuck: &Stuck, count: u32, language: Language) -> String {
     let why = stuck.rule.describe(language);
-    let failure = stuck.failure.as_ref();
-    let failure = failure.map_or(String::new(), |failure| format!(" {}", quoted(failure)));
+    let (failure, gap) = (stuck.failure.as_ref(), language.pick(" ", ""));
+    let failure = failure.map_or(String::new(), |it| format!("{gap}{}", quoted(it)));
     language.pick(
         format!("Backstop ended this turn after {count} attempts: {why}.{failure}"),
         format!("Backstop 在 {count} 次尝试后结束了本回合：{why}。{failure}"),
