@@ -42,7 +42,7 @@ function modelOf(place, text) {
   /** @param {GenerateOptions} request */
   return request => {
     if (isAside(request)) return JSON.stringify(request.messages).includes('verdict=') ? FINE : VERDICT
-    return isCall && request.messages.length > 1 ? DONE : reply
+    return isCall && request.messages.some(({ role }) => role === 'assistant') ? DONE : reply
   }
 }
 
