@@ -1,4 +1,5 @@
 /** Telling other plugins of each decision, and the supervisor of how each turn ended. */
+import { isLoaded } from './host.js'
 import { safely, warn } from './safety.js'
 import { summariser } from './summary.js'
 
@@ -42,7 +43,7 @@ function turnFollower(ctx, watches) {
 
   /** @type {ReturnType<typeof turnFollower>} */
   const update = sessionId => {
-    if (ctx.fiber.uid === null) return
+    if (!isLoaded(ctx)) return
     if (watches.named(sessionId)?.conversation.awaitsTurnEnd()) waiting.add(sessionId)
     else waiting.delete(sessionId)
     if (waiting.size > 0) stopListening ??= listen()

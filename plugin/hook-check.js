@@ -1,6 +1,7 @@
 /** Showing the addon which hooks have fired and what the sessions' logs say, so that it can tell when one is missing. */
 import { realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { isLoaded } from './host.js'
 import { safely } from './safety.js'
 
 /**
@@ -103,7 +104,7 @@ function followLogs(ctx, noteStep, see) {
     if (event.type !== 'assistant/chunk') return safely(() => see(session, event))
     stop()
     safely(noteStep)
-    safely(() => ctx.on('agent/status', ({ agent, status }) => void (status === 'idle' && safely(() => readLastTurn(agent.session)))))
+    safely(() => isLoaded(ctx) && ctx.on('agent/status', ({ agent, status }) => void (status === 'idle' && safely(() => readLastTurn(agent.session)))))
   })
 }
 

@@ -1,7 +1,7 @@
 /** The cordis listeners: each shows the supervisor an event and carries out what it says. */
 import { argumentsOf } from './arguments.js'
 import { registerPersonEvents } from './person.js'
-import { isOneShot, noticeMessage, toolResult, turnError } from './host.js'
+import { isLoaded, isOneShot, noticeMessage, toolResult, turnError } from './host.js'
 import { safely, reportFault } from './safety.js'
 import { beginStep } from './step.js'
 import { stop } from './stop.js'
@@ -26,8 +26,8 @@ export function registerHooks(ctx, watches) {
     if (!watch || (watch.isFaulted && step > 1)) return decision
     watch.isFaulted = false
     watches.expectRequest(watch, signal)
-    // We may have been unloaded during `next`.
-    if (ctx.fiber.uid !== null) hearStops ??= safely(listenForStops)
+    // During `next`, we may have been unloaded, and a new load may have taken the context.
+    hearStops ??= safely(() => !watches.signal.aborted && isLoaded(ctx) && listenForStops())
     let ours = safely(() => beginStep(ctx, watch, event, [signal, watches.signal]), watch)
     if (ours instanceof Promise) ours = await ours
     return ours?.length ? { ...decision, messages: [...decision.messages, ...ours] } : decision

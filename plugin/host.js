@@ -24,6 +24,15 @@ export function dshHome(ctx) {
 }
 
 /**
+ * Ask before registering anything after `apply`. An unload takes the plugin's effects at once, and runs their disposers some promise jobs later.
+ * In between, a new effect throws or outlives the load. The fiber's id and state do not show a restart on every dsh.
+ * @param {Context} ctx
+ */
+export function isLoaded(ctx) {
+  return ctx.fiber.getEffects().length > 0
+}
+
+/**
  * The plugin's whole row in the profile, if dsh's loader started it.
  * @param {Context} ctx
  * @returns {object | undefined}

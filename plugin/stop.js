@@ -1,6 +1,6 @@
 /** The end of a turn: doing what the supervisor says until it has no more to say. */
 import { inBackground, RunningCall } from './side-call.js'
-import { awaitsSubagents, isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
+import { awaitsSubagents, isLoaded, isOvertaken, isPlanning, lastReplyId, noticeMessage } from './host.js'
 import { safely } from './safety.js'
 
 /**
@@ -47,8 +47,7 @@ export async function stop(ctx, agent, watch, signals, oneShot) {
  * @param {Instruction} instruction
  */
 function instruct(ctx, agent, watch, { notice, newTurn }) {
-  // An unload takes the plugin's id at once, and aborts its signal only some promise jobs later.
-  if (ctx.fiber.uid === null) return
+  if (!isLoaded(ctx)) return
   const message = noticeMessage(agent.session, notice)
   const withdraw = ctx.effect(() => {
     const stopListening = ctx.on('agent/status', event => {

@@ -1,5 +1,5 @@
 /** The line that ends a headless run in which Backstop stepped in. */
-import { headlessRun } from './host.js'
+import { headlessRun, isLoaded } from './host.js'
 import { safely, warn } from './safety.js'
 
 /**
@@ -10,7 +10,7 @@ import { safely, warn } from './safety.js'
 export function summariser(ctx, watches) {
   let isArranged = false
   return sessionId => {
-    const conversation = !isArranged && ctx.fiber.uid !== null && headlessRun(ctx) && watches.named(sessionId)?.conversation
+    const conversation = !isArranged && isLoaded(ctx) && headlessRun(ctx) && watches.named(sessionId)?.conversation
     if (!conversation) return
     isArranged = true
     const print = () => {

@@ -115,6 +115,8 @@ export async function start(t, overrides = {}) {
     spawn,
     mount,
     unmount: () => fiber.dispose(),
+    /** What dsh does when the config changes, on the object that its loader holds. The plugin keeps its id and its context. */
+    restart: () => (IS_0_1 ? fiber : fiber.ctx.fiber).restart(),
     audit() {
       settle()
       return readAudit(auditFile)

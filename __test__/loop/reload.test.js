@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { answers } from '../../testkit/agents.js'
+import { IS_0_1 } from '../../testkit/host.js'
 import { bash, calls, start } from '../../testkit/loop.js'
 
 const GOAL = { kind: 'goal' }
@@ -76,3 +77,26 @@ test('a load in the middle of a turn warns of no missing hook or log', async t =
   for (const request of ['Build the site', 'Say hello']) await run.say(request)
   assert.deepEqual([run.replies.at(-1), printed.mock.calls.map(call => call.arguments)], ['Hello.', []])
 })
+
+for (const way of ['unmount', 'restart']) {
+  test(`the plugin reports no fault and the turn completes, in whichever instant its ${way} begins`, async t => {
+    const { mock } = t.mock.method(console, 'error', () => {})
+    for (const moment of ['agent/pre-step', IS_0_1 ? 'assistant/chunk' : 'assistant/message', 'agent/turn-stopping']) {
+      for (let jobs = 0; jobs < 10; jobs++) {
+        const run = await start(t, { config, agent: [SILENT, 'Done.'] })
+        let gone
+        const goSoon = async () => {
+          for (let job = 0; job < jobs; job++) await null
+          await run[way]()
+        }
+        const reach = () => void (gone ??= goSoon())
+        if (moment.startsWith('agent/')) run.ctx.on(moment, (_, next) => (reach(), next?.()), { prepend: true })
+        else run.ctx.on('session/event', (_, { type }) => type === moment && reach(), { prepend: true })
+        await run.say('Why is that?')
+        assert.ok(gone)
+        await gone
+        assert.deepEqual([mock.calls.map(call => call.arguments), run.ends], [[], [{ kind: 'completed' }]], `${jobs} promise jobs after ${moment}`)
+      }
+    }
+  })
+}

@@ -106,20 +106,6 @@ test('an instruction that is waiting when the plugin is unloaded does not outliv
   assert.deepEqual([run.notices, run.replies.at(-1)], [[], 'Done.'])
 })
 
-test('a stop in the instant of an unload reports no fault', async t => {
-  const { mock } = t.mock.method(console, 'error', () => {})
-  for (let jobs = 0; jobs < 6; jobs++) {
-    const run = await start(t, { agent: [SILENT, 'Done.'] })
-    const unloadSoon = async () => {
-      for (let job = 0; job < jobs; job++) await null
-      await run.unmount()
-    }
-    const dispose = run.ctx.on('agent/turn-stopping', () => void (dispose(), unloadSoon()), { prepend: true })
-    await run.say('Why is that?')
-    assert.deepEqual([mock.callCount(), run.ends], [0, [{ kind: 'completed' }]])
-  }
-})
-
 test('a steer that throws, as during disposal on dsh 0.2, does not fail the turn', async t => {
   const { mock } = t.mock.method(console, 'error', () => {})
   const run = await start(t, { agent: [SILENT] })

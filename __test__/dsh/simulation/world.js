@@ -105,15 +105,16 @@ export class World {
     if (result?.kind === 'error') this.fail(`/backstop ${rawInput}: ${result.text}`)
   }
 
+  /** With no tick between the two loads, it is a restart. */
   reload(ticksWithout) {
     if (!this.guarded) return
     this.wasReloaded = true
     this.#reloading = this.#reloading.then(async () => {
       for (const { ledger } of this.actors.values()) ledger.account.wasDisturbed = true
-      await this.host.unmount()
+      if (ticksWithout > 0) await this.host.unmount()
       for (let left = ticksWithout; left > 0; left--) await tick()
       for (const { ledger } of this.actors.values()) ledger.account.loads++
-      await this.host.mount()
+      await (ticksWithout > 0 ? this.host.mount() : this.host.restart())
     })
     // Waiting for it would make a run with Backstop differ from its twin.
     if (this.kind === 'wild') return this.#reloading
