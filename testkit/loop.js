@@ -16,6 +16,17 @@ export { until } from './until.js'
 
 const { Context } = await importDsh('cordis')
 
+/** Windows refuses to replace a file in the instant that the addon's thread reads it. An editor tries again, and so does this. */
+function replace(draft, file) {
+  for (const deadline = Date.now() + 5000; ; ) {
+    try {
+      return renameSync(draft, file)
+    } catch (error) {
+      if (error.code !== 'EPERM' || Date.now() > deadline) throw error
+    }
+  }
+}
+
 const DEFAULTS = {
   /** Backstop's static config. */
   config: {},
@@ -127,7 +138,7 @@ export async function start(t, overrides = {}) {
       // In one step, or the addon's thread could find the file empty and say so.
       const draft = join(home, 'draft')
       writeFileSync(draft, settings.constructor === Object ? JSON.stringify(settings) : settings)
-      renameSync(draft, settingsFile)
+      replace(draft, settingsFile)
       settle()
     },
   })
