@@ -144,7 +144,8 @@ function listenersOf(plugin, config) {
     if (!listeners.has(event)) listeners.set(event, listener)
     return ignore
   }
-  plugin.apply({ on, get: ignore, effect: ignore, inject: ignore }, config)
+  const fiber = { getEffects: () => [...listeners.values()] }
+  plugin.apply({ on, fiber, get: ignore, effect: ignore, inject: ignore }, config)
   return (/** @type {string} */ event) => listeners.get(event) ?? assert.fail(`nothing listens to ${event}`)
 }
 
