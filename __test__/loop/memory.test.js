@@ -52,8 +52,8 @@ async function host(t) {
     for (const requests of Object.values(run.requests)) requests.length = 0
     return conversation
   }
-  // The first run of each kind compiles patterns, which stay.
-  for (const text of ['Build', 'Think', 'Hello']) await play(run, text)
+  // The first conversation of each kind compiles patterns, which stay.
+  for (const text of ['Build', 'Think', 'Hello']) await (await play(await run.spawn(), text)).dispose()
   return { run, play }
 }
 
